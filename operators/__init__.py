@@ -8,6 +8,7 @@ from . import (
     bones,
     browser,
     editor,
+    exports,
     face,
     following,
     lexicon,
@@ -39,9 +40,11 @@ def register() -> None:
     editor.register()
     following.register()
     _register()
+    exports.register()
 
 
 def unregister() -> None:
+    exports.unregister()
     _unregister()
     following.unregister()
     editor.unregister()

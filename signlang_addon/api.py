@@ -3,9 +3,8 @@
 Blender is imported only inside the functions that need it, since loading it takes seconds.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,21 +13,16 @@ import numpy as np
 from . import jobs
 from .capture.lookup import distances, signature
 from .errors import SignLangError
+from .exports import RIGS
 from .formats import bone_map_json, elan
-from .formats.clips import ClipReader
 from .formats.lexicon_folder import add_files, add_stretches, save_cells
 from .formats.rules import read_rules
-from .jobs import Video
-from .motion.body import Body
-from .motion.contacts import out_of_reach
-from .motion.retarget import retarget
+from .making import convert, make, whole_clip
 from .motion.roles import ROLES, Side
-from .motion.skeleton import Clip
 from .motion.take import Take
 from .motion.vector import Array
-from .reading import clip_reader, open_lexicon
+from .reading import FilePath, clip_reader, open_lexicon, opened, paths_of
 from .resources import DEMOS
-from .signing import notation
 from .signing.checks import check
 from .signing.lexicon import Entry, Lexicon
 from .signing.perform import in_out
@@ -36,6 +30,7 @@ from .signing.sentence import Settings, check_range
 from .signing.timeline import Timeline
 from .signing.translation import Draft, translate
 from .signing.trim import signing_hands
+from .video import Video
 
 if TYPE_CHECKING:
     import bpy
@@ -67,17 +62,10 @@ __all__ = [
     "workbench",
 ]
 
-FilePath = str | PathLike[str]
-Progress = Callable[[int, int], None]
-
-
-def _opened(lexicon: Lexicon | FilePath) -> Lexicon:
-    return lexicon if isinstance(lexicon, Lexicon) else open_lexicon(lexicon)
-
 
 def in_out_points(lexicon: Lexicon | FilePath, gloss: str) -> tuple[float, float]:
     """A sign's in and out points in seconds: those in lexicon.csv, or else those found."""
-    lexicon = _opened(lexicon)
+    lexicon = opened(lexicon)
     return in_out(lexicon[gloss], lexicon.take(gloss))
 
 
@@ -85,7 +73,7 @@ def set_in_out(
     lexicon: Lexicon | FilePath, gloss: str, clip_in: float | None, clip_out: float | None
 ) -> None:
     """Save a sign's in and out points in lexicon.csv. None leaves a point to be found."""
-    lexicon = _opened(lexicon)
+    lexicon = opened(lexicon)
     entry = replace(lexicon[gloss], clip_in=clip_in, clip_out=clip_out)
     for name, seconds in (("in", clip_in), ("out", clip_out)):
         check_range(f"The {name} point", seconds, 0, float("inf"))
@@ -97,13 +85,13 @@ def set_in_out(
 
 def set_details(lexicon: Lexicon | FilePath, gloss: str, **columns: str) -> None:
     """Save columns of a sign, such as `words` or `topic`, in lexicon.csv."""
-    lexicon = _opened(lexicon)
+    lexicon = opened(lexicon)
     save_cells(lexicon.folder, lexicon[gloss].gloss, columns, lexicon.reader.encoding)
 
 
 def add_clips(lexicon: Lexicon | FilePath, clips: Iterable[FilePath]) -> None:
     """Copy clips into a lexicon's folder, if every one of them can be read."""
-    lexicon, paths = _opened(lexicon), _paths(clips)
+    lexicon, paths = opened(lexicon), paths_of(clips)
     for path in paths:
         lexicon.reader.take(path)
     add_files(lexicon.folder, paths)
@@ -112,83 +100,15 @@ def add_clips(lexicon: Lexicon | FilePath, clips: Iterable[FilePath]) -> None:
 def copy_lexicon(lexicon: Lexicon | FilePath, folder: FilePath) -> None:
     """Copy the files in a lexicon's folder to another, such as a demo's in order to change it."""
     add_files(
-        Path(folder), [path for path in sorted(_opened(lexicon).folder.iterdir()) if path.is_file()]
+        Path(folder), [path for path in sorted(opened(lexicon).folder.iterdir()) if path.is_file()]
     )
 
 
 def gloss(text: str, lexicon: Lexicon | FilePath = DEMOS[0]) -> tuple[Draft, tuple[str, ...]]:
     """Draft a sentence in the notation from ordinary text, by the lexicon's rules. Also return warnings."""
-    lexicon = _opened(lexicon)
+    lexicon = opened(lexicon)
     rules = read_rules(lexicon.folder)
     return translate(text, lexicon, rules), tuple(rules.warnings)
-
-
-def _job(
-    outputs: FilePath | Iterable[FilePath],
-    rig: FilePath | None,
-    reader: ClipReader,
-    video: Video | None,
-    progress: Progress | None,
-    fresh_file: bool,
-    bones: FilePath | None,
-) -> jobs.Job:
-    rig_path, bones_path = (Path(path) if path else None for path in (rig, bones))
-    return jobs.Job(
-        _paths(outputs), rig_path, reader, video or Video(), progress, fresh_file, bones_path
-    )
-
-
-def make(
-    sentence: str,
-    outputs: FilePath | Iterable[FilePath],
-    lexicon: Lexicon | FilePath = DEMOS[0],
-    rig: FilePath | None = None,
-    settings: Settings | None = None,
-    video: Video | None = None,
-    progress: Progress | None = None,
-    fresh_file: bool = False,
-    bones: FilePath | None = None,
-) -> Timeline:
-    """Sign a sentence and write it to files, all or none. Each suffix picks a format.
-
-    The file that is open in Blender is left as it is, unless `fresh_file` lets it be discarded.
-    """
-    lexicon, settings = _opened(lexicon), settings or Settings()
-    parsed = notation.parse(sentence, lexicon, places=dict(settings.places))
-    reader = clip_reader(lexicon.reader.fps, lexicon.reader.encoding)
-    job = _job(outputs, rig, reader, video, progress, fresh_file, bones)
-    job.protect(entry.path for entry in lexicon)
-    with job.performer(settings.fps) as performer:
-        return job.write_sentence(performer, parsed, lexicon, settings)
-
-
-def convert(
-    clip: FilePath,
-    outputs: FilePath | Iterable[FilePath],
-    rig: FilePath | None = None,
-    clip_fps: float | None = None,
-    encoding: str | None = None,
-    video: Video | None = None,
-    progress: Progress | None = None,
-    fresh_file: bool = False,
-    bones: FilePath | None = None,
-) -> list[str]:
-    """Write every frame of a clip at its own rate, on its own skeleton or a rig. Return warnings."""
-    path, reader = Path(clip), clip_reader(clip_fps, encoding)
-    job = _job(outputs, rig, reader, video, progress, fresh_file, bones)
-    job.protect([path])
-    if rig is None and path.suffix.lower() != ".sign":
-        read = reader.source(path)
-        with job.own_skeleton(read, path) as performer:
-            return [*read.warnings, *job.write_clip(performer, read.clip, path.stem)]
-    with job.performer(reader.take(path).clip.fps) as performer:
-        moved, warnings = _whole_clip(reader.take(path, performer.body), performer.body, path)
-        return [*warnings, *performer.warnings, *job.write_clip(performer, moved, path.stem)]
-
-
-def _whole_clip(take: Take, body: Body, path: Path) -> tuple[Clip, tuple[str, ...]]:
-    clip, shortfall = retarget(take, take.clip, body)
-    return clip, (*take.warnings, *[out_of_reach(str(path), shortfall)] * (shortfall > 0.01))
 
 
 def split(
@@ -221,7 +141,7 @@ def bone_map(
 ) -> dict[str, str]:
     """Which bone of a clip or a rig plays each body role."""
     path, reader = Path(file), clip_reader(clip_fps, encoding)
-    if path.suffix.lower() in jobs.RIGS:
+    if path.suffix.lower() in RIGS:
         with jobs.Job([Path("unwritten.json")], path, reader, Video()).performer(30) as performer:
             return performer.body.bone_names()
     return reader.take(path).body.bone_names()
@@ -238,7 +158,7 @@ class Match(NamedTuple):
 
 def lookup(clip: FilePath, lexicon: Lexicon | FilePath = DEMOS[0]) -> tuple[list[Match], list[str]]:
     """Rank the lexicon's signs by their likeness to a clip. Also return why any were left out."""
-    lexicon = _opened(lexicon)
+    lexicon = opened(lexicon)
     wanted = _signature(Entry(Path(clip).stem, Path(clip)), lexicon.reader.take(Path(clip)))
     known, problems = {}, []
     for entry in lexicon:
@@ -256,10 +176,6 @@ def _signature(entry: Entry, take: Take) -> Array:
     first, last = in_out(entry, take)
     sign = take.clip[round(first * take.clip.fps) : round(last * take.clip.fps) + 1]
     return signature(take.body, sign, signing_hands(take, first, last))
-
-
-def _paths(paths: FilePath | Iterable[FilePath]) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
 
 
 def add_signer() -> "bpy.types.Object":
@@ -290,7 +206,7 @@ def import_clip(
         )
     else:
         rig = Rig.of(armature)
-        motion, warnings = _whole_clip(reader.take(path, rig.body), rig.body, path)
+        motion, warnings = whole_clip(reader.take(path, rig.body), rig.body, path)
     play_clip(rig, motion, path.stem)
     return rig.object, list(warnings)
 
@@ -309,7 +225,7 @@ def build_sentence(
     settings: Settings | None = None,
 ) -> Timeline | None:
     """Replace the armature's active sentence with this one, as NLA strips at the scene's rate."""
-    return workbench(armature).build(sentence, _opened(lexicon), settings)
+    return workbench(armature).build(sentence, opened(lexicon), settings)
 
 
 def apply_handshape(armature: "bpy.types.Object", shape: str, side: Side = "right") -> None:

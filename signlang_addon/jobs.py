@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING
 
+from . import exports, video
 from .errors import SignLangError
-from .formats import bone_map_json, bvh, face_map_json, timeline_json, vrm
+from .exports import RIGS
+from .formats import bone_map_json, bvh, face_map_json, vrm
 from .formats.clips import ClipReader
 from .formats.files import staged
 from .motion.body import Body, signer_body
@@ -16,27 +18,15 @@ from .motion.naming import find_roles
 from .motion.skeleton import Clip
 from .signing.compose import compose
 from .signing.lexicon import Lexicon
-from .signing.sentence import Sentence, Settings, check_choice
+from .signing.sentence import Sentence, Settings
 from .signing.timeline import Timeline
+from .video import Video
 
 if TYPE_CHECKING:
     from .scene.armature import Rig
 
-Quality = Literal["draft", "final"]
-OUTPUTS = (".mp4", ".blend", ".bvh", ".json")
-RIGS = (".blend", ".glb", ".gltf", ".fbx", ".vrm", ".bvh")
-_NEED_BLENDER = (".mp4", ".blend")
-
-
-@dataclass(frozen=True)
-class Video:
-    quality: Quality = "draft"
-    size: tuple[int, int] = (1280, 720)
-
-    def __post_init__(self) -> None:
-        check_choice("The quality", self.quality, get_args(Quality))
-        if any(side % 2 or not 16 <= side <= 8192 for side in self.size):
-            raise SignLangError("The video's width and height must be even, from 16 to 8192.")
+OUTPUTS = (*video.SUFFIXES, ".blend", *exports.SUFFIXES)
+_NEED_BLENDER = (*video.SUFFIXES, ".blend", *exports.NEED_BLENDER)
 
 
 @dataclass(frozen=True)
@@ -192,14 +182,11 @@ class Job:
         outputs = sorted(self.outputs, key=lambda path: path.suffix.lower() == ".mp4")
         with staged(outputs) as drafts:
             for path, draft in zip(outputs, drafts, strict=True):
-                if draft.suffix == ".bvh":
-                    bvh.write(draft, clip, performer.layout)
-                elif draft.suffix == ".json":
-                    if timeline is None:
-                        raise SignLangError(
-                            f"{path}: only a sentence has a timeline to write as JSON."
-                        )
-                    timeline_json.write(draft, timeline)
+                if draft.suffix in exports.SUFFIXES:
+                    signed = exports.Signed(
+                        clip, timeline, performer.find_body, performer.rig, performer.layout
+                    )
+                    warnings += exports.write(signed, draft, path)
                 elif draft.suffix == ".blend":
                     with render.quiet():
                         stage.save_scene(scene, draft, path.absolute())

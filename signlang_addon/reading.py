@@ -1,5 +1,6 @@
 """Open clips and lexicons, with Blender behind the formats that need it. Part of the API's layer."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from .formats.clips import ClipReader
 from .formats.lexicon_folder import open_folder
 from .resources import DEMOS, lexicon_folder
 from .signing.lexicon import Lexicon
+
+FilePath = str | PathLike[str]
 
 
 def _convert(path: Path) -> Converted:
@@ -24,9 +27,17 @@ def clip_reader(clip_fps: float | None = None, encoding: str | None = None) -> C
 
 
 def open_lexicon(
-    folder: str | PathLike[str] = DEMOS[0],
+    folder: FilePath = DEMOS[0],
     clip_fps: float | None = None,
     encoding: str | None = None,
 ) -> Lexicon:
     """List the signs in a folder, or in a demo lexicon by its name. No clip is read until it is used."""
     return open_folder(lexicon_folder(folder), clip_reader(clip_fps, encoding))
+
+
+def opened(lexicon: Lexicon | FilePath) -> Lexicon:
+    return lexicon if isinstance(lexicon, Lexicon) else open_lexicon(lexicon)
+
+
+def paths_of(paths: FilePath | Iterable[FilePath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]

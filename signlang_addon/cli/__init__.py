@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a gloss may be beyond the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        getattr(commands, options.command)(options)
+        (vars(options).get("run") or getattr(commands, options.command))(options)
     except SignLangError as error:
         print(f"signlang: {error}", file=sys.stderr)
         return 2

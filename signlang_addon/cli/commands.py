@@ -1,31 +1,16 @@
 """What each command does: gather options, call the API, and print."""
 
-import sys
 from argparse import Namespace
-from collections.abc import Iterable
-from dataclasses import fields
 
 from .. import api
 from ..errors import SignLangError
 from ..signing.lexicon import Lexicon
-
-
-def _warn(warnings: Iterable[str]) -> None:
-    for warning in dict.fromkeys(warnings):
-        print(f"signlang: warning: {warning}", file=sys.stderr)
-
-
-def _progress(done: int, total: int) -> None:
-    """A bar on a terminal, and a line for each tenth in a log."""
-    bar = f"Rendering [{'#' * (30 * done // total):<30}] {done}/{total}"
-    if sys.stderr.isatty():
-        print("\r" + bar, end="\n" if done == total else "", file=sys.stderr, flush=True)
-    elif 10 * done // total > 10 * (done - 1) // total:
-        print(bar, file=sys.stderr, flush=True)
+from .options import settings
+from .printing import progress, warn
+from .video_options import video
 
 
 def make(options: Namespace) -> None:
-    options.places = tuple(options.places)
     signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
     if options.text:
         options.sentence = _draft(options.sentence, signs)
@@ -34,32 +19,29 @@ def make(options: Namespace) -> None:
         options.output,
         signs,
         options.rig,
-        api.Settings(
-            **{field.name: getattr(options, field.name) for field in fields(api.Settings)}
-        ),
-        api.Video(options.quality, options.size),
-        _progress,
+        settings(options),
+        video(options),
+        progress,
         fresh_file=True,
         bones=options.bones,
     )
-    _warn(timeline.warnings)
+    warn(timeline.warnings)
     for message, frame, kind in api.check(timeline):
         if kind == "penetration":
-            _warn([f"frame {frame}: {message}"])
+            warn([f"frame {frame}: {message}"])
     print(f"Wrote {', '.join(options.output)}: {timeline.frames} frames.")
 
 
 def convert(options: Namespace) -> None:
-    video = api.Video(options.quality, options.size)
-    _warn(
+    warn(
         api.convert(
             options.clip,
             options.output,
             options.rig,
             options.clip_fps,
             options.encoding,
-            video,
-            _progress,
+            video(options),
+            progress,
             fresh_file=True,
             bones=options.bones,
         )
@@ -82,7 +64,7 @@ def lexicon(options: Namespace) -> None:
         api.set_in_out(signs, gloss, _seconds(clip_in), _seconds(clip_out))
         signs = api.open_lexicon(options.folder, options.clip_fps, options.encoding)
         entries = [signs[gloss]]
-    _warn(signs.warnings)
+    warn(signs.warnings)
     width = max(5, *(len(entry.gloss) for entry in entries))
     print(f"{'gloss':<{width}}  {'in':>6}  {'out':>6}  {'length':>6}  {'fps':>6}  points")
     problems = 0
@@ -94,7 +76,7 @@ def lexicon(options: Namespace) -> None:
             problems += 1
             print(f"{entry.gloss:<{width}}  problem: {error}")
             continue
-        _warn(take.warnings)
+        warn(take.warnings)
         how = "/".join(
             "auto" if given is None else "set" for given in (entry.clip_in, entry.clip_out)
         )
@@ -111,7 +93,7 @@ def lexicon(options: Namespace) -> None:
 def lookup(options: Namespace) -> None:
     signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
     matches, problems = api.lookup(options.clip, signs)
-    _warn(problems)
+    warn(problems)
     for entry, distance in matches[: options.top]:
         print(f"{entry.gloss}\t{distance:.2f}\t{entry.details.get('words', '')}".rstrip())
 
@@ -139,7 +121,7 @@ def bones(options: Namespace) -> None:
 def _draft(text: str, signs: Lexicon) -> str:
     """Print the draft and what became of each word, and return the draft."""
     draft, warnings = api.gloss(text, signs)
-    _warn(warnings)
+    warn(warnings)
     print(draft.notation)
     for word in draft.account:
         print(f"  {word.text}\t{word.how}\t{word.result}")

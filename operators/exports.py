@@ -1,0 +1,9 @@
+"""File > Export."""
+
+
+def register() -> None:
+    pass
+
+
+def unregister() -> None:
+    pass

@@ -1,0 +1,18 @@
+"""What commands print beside their results."""
+
+import sys
+from collections.abc import Iterable
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in dict.fromkeys(warnings):
+        print(f"signlang: warning: {warning}", file=sys.stderr)
+
+
+def progress(done: int, total: int, doing: str = "Rendering") -> None:
+    """A bar on a terminal, and a line for each tenth in a log."""
+    bar = f"{doing} [{'#' * (30 * done // total):<30}] {done}/{total}"
+    if sys.stderr.isatty():
+        print("\r" + bar, end="\n" if done == total else "", file=sys.stderr, flush=True)
+    elif 10 * done // total > 10 * (done - 1) // total:
+        print(bar, file=sys.stderr, flush=True)
