@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import SignLangError
-from .formats import bvh, timeline_json
+from .formats import bvh, gltf, timeline_json
 from .motion.body import Body
 from .motion.skeleton import Clip
 from .signing.timeline import Timeline
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .scene.armature import Rig
 
 RIGS = (".blend", ".glb", ".gltf", ".fbx", ".vrm", ".bvh")
-NEED_BLENDER: tuple[str, ...] = ()
+NEED_BLENDER = (".glb", ".fbx")
 SUFFIXES = (".bvh", ".json", *NEED_BLENDER)
 
 
@@ -32,6 +32,17 @@ def write(signed: Signed, draft: Path, path: Path) -> list[str]:
     """Write `draft`, which is to become `path`, and return any warnings."""
     if draft.suffix == ".bvh":
         bvh.write(draft, signed.clip, signed.layout)
+    elif signed.rig and draft.suffix in NEED_BLENDER:
+        from .scene import exporting
+
+        start = signed.rig.scene.frame_start
+        frames = range(start, start + len(signed.clip))
+        if draft.suffix == ".fbx":
+            exporting.write_fbx(signed.rig, frames, draft)
+        else:
+            exporting.write_character(signed.rig, draft)
+            recording = exporting.record(signed.rig, frames)
+            draft.write_bytes(gltf.animated(draft.read_bytes(), recording, path.stem))
     elif signed.timeline is None:
         raise SignLangError(f"{path}: only a sentence has a timeline to write as JSON.")
     else:
