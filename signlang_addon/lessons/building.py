@@ -1,0 +1,195 @@
+"""Sign every word and sentence, and write the site."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .. import jobs
+from ..errors import SignLangError
+from ..formats import bone_map_json, corrections_json, face_map_json, gltf
+from ..motion.recording import Y_UP
+from ..reading import FilePath, clip_reader, opened
+from ..resources import DATA, DEMOS, ROOT
+from ..signing.compose import compose
+from ..signing.lexicon import Entry, Lexicon
+from ..signing.sentence import Settings
+from ..signing.space import check_places
+from ..video import Video
+from . import library
+from .cues import cue_sheet, placement
+from .folder import SiteFolder, digest, packed
+from .slimming import slimmed
+from .syllabus import Lesson, Syllabus
+
+_TITLE = "Sign language lessons"
+_SIGNER_CREDIT = "The signer is made from the work of the MakeHuman team and Mika Suominen, CC0."
+
+
+@dataclass(frozen=True)
+class Site:
+    page: Path  # to open in a browser
+    words: int
+    sentences: int
+    signed: int  # how many of them were signed anew, and not kept from an earlier run
+    offline: bool  # whether the viewer library is in the folder
+    failures: tuple[str, ...]  # each word or sentence that is left out, and why
+    warnings: tuple[str, ...]
+
+
+def lessons(
+    folder: FilePath,
+    lexicon: Lexicon | FilePath = DEMOS[0],
+    sentences: FilePath | None = None,
+    rig: FilePath | None = None,
+    settings: Settings | None = None,
+    *,
+    title: str = "",
+    credit: str = "",
+    offline: bool | FilePath = False,
+    bones: FilePath | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    fresh_file: bool = False,
+) -> Site:
+    """Write a site that teaches a lexicon's signs and a table of sentences, or bring one up to date.
+
+    `offline` puts the viewer library in the site: True downloads it, and a folder or an address
+    supplies it. The file that is open in Blender is left as it is, unless `fresh_file` is given.
+    """
+    site, lexicon, settings = SiteFolder(Path(folder)), opened(lexicon), settings or Settings()
+    check_places(settings.places)
+    syllabus = Syllabus(lexicon, settings, warnings=list(lexicon.warnings))
+    syllabus.add_words()
+    syllabus.add_sentences(Path(sentences) if sentences else None)
+    # A site that works without internet goes on doing so.
+    bundle = f"library-{digest(library.pinned())}.js"
+    bundled, sources = site.keep(bundle), None
+    if offline and not bundled:
+        sources = library.sources(None if offline is True else str(offline))
+    elif not bundled and site.has("library"):
+        raise SignLangError(
+            f"{site.files}: its viewer library is damaged or of another version. Give --offline again."
+        )
+
+    with TemporaryDirectory() as scratch:
+        job = jobs.Job(
+            [Path(scratch, "character.glb")],
+            Path(rig) if rig else None,
+            clip_reader(lexicon.reader.fps, lexicon.reader.encoding),
+            Video(),
+            fresh_file=fresh_file,
+            bones=Path(bones) if bones else None,
+        )
+        with job.performer(settings.fps) as performer:
+            studio = _Studio(job, performer, syllabus, site)
+            taught = studio.sign_all(progress)
+    if not any(taught.values()):
+        raise SignLangError("\n".join(["No sign can be used.", *syllabus.failures[:10]]))
+
+    if sources:
+        site.add_data("library", sources, bundle)
+    offline = bundled or bool(sources)
+    catalogue = {
+        "library": library.pinned() | ({"bundle": bundle} if offline else {}),
+        "character": site.add_data("character", studio.character),
+        "hand": settings.hand,
+        "words": taught["word"],
+        "sentences": taught["sentence"],
+    }
+    credit = f"{credit} {'' if rig else _SIGNER_CREDIT}".strip()
+    warnings = [
+        *syllabus.warnings,
+        *performer.warnings,
+        *site.publish(catalogue, title or _TITLE, credit),
+    ]
+    return Site(
+        site.page,
+        len(taught["word"]),
+        len(taught["sentence"]),
+        studio.signed,
+        offline,
+        tuple(syllabus.failures),
+        tuple(dict.fromkeys(warnings)),
+    )
+
+
+class _Studio:
+    """Has the character sign whatever the site's folder does not hold yet."""
+
+    def __init__(
+        self, job: jobs.Job, performer: jobs.Performer, syllabus: Syllabus, site: SiteFolder
+    ) -> None:
+        from ..scene.exporting import write_character
+        from ..scene.rehearsal import Rehearsal
+
+        assert performer.rig
+        self.body, self.syllabus, self.site, self.signed = performer.body, syllabus, site, 0
+        write_character(performer.rig, job.outputs[0])
+        self.glb = job.outputs[0].read_bytes()
+        self.character = {
+            "gltf": packed(slimmed(self.glb)),
+            "placement": (placement(self.body) @ Y_UP.T).round(7).ravel().tolist(),
+        }
+        self.rehearsal = Rehearsal(performer.rig)
+        self.content = cache(_content)  # one long take may hold thousands of signs
+        program = [*(ROOT / "signlang_addon").rglob("*.py"), *DATA.glob("*.*")]
+        rig = [job.rig, face_map_json.beside(job.rig)] if job.rig else []
+        self.setup = digest(
+            self.character,
+            self.body.digest,
+            job.reader.fps,
+            job.reader.encoding,
+            self._contents([*sorted(program), *rig]),
+        )
+
+    def sign_all(self, progress: Callable[[int, int], None] | None) -> dict[str, list[object]]:
+        """The catalogue's entries, by kind. Failures and warnings go to the syllabus."""
+        taught: dict[str, list[object]] = {"word": [], "sentence": []}
+        for done, lesson in enumerate(self.syllabus.lessons, start=1):
+            made_from = digest(
+                self.setup, lesson.sentence, lesson.settings, *map(self._version, lesson.signs)
+            )
+            name = f"{lesson.kind}-{made_from}.js"
+            if self.site.keep(name) or self._sign(lesson, name):
+                taught[lesson.kind].append({**lesson.about, "file": name})
+            if progress:
+                progress(done, len(self.syllabus.lessons))
+        return taught
+
+    def _sign(self, lesson: Lesson, name: str) -> bool:
+        try:
+            timeline = compose(lesson.sentence, self.syllabus.lexicon, self.body, lesson.settings)
+        except SignLangError as error:
+            # The cause alone, since a word's lesson is no sentence to the user.
+            cause = error.__cause__ if lesson.kind == "word" and error.__cause__ else error
+            self.syllabus.failures.append(f"{lesson.place}: {cause}")
+            return False
+        recording, warnings = self.rehearsal.record(timeline)
+        self.syllabus.warnings += [*(f"{lesson.place}: {w}" for w in timeline.warnings), *warnings]
+        motion = gltf.animated(self.glb, recording, "Motion", meshes=False)
+        self.site.add_data(lesson.kind, cue_sheet(timeline) | {"gltf": packed(motion)}, name)
+        self.signed += 1
+        return True
+
+    def _version(self, entry: Entry) -> object:
+        """All that decides how a sign is performed."""
+        clip = entry.path
+        files = [
+            clip,
+            corrections_json.path_for(clip, entry.gloss),
+            bone_map_json.beside(clip, whole_folder=True),
+            *(sorted(clip.parent.glob("*.bin")) if clip.suffix.lower() == ".gltf" else ()),
+        ]
+        return entry.gloss, entry.problem, dict(entry.details), self._contents(files)
+
+    def _contents(self, paths: Iterable[Path | None]) -> list[bytes | None]:
+        return [self.content(path) for path in paths if path]
+
+
+def _content(path: Path) -> bytes | None:
+    with suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+    return None

@@ -1,0 +1,122 @@
+"""What a site teaches: the lexicon's signs as words, and a teacher's table of sentences."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from ..errors import SignLangError
+from ..formats.rules import read_rules
+from ..formats.table import Table
+from ..signing import notation
+from ..signing.lexicon import POINTING_GLOSS, Entry, Lexicon
+from ..signing.rules import Rules
+from ..signing.sentence import Item, Pause, Point, Sentence, Settings, Sign, Spelled
+from ..signing.spelling import PREFIX, letters
+from ..signing.translation import translate
+
+SENTENCES = "sentences.csv"
+# Other columns may be a teacher's private notes, and stay off the site.
+_PUBLISHED = ("reading", "note", "origin", "source", "credit", "licence")
+_YES = ("yes", "y", "true", "1", "はい", "是")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    kind: str  # word or sentence
+    place: str  # how a message names it
+    sentence: Sentence
+    settings: Settings
+    signs: tuple[Entry, ...]  # all that it is made of
+    about: Mapping[str, object]  # what the page says of it
+
+
+@dataclass
+class Syllabus:
+    lexicon: Lexicon
+    settings: Settings
+    lessons: list[Lesson] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    _topics: dict[str, str] = field(default_factory=dict)  # the first spelling of each
+    _names: Counter[str] = field(default_factory=Counter)
+
+    def add_words(self) -> None:
+        settings = replace(self.settings, duration=None)  # no one length suits every sign
+        for entry in self.lexicon:
+            about = {"id": entry.gloss, "name": entry.gloss, **self._about(entry.details)}
+            if "words" in entry.details:
+                about["meaning"] = entry.details["words"]
+            alone = Sentence((Sign(entry.gloss),))
+            self.lessons.append(Lesson("word", entry.gloss, alone, settings, (entry,), about))
+
+    def add_sentences(self, path: Path | None) -> None:
+        """From this table, or else from the lexicon's own, if it has one."""
+        own = (file for file in self.lexicon.folder.iterdir() if file.name.casefold() == SENTENCES)
+        if not (path := path or next(own, None)):
+            return
+        table = Table.read(path, ("sentence", "text"), self.lexicon.reader.encoding)
+        self.warnings += table.warnings
+        for index, cells in table.records():
+            name = cells.get("text") or cells.get("sentence", "")
+            place = table.place(index) + f", '{name[:60]}'" * bool(name)
+            try:
+                self.lessons.append(self._sentence(place, name, cells))
+            except SignLangError as error:
+                self.failures.append(f"{place}: {error}")
+
+    def _sentence(self, place: str, name: str, cells: Mapping[str, str]) -> Lesson:
+        if not name:
+            raise SignLangError("the row has no sentence and no text.")
+        written = cells.get("sentence") or translate(name, self.lexicon, self._rules).notation
+        sentence = notation.parse(written, self.lexicon, places=dict(self.settings.places))
+        signs = tuple(self.lexicon[gloss] for gloss in dict.fromkeys(self._glosses(sentence)))
+        # A link goes by the name, so that it outlives changes to other rows.
+        self._names[name] += 1
+        about = {
+            "id": name if self._names[name] == 1 else f"{name}\n{self._names[name]}",
+            "name": name,
+            "signs": [entry.gloss for entry in signs],
+            **self._about(cells),
+        }
+        if "sentence" not in cells:
+            about["drafted"] = True
+        if "text" in cells:
+            about["meaning"] = " ".join(filter(None, map(_plain, sentence.items)))
+        return Lesson("sentence", place, sentence, self.settings, signs, about)
+
+    @cached_property
+    def _rules(self) -> Rules:
+        rules = read_rules(self.lexicon.folder)
+        self.warnings += rules.warnings
+        return rules
+
+    def _glosses(self, sentence: Sentence) -> Iterator[str]:
+        for item in sentence.items:
+            if isinstance(item, Sign):
+                yield item.gloss
+            elif isinstance(item, Spelled):
+                yield from letters(item.word, self.lexicon)
+            elif isinstance(item, Point) and POINTING_GLOSS in self.lexicon:
+                yield self.lexicon[POINTING_GLOSS].gloss
+
+    def _about(self, cells: Mapping[str, str]) -> dict[str, object]:
+        cells = {"licence": cells.get("license", ""), **cells}
+        about: dict[str, object] = {name: cells[name] for name in _PUBLISHED if cells.get(name)}
+        if topic := cells.get("topic"):
+            about["topic"] = self._topics.setdefault(topic.casefold(), topic)
+        # Only a plain yes counts: "pending" or "?" must not pass for a review.
+        review = cells.get("reviewed", "").casefold()
+        if review in _YES or Entry("", Path(), details=cells).flag("reviewed") is False:
+            about["reviewed"] = review in _YES
+        return about
+
+
+def _plain(item: Item) -> str:
+    """An item as a learner reads it, without options."""
+    if isinstance(item, Pause):
+        return ""
+    if isinstance(item, Point):
+        return notation.write_item(Point(item.targets))
+    return item.gloss if isinstance(item, Sign) else PREFIX + item.word

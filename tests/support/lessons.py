@@ -1,0 +1,132 @@
+"""Read a lesson site's files, and visit it in a browser that can reach nothing else."""
+
+import json
+import os
+import re
+import shutil
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from signlang.signlang_addon.lessons.library import pinned
+
+from .processes import ROOT
+
+_FLAGS = [
+    "--enable-unsafe-swiftshader",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+def three():
+    folder = Path(os.environ.get("SIGNLANG_THREE") or ROOT / "build/node_modules/three")
+    if not folder.is_dir():
+        pytest.skip("needs three.js: see docs/lessons.md")
+    return folder
+
+
+def data(site, name):
+    text = (site / "lesson-files" / name).read_text(encoding="utf-8")
+    return json.loads(text[text.index("(") + 1 : text.rindex(")")])
+
+
+def catalogue(site):
+    page = (site / "index.html").read_text(encoding="utf-8")
+    return data(site, re.search(r'data-catalogue="(.+?)"', page)[1])
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.is_file() and p.read_bytes() for p in folder.rglob("*")}
+
+
+@contextmanager
+def serving(folder):
+    """Yield the address of a web server on loopback."""
+
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def chromium():
+    playwright = pytest.importorskip("playwright.sync_api")
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("needs chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=_FLAGS)
+
+
+class Visit:
+    """A tab. `library` answers for the library's address, and all else outside is refused."""
+
+    def __init__(self, browser, address, library=None, **device):
+        # A small window is quick to draw without a GPU, and less motion starts lessons paused.
+        usual = {"viewport": {"width": 820, "height": 560}, "reduced_motion": "reduce"}
+        self.page = browser.new_context(**usual | device).new_page()
+        self.requests, self.errors = [], []
+
+        def answer(route):
+            path = route.request.url.removeprefix(pinned()["address"])
+            if library and path != route.request.url:
+                route.fulfill(body=library(path), headers={"Access-Control-Allow-Origin": "*"})
+            else:
+                route.abort()
+
+        self.page.context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), answer)
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        self.page.set_default_timeout(90_000)
+        self.page.goto(address)
+
+    def __call__(self, script, argument=None):
+        return self.page.evaluate(script, argument)
+
+    def shown(self, name):
+        self.page.wait_for_function(
+            "name => $('name').textContent === name && $('signer').style.opacity === '1'", arg=name
+        )
+        return self
+
+    def open(self, kind, name):
+        self("([kind, name]) => location.hash = new URLSearchParams({[kind]: name})", [kind, name])
+        return self.shown(name)
+
+    def drawn(self):
+        self("new Promise(done => requestAnimationFrame(() => done()))")
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    def skin(self, frame):
+        """Every vertex as the viewer draws it, in the world's metres with Z up."""
+        self("frame => player.seek(frame)", frame)
+        self.drawn()
+        flat = self("""() => {
+            const { object, THREE } = player.signer, point = new THREE.Vector3(), found = [];
+            const toWorld = object.matrixWorld.clone().invert();
+            object.traverse((mesh) => {
+                for (let i = 0; mesh.isMesh && i < mesh.geometry.attributes.position.count; i++) {
+                    mesh.getVertexPosition(i, point).applyMatrix4(mesh.matrixWorld).applyMatrix4(toWorld);
+                    found.push(point.x, -point.z, point.y);
+                }
+            });
+            return JSON.stringify(found);
+        }""")
+        return list(zip(*[iter(json.loads(flat))] * 3, strict=True))
