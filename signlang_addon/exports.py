@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import SignLangError
-from .formats import bvh, gltf, timeline_json
+from .formats import bvh, fbx, gltf, timeline_json
 from .motion.body import Body
 from .motion.skeleton import Clip
 from .signing.timeline import Timeline
@@ -37,12 +37,13 @@ def write(signed: Signed, draft: Path, path: Path) -> list[str]:
 
         start = signed.rig.scene.frame_start
         frames = range(start, start + len(signed.clip))
-        if draft.suffix == ".fbx":
-            exporting.write_fbx(signed.rig, frames, draft)
-        else:
-            exporting.write_character(signed.rig, draft)
-            recording = exporting.record(signed.rig, frames)
-            draft.write_bytes(gltf.animated(draft.read_bytes(), recording, path.stem))
+        exporting.write_character(signed.rig, draft)
+        recording, character = exporting.record(signed.rig, frames), draft.read_bytes()
+        draft.write_bytes(
+            fbx.animated(character, recording)
+            if draft.suffix == ".fbx"
+            else gltf.animated(character, recording, path.stem)
+        )
     elif signed.timeline is None:
         raise SignLangError(f"{path}: only a sentence has a timeline to write as JSON.")
     else:

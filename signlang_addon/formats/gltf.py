@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..motion import quat
-from ..motion.recording import Y_UP, Recording, decomposed, telling_frames
+from ..motion.recording import Y_UP, Recording, composed, decomposed, seen_from, telling_frames
 from ..motion.vector import Array
 
 Json = dict[str, Any]
@@ -21,6 +20,7 @@ def animated(character: bytes, recording: Recording, name: str, meshes: bool = T
     size = struct.unpack_from("<I", character, 12)[0]
     document, binary = json.loads(character[20 : 20 + size]), bytearray(character[28 + size :])
     channels = [*_bone_channels(document, recording), *_face_channels(document, recording)]
+    _free_skins(document)
     if not meshes:
         document, binary = _bare(document), bytearray()
 
@@ -63,9 +63,7 @@ def animated(character: bytes, recording: Recording, name: str, meshes: bool = T
 
 def _matrix(node: Json) -> Array:
     translation, rotation, scale = (np.array(node.get(*pair), float) for pair in _AT_REST.items())
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = quat.to_matrix(np.roll(rotation, 1)) * scale, translation
-    return matrix
+    return composed(translation, np.roll(rotation, 1), scale)
 
 
 def _bone_channels(document: Json, recording: Recording) -> Iterator[tuple[int, str, Array]]:
@@ -79,7 +77,7 @@ def _bone_channels(document: Json, recording: Recording) -> Iterator[tuple[int, 
         rest = rest @ _matrix(node)
         if inside and "mesh" not in node and node.get("name") in bones:
             above, posed = posed, Y_UP @ recording.moves[:, bones[node["name"]]] @ Y_UP.T @ rest
-            translation, rotation, scale = decomposed(_inverse(above) @ posed)
+            translation, rotation, scale = decomposed(seen_from(above, posed))
             parts = translation, np.roll(rotation, -1, axis=1), scale
             for (path, default), values in zip(_AT_REST.items(), parts, strict=True):
                 own = np.array(node.get(path, default))
@@ -94,13 +92,6 @@ def _bone_channels(document: Json, recording: Recording) -> Iterator[tuple[int, 
         waiting += [(child, rest, posed, inside) for child in node.get("children", ())]
 
 
-def _inverse(matrices: Array) -> Array:
-    try:
-        return np.linalg.inv(matrices)
-    except np.linalg.LinAlgError:  # a bone is scaled to nothing, to hide it
-        return np.linalg.pinv(matrices)
-
-
 def _face_channels(document: Json, recording: Recording) -> Iterator[tuple[int, str, Array]]:
     for index, node in enumerate(document["nodes"]):
         if "mesh" in node and (keys := recording.face.get(node.get("name"))):
@@ -111,6 +102,18 @@ def _face_channels(document: Json, recording: Recording) -> Iterator[tuple[int, 
                 mesh["weights"] = np.where(np.ptp(weights, axis=0), 0.0, weights[0]).tolist()
                 if weights.any():
                     yield index, "weights", weights
+
+
+def _free_skins(document: Json) -> None:
+    """A skin goes by its joints alone, and validators warn of one that has a parent."""
+    nodes = document["nodes"]
+    for node in nodes:
+        skins = [i for i in node.get("children", ()) if "skin" in nodes[i]]
+        for skin in (i for i in skins if "children" not in nodes[i] and len(node["children"]) > 1):
+            node["children"].remove(skin)
+            document["scenes"][0]["nodes"].append(skin)
+            for part in _AT_REST:
+                nodes[skin].pop(part, None)
 
 
 def _bare(document: Json) -> Json:

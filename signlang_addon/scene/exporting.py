@@ -11,10 +11,14 @@ import numpy as np
 from ..errors import SignLangError
 from ..motion.recording import Recording
 from ..motion.vector import Array
+from . import preview
 from .actions import scene_fps
 from .armature import Rig
 from .posing import restore_transforms, transforms
 from .render import quiet
+from .strips import OWNER
+
+_STRETCH = 120  # frames that one stand-in plays
 
 
 def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
@@ -29,23 +33,6 @@ def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
     ]
 
 
-def _change(stack: ExitStack, owner: Any, name: str, value: Any) -> None:
-    """Set a property until the stack closes."""
-    if getattr(owner, name) != value:
-        stack.callback(setattr, owner, name, getattr(owner, name))
-        setattr(owner, name, value)
-
-
-@contextmanager
-def _undisturbed(rig: Rig) -> Iterator[ExitStack]:
-    """Afterwards the playhead is back, and so is a pose that has not been keyed yet."""
-    scene = rig.scene
-    with ExitStack() as stack:
-        stack.callback(restore_transforms, rig, transforms(rig))
-        stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-        yield stack
-
-
 def _matrices(collection: Any, name: str) -> Array:
     flat = np.empty(16 * len(collection), np.float32)
     collection.foreach_get(name, flat)
@@ -53,73 +40,161 @@ def _matrices(collection: Any, name: str) -> Array:
 
 
 def record(rig: Rig, frames: range) -> Recording:
-    """Play these frames, with constraints, drivers and control points."""
-    armature, meshes = rig.object, meshes_of(rig.object)
-    names = armature.pose.bones.keys()
-    rest = _matrices(armature.data.bones, "matrix_local")[
-        list(map(armature.data.bones.find, names))
-    ]
-    from_rest = np.linalg.inv(np.array(armature.matrix_world) @ rest)
+    """Play these frames, with constraints, drivers and control points.
+
+    Stand-ins play them in a scene of their own, so the user's is neither changed nor evaluated.
+    """
+    armature, bones = rig.object, rig.object.data.bones
+    names, placement = armature.pose.bones.keys(), np.array(armature.matrix_world)
+    rest = placement @ _matrices(bones, "matrix_local")[list(map(bones.find, names))]
+    from_rest = np.linalg.inv(rest)
     moves = np.empty((len(frames), len(names), 4, 4), np.float32)
-    blocks = {m.name: m.data.shape_keys.key_blocks for m in meshes if m.data.shape_keys}
-    weights = {name: np.empty((len(frames), len(own)), np.float32) for name, own in blocks.items()}
-    with _undisturbed(rig) as stack:
-        _change(stack, armature.data, "pose_position", "POSE")
-        for modifier in (modifier for mesh in meshes for modifier in mesh.modifiers):
-            _change(stack, modifier, "show_viewport", False)  # bending the skin is most of the work
-        for row, frame in enumerate(frames):
-            rig.scene.frame_set(frame)
-            posed = np.array(armature.matrix_world) @ _matrices(armature.pose.bones, "matrix")
-            moves[row] = posed @ from_rest
-            for name, own in blocks.items():
-                own.foreach_get("value", weights[name][row])
-    face = {
-        name: {key.name: weights[name][:, i] * (not key.mute) for i, key in enumerate(own) if i}
-        for name, own in blocks.items()
+    faces = {mesh: mesh.data.shape_keys for mesh in meshes_of(armature) if mesh.data.shape_keys}
+    weights = {
+        key: np.empty((len(frames), len(key.key_blocks)), np.float32) for key in faces.values()
     }
-    return Recording(armature.name, tuple(names), moves, face, scene_fps(rig.scene))
+    with ExitStack() as stack:
+        scene = bpy.data.scenes.new("SignLang recording")
+        stack.callback(bpy.data.scenes.remove, scene)
+        scene.render.fps, scene.render.fps_base = rig.scene.render.fps, rig.scene.render.fps_base
+        for mesh in faces:
+            unbent = bpy.data.objects.new(mesh.name, mesh.data)
+            stack.callback(bpy.data.objects.remove, unbent)
+            scene.collection.objects.link(unbent)
+        for first in range(0, len(frames), _STRETCH):
+            stretch = frames[first : first + _STRETCH]
+            with _stand_in(armature, scene, stretch) as stand_in:
+                for row, frame in enumerate(stretch, first):
+                    scene.frame_set(frame)
+                    graph = scene.view_layers[0].depsgraph
+                    played = stand_in.evaluated_get(graph)
+                    posed = np.array(played.matrix_world) @ _matrices(played.pose.bones, "matrix")
+                    moves[row] = posed @ from_rest
+                    for key, own in weights.items():
+                        key.evaluated_get(graph).key_blocks.foreach_get("value", own[row])
+    face = {
+        mesh.name: {
+            block.name: weights[key][:, i] * (not block.mute)
+            for i, block in enumerate(key.key_blocks)
+            if i
+        }
+        for mesh, key in faces.items()
+    }
+    parents = tuple(names.index(b.parent.name) if b.parent else -1 for b in armature.pose.bones)
+    return Recording(
+        armature.name, placement, tuple(names), parents, rest, moves, face, scene_fps(rig.scene)
+    )
 
 
 @contextmanager
-def _exporting(rig: Rig, stack: ExitStack) -> Iterator[str]:
-    """Yield the name of a collection of the character alone."""
+def _stand_in(
+    armature: bpy.types.Object, scene: bpy.types.Scene, frames: range
+) -> Iterator[bpy.types.Object]:
+    """A copy without our strips of other times: for each frame, Blender goes through all strips."""
+    copy = armature.copy()
+    try:
+        copy.hide_viewport = False
+        for track in list(copy.animation_data.nla_tracks) if copy.animation_data else ():
+            strips = list(track.strips)
+            if track.name == preview.TRACK:
+                track.is_solo, track.mute = False, True
+            elif all(strip.action and OWNER in strip.action for strip in strips):
+                earlier = [strip for strip in strips if strip.frame_end < frames[0]]
+                later = [strip for strip in strips if strip.frame_start > frames[-1]]
+                for strip in earlier[:-1] + later[1:]:  # the nearest may hold their poses
+                    track.strips.remove(strip)
+        scene.collection.objects.link(copy)
+        yield copy
+    finally:
+        bpy.data.objects.remove(copy)
+
+
+def change(stack: ExitStack, owner: Any, name: str, value: Any) -> None:
+    """Set a property until the stack closes."""
+    if getattr(owner, name) != value:
+        stack.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, value)
+
+
+def _lost_modifiers(armature: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """A mesh can be exported with its modifiers or with its shape keys, and the face matters more."""
+    return [
+        modifier
+        for mesh in meshes_of(armature)
+        for modifier in mesh.modifiers
+        if mesh.data.shape_keys and modifier.show_viewport and modifier.type != "ARMATURE"
+    ]
+
+
+def warnings(rig: Rig) -> list[str]:
+    return [
+        f"'{modifier.id_data.name}' has shape keys, so it is exported without '{modifier.name}'."
+        for modifier in _lost_modifiers(rig.object)
+    ]
+
+
+@contextmanager
+def undisturbed(rig: Rig) -> Iterator[ExitStack]:
+    """Afterwards the playhead and the mode are back, and so is a pose that has no key yet."""
+    scene, active = rig.scene, bpy.context.view_layer.objects.active
+    with ExitStack() as stack:
+        if active and active.mode != "OBJECT":
+            stack.callback(bpy.ops.object.mode_set, mode=active.mode)
+            bpy.ops.object.mode_set(mode="OBJECT")
+        stack.callback(restore_transforms, rig, transforms(rig))
+        stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        for modifier in _lost_modifiers(rig.object):
+            change(stack, modifier, "show_viewport", False)
+            change(stack, modifier, "show_render", False)
+        for thing in (rig.object, *meshes_of(rig.object)):
+            change(stack, thing, "hide_viewport", False)
+        yield stack
+
+
+def _export(rig: Rig, stack: ExitStack, exporter: Any, path: Path, **options: Any) -> None:
     collection = bpy.data.collections.new("SignLang export")
     stack.callback(bpy.data.collections.remove, collection)
     for thing in (rig.object, *meshes_of(rig.object)):
         collection.objects.link(thing)
     try:
         with quiet():
-            yield collection.name
+            exporter(filepath=str(path), collection=collection.name, **options)
+    except AttributeError as error:
+        raise SignLangError(f"Enable Blender's add-on for {path.suffix} files.") from error
     except RuntimeError as error:
         cause = str(error).strip().splitlines()[-1]
         raise SignLangError(f"Blender cannot export '{rig.object.name}': {cause}") from error
 
 
 def write_character(rig: Rig, path: Path) -> None:
-    """Write the character at rest as binary glTF, for `formats.gltf.animated`."""
-    with _undisturbed(rig) as stack, _exporting(rig, stack) as collection:
-        bpy.ops.export_scene.gltf(
-            filepath=str(path),
-            collection=collection,
-            use_active_scene=True,
-            export_format="GLB",
-            export_animations=False,
-            export_current_frame=True,
-            export_rest_position_armature=True,
-        )
-
-
-def write_fbx(rig: Rig, frames: range, path: Path) -> None:
-    with _undisturbed(rig) as stack, _exporting(rig, stack) as collection:
-        _change(stack, rig.scene, "frame_end", frames[-1])
-        _change(stack, rig.scene, "frame_start", frames[0])
-        bpy.ops.export_scene.fbx(
-            filepath=str(path),
-            collection=collection,
-            add_leaf_bones=False,
-            bake_anim_use_nla_strips=False,
-            bake_anim_use_all_actions=False,
-            bake_anim_simplify_factor=0,
-            path_mode="COPY",
-            embed_textures=True,
-        )
+    """Write the character alone as .glb or .fbx, for `animated` in the format's module."""
+    with undisturbed(rig) as stack:
+        if path.suffix.lower() == ".fbx":
+            for name in ("frame_start", "frame_end"):
+                change(stack, rig.scene, name, 1)
+            _export(
+                rig,
+                stack,
+                bpy.ops.export_scene.fbx,
+                path,
+                apply_scale_options="FBX_SCALE_ALL",
+                add_leaf_bones=False,
+                bake_anim_use_nla_strips=False,
+                bake_anim_use_all_actions=False,
+                bake_anim_simplify_factor=0,
+                path_mode="COPY",
+                embed_textures=True,
+            )
+        else:
+            _export(
+                rig,
+                stack,
+                bpy.ops.export_scene.gltf,
+                path,
+                use_active_scene=True,
+                export_format="GLB",
+                export_apply=True,
+                export_animations=False,
+                export_current_frame=True,
+                export_rest_position_armature=True,
+            )
