@@ -77,7 +77,9 @@ def test_only_what_changed_is_signed_again(bpy, small, tmp_path):
     objects = len(bpy.data.objects), len(bpy.data.actions)
     assert lessons(site, **small).signed == 4
     assert (len(bpy.data.objects), len(bpy.data.actions)) == objects
+    (signs / "lexicon.csv").write_text("gloss,topic,reviewed\nRAIN,weather,yes\n")
     assert lessons(site, **small, title="Weather").signed == 0
+    assert catalogue(site)["words"][1]["topic"] == "weather"
 
     shutil.copy(signs / "NAHA.bvh", signs / "RAIN.bvh")
     assert lessons(site, **small).signed == 2

@@ -96,6 +96,40 @@ def test_the_skin_and_the_face_are_within_a_millimetre_of_blender_s(bpy, visit, 
         visit.open("sentence", "Whose?").skin(22)
 
 
+def test_a_turned_rig_with_a_driven_shape_key_faces_the_learner_and_agrees_too(
+    bpy, browser, lexicon, signs, tmp_path
+):
+    from signlang.signlang_addon.scene.armature import Rig
+    from signlang.signlang_addon.scene.characters import load_character
+    from signlang.signlang_addon.scene.figure import add_figure
+
+    armature, _ = signlang.import_clip(signs / "RAIN.bvh")
+    rig = Rig.of(armature)
+    add_figure(rig, rig.body)
+    figure = armature.children[0]
+    figure.shape_key_add(name="Basis")
+    bulge = figure.shape_key_add(name="Bulge")
+    for point in bulge.data:
+        point.co.y -= 0.03
+    driver = bulge.driver_add("value").driver
+    driver.type, bend = "AVERAGE", driver.variables.new()
+    bend.type = "ROTATION_DIFF"
+    for target, role in zip(bend.targets, ("rightUpperArm", "rightLowerArm"), strict=True):
+        target.id, target.bone_target = armature, rig.body.bone_names()[role]
+    armature.location, armature.rotation_euler, armature.scale = (2, 1, 0), (0, 0, 2), [0.7] * 3
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "rig.blend"))
+    bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
+
+    site = lessons(tmp_path / "site", lexicon, rig=tmp_path / "rig.blend", offline=three())
+    visit = Visit(browser, site.page.as_uri() + "#word=B").shown("B")
+    bpy.context.scene.render.fps = 30
+    signlang.build_sentence(load_character(tmp_path / "rig.blend").object, "B", lexicon)
+    assert worst_gap(bpy, visit, 20) < 0.001
+    assert bpy.data.objects["Figure"].data.shape_keys.key_blocks["Bulge"].value > 0.5
+    x, _, z, *_ = visit("player.motion.cues[0].view")
+    assert x < -0.05 and z > 0.1
+
+
 def test_the_present_gloss_and_letter_follow_the_timeline(visit, lexicon, tmp_path):
     signlang.make(QUESTION, tmp_path / "q.json", lexicon, settings=SETTINGS)
     segments = json.loads((tmp_path / "q.json").read_text())["segments"]
@@ -137,8 +171,11 @@ def test_the_page_says_what_no_signer_has_reviewed_and_gives_credit(visit):
     def review(kind, name):
         return visit.open(kind, name).page.inner_text("#review")
 
-    assert review("word", "A").startswith("No fluent signer has reviewed this sign. An AI model")
-    assert review("word", "NAME") == "Reviewed by a fluent signer."
+    assert (
+        review("word", "A")
+        == "No fluent signer has reviewed this sign. It may be wrong. An AI model made it."
+    )
+    assert review("word", "NAME") == "A fluent signer has reviewed this sign."
     assert review("word", "HOUSE").startswith("No review of this sign")
     assert review("sentence", "Whose?").endswith("Signs with no review: A, B, HOUSE.")
     assert visit.texts("#details dd")[-2:] == ["An archive", "CC0-1.0; CC-BY-4.0"]
@@ -245,11 +282,13 @@ def served(lexicon, signs, tmp_path_factory):
         yield address
 
 
+def from_three(path):
+    return (three() / path).read_bytes()
+
+
 def test_on_a_phone_a_finger_turns_the_signer_and_signs_load_on_demand(browser, served):
     phone = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
-    visit = Visit(
-        browser, served + "#word=NAME", lambda path: (three() / path).read_bytes(), **phone
-    ).shown("NAME")
+    visit = Visit(browser, served + "#word=NAME", from_three, **phone).shown("NAME")
     assert sum("/word-" in address or "/sentence-" in address for address in visit.requests) == 1
     assert visit("document.documentElement.scrollWidth") == 360
     boxes = visit("""[...document.querySelectorAll("button, select, #list a")]
@@ -265,6 +304,15 @@ def test_on_a_phone_a_finger_turns_the_signer_and_signs_load_on_demand(browser, 
     visit.page.tap("#list a:has-text('café')")
     assert visit.shown("HOUSE")("$('signer').getBoundingClientRect().top") > 0
     assert not visit.errors
+
+
+def test_a_lesson_plays_by_itself_and_a_missing_file_shows_no_other_sign(browser, served):
+    visit = Visit(browser, served + "#word=A", from_three, reduced_motion="no-preference")
+    visit.shown("A").page.wait_for_selector("#glosses [aria-current=true]")
+    visit.page.route("**/word-*", lambda route: route.fulfill(status=404))
+    visit.page.click("#next")
+    visit.page.wait_for_selector("#status:has-text('could not be loaded')")
+    assert (visit.texts("#name"), visit("$('signer').style.opacity")) == (["B"], "0")
 
 
 @pytest.mark.parametrize("library", [None, lambda path: b"window.changed = true;"])

@@ -1,45 +1,55 @@
 // What the page says about a word or a sentence: its name, its review and its credit.
 
-const DETAILS = { topic: "Topic", origin: "Origin", source: "Source", credit: "Credit", licence: "Licence" };
+const DETAILS = {
+  topic: "Topic",
+  origin: "Origin",
+  source: "Source",
+  credit: "Credit",
+  licence: "Licence",
+};
 const MOST_EXAMPLES = 12;
 
 const isModelMade = (word) => word.origin === "model-made";
 
+/** `reviewed` is true, false, or missing where the table does not say. */
+function reviewOf({ reviewed }, noun) {
+  if (reviewed) return `A fluent signer has reviewed this ${noun}.`;
+  return reviewed === false
+    ? `No fluent signer has reviewed this ${noun}. It may be wrong.`
+    : `No review of this ${noun} by a fluent signer is recorded. It may be wrong.`;
+}
+
 function wordReview(word) {
-  if (word.reviewed) return "Reviewed by a fluent signer.";
-  const review =
-    word.reviewed === false
-      ? "No fluent signer has reviewed this sign."
-      : "No review of this sign by a fluent signer is recorded.";
-  return `${review} ${isModelMade(word) ? "An AI model made it, and it" : "It"} may be wrong.`;
+  return [reviewOf(word, "sign"), isModelMade(word) && "An AI model made it."];
 }
 
 function sentenceReview(sentence, words) {
-  const doubtful = words.filter((word) => !word.reviewed);
-  const names = doubtful.map((word) => word.name).join(", ");
-  const parts = [
-    sentence.reviewed
-      ? "A fluent signer has reviewed this sentence."
-      : "No fluent signer has reviewed this sentence. It may be wrong.",
+  const doubtful = words.filter((word) => !word.reviewed).map((word) => word.name);
+  return [
+    reviewOf(sentence, "sentence"),
     sentence.drafted && "A program drafted it from the text.",
     words.length && words.every(isModelMade)
       ? "An AI model made its signs."
-      : doubtful.length && `Signs with no review: ${names}.`,
+      : doubtful.length && `Signs with no review: ${doubtful.join(", ")}.`,
   ];
-  return parts.filter(Boolean).join(" ");
 }
 
 function describe(lesson, catalogue) {
   const isWord = lesson.kind === "word";
-  const words = isWord ? [lesson] : lesson.signs.map((gloss) => catalogue.word(gloss)).filter(Boolean);
+  const words = isWord
+    ? [lesson]
+    : lesson.signs.map((gloss) => catalogue.word(gloss)).filter(Boolean);
   $("name").textContent = lesson.name;
   $("meaning").textContent = [isWord && lesson.meaning, lesson.reading].filter(Boolean).join(" · ");
   $("note").textContent = lesson.note ?? "";
-  $("review").textContent = isWord ? wordReview(lesson) : sentenceReview(lesson, words);
+  const review = isWord ? wordReview(lesson) : sentenceReview(lesson, words);
+  $("review").textContent = review.filter(Boolean).join(" ");
   $("review").className = [lesson, ...words].every((one) => one.reviewed) ? "reviewed" : "";
 
   const related = isWord
-    ? catalogue.lessons.sentence.filter(({ signs }) => signs.includes(lesson.id)).slice(0, MOST_EXAMPLES)
+    ? catalogue.lessons.sentence
+        .filter(({ signs }) => signs.includes(lesson.id))
+        .slice(0, MOST_EXAMPLES)
     : words;
   const rows = [[isWord ? "In sentences" : "Signs", related.map((one) => linkTo(one, one.name))]];
   for (const [key, label] of Object.entries(DETAILS)) {

@@ -10,6 +10,7 @@ function searchable(text) {
     .toLowerCase()
     .replace(/[\u0300-\u036f]/g, "")
     .replace(/[\u30a1-\u30f6]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - 0x60))
+    .replaceAll("’", "'")
     .replaceAll("-", " ");
 }
 
@@ -104,10 +105,13 @@ class Catalogue {
 
   /** Those with every word of the search; whole names first, then those that begin so. */
   #matching(kind) {
-    const wanted = searchable($("search").value).split(/[\s;,、|]+/).filter(Boolean);
+    const wanted = searchable($("search").value)
+      .split(/[\s;,、|]+/)
+      .filter(Boolean);
     const topic = $("topic").value;
     const found = this.lessons[kind].filter(
-      (lesson) => (!topic || lesson.topic === topic) && wanted.every((word) => lesson.index.includes(word)),
+      (lesson) =>
+        (!topic || lesson.topic === topic) && wanted.every((word) => lesson.index.includes(word)),
     );
     const whole = `\t${wanted.join(" ")}`;
     const rank = ({ index }) => (index.includes(`${whole}\t`) ? 0 : index.includes(whole) ? 1 : 2);
@@ -133,7 +137,11 @@ class Catalogue {
   #link(index) {
     const length = (Math.floor(index / PAGE_LENGTH) + 1) * PAGE_LENGTH;
     for (const lesson of this.found.slice($("list").children.length, length)) {
-      const link = linkTo(lesson, element("b", lesson.name), element("small", lesson.meaning ?? ""));
+      const link = linkTo(
+        lesson,
+        element("b", lesson.name),
+        element("small", lesson.meaning ?? ""),
+      );
       link.tabIndex = -1;
       if (lesson === this.present) link.setAttribute("aria-current", true);
       $("list").append(element("li", link));

@@ -16,7 +16,8 @@ function loadData(name) {
     script.onload = script.onerror = () => {
       script.remove();
       if (script.delivered) resolve(script.delivered);
-      else reject(new Error("A file of these lessons could not be loaded. Try reloading the page."));
+      else
+        reject(new Error("A file of these lessons could not be loaded. Try reloading the page."));
     };
     document.head.append(script);
   });

@@ -42,7 +42,7 @@ async function openLesson(playerStarted) {
 
 function onKey(event) {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("#search, select")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("#search, #topic")) return;
   const click = (id) => () => $(id).click();
   const anywhere = {
     k: click("play"),
@@ -72,7 +72,10 @@ async function start(catalogueFile) {
   const site = await loadData(catalogueFile);
   catalogue = new Catalogue(site);
   const playerStarted = startPlayer(site);
-  for (const [id, places] of [["previous", -1], ["next", 1]]) {
+  for (const [id, places] of [
+    ["previous", -1],
+    ["next", 1],
+  ]) {
     $(id).onclick = () => (location.hash = catalogue.neighbour(places)?.address ?? location.hash);
   }
   $("find").onclick = () => $("search").focus();

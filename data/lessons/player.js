@@ -68,7 +68,11 @@ class Player {
     };
     const letters = cue.letters?.map((letter) => marked(element("span", letter.gloss), letter));
     const notes = [cue.note, ...cue.face.map((face) => FACES[face] ?? face)].filter(Boolean);
-    const button = element("button", ...(letters ?? [cue.gloss]), element("small", notes.join(" · ")));
+    const button = element(
+      "button",
+      ...(letters ?? [cue.gloss]),
+      element("small", notes.join(" · ")),
+    );
     button.onclick = () => this.seek(cue.start);
     return marked(button, cue);
   }
@@ -81,7 +85,9 @@ class Player {
     if (!playing) this.frame = Math.round(this.frame);
     else if (this.frame < first || this.frame >= last) this.frame = first;
     $("play").setAttribute("aria-label", playing ? "Pause" : "Play");
-    $("play").querySelector("use").setAttribute("href", playing ? "#icon-pause" : "#icon-play");
+    $("play")
+      .querySelector("use")
+      .setAttribute("href", playing ? "#icon-pause" : "#icon-play");
     this.#showFrame();
   }
 
@@ -89,7 +95,10 @@ class Player {
     if (!this.motion) return;
     const { cues, last } = this.motion;
     this.frame = Math.min(Math.max(frame, 0), last);
-    this.#repeated = Math.max(0, cues.findLastIndex((cue) => cue.start <= this.frame));
+    this.#repeated = Math.max(
+      0,
+      cues.findLastIndex((cue) => cue.start <= this.frame),
+    );
     this.#rested = 0;
     this.#showFrame();
   }
@@ -137,7 +146,8 @@ class Player {
       if (node.getAttribute("aria-current") === now) continue;
       node.setAttribute("aria-current", now);
       if (mark === present[0]) {
-        $("glosses").scrollLeft = node.offsetLeft - ($("glosses").clientWidth - node.offsetWidth) / 2;
+        $("glosses").scrollLeft =
+          node.offsetLeft - ($("glosses").clientWidth - node.offsetWidth) / 2;
       }
     }
     const place = `Frame ${frame + 1} of ${last + 1}`;
@@ -151,9 +161,16 @@ class Player {
   get #view() {
     const { cues, views } = this.motion;
     if (this.focus !== "hands") return views[this.focus];
-    const index = Math.max(0, cues.findLastIndex((cue) => cue.start <= this.frame));
+    const index = Math.max(
+      0,
+      cues.findLastIndex((cue) => cue.start <= this.frame),
+    );
     const [cue, next = cue] = cues.slice(index, index + 2);
-    return mixed(cue.view, next.view, eased((this.frame - cue.end) / Math.max(next.start - cue.end, 1)));
+    return mixed(
+      cue.view,
+      next.view,
+      eased((this.frame - cue.end) / Math.max(next.start - cue.end, 1)),
+    );
   }
 
   /** Nothing is drawn while nothing changes, which spares a phone's battery. */

@@ -7,7 +7,13 @@ const DISTANCE = 2.6;
 const GLIDE_SECONDS = 0.35;
 const LESS_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 // Degrees round to the signer's left, and up.
-const ANGLES = { front: [0, 3], left: [65, 5], right: [-65, 5], above: [0, 78], behind: [-135, 35] };
+const ANGLES = {
+  front: [0, 3],
+  left: [65, 5],
+  right: [-65, 5],
+  above: [0, 78],
+  behind: [-135, 35],
+};
 
 const mixed = (from, to, share) => from.map((value, i) => value + (to[i] - value) * share);
 const eased = (share) => (share >= 1 ? 1 : share <= 0 ? 0 : share * share * (3 - 2 * share));
@@ -30,7 +36,11 @@ class Stage {
     this.#addLights();
 
     this.controls = new THREE.OrbitControls(this.camera, canvas);
-    Object.assign(this.controls, { minDistance: 0.45, maxDistance: 2.5 * DISTANCE, rotateSpeed: 0.6 });
+    Object.assign(this.controls, {
+      minDistance: 0.45,
+      maxDistance: 2.5 * DISTANCE,
+      rotateSpeed: 0.6,
+    });
     this.controls.addEventListener("change", changed);
     this.view = [0, 0, 0, 1, 1];
     this.glide = null;
@@ -117,7 +127,9 @@ class Stage {
     let { placing } = this;
     if (this.glide) {
       const { from, to, began } = this.glide;
-      const share = LESS_MOTION.matches ? 1 : eased((performance.now() - began) / 1000 / GLIDE_SECONDS);
+      const share = LESS_MOTION.matches
+        ? 1
+        : eased((performance.now() - began) / 1000 / GLIDE_SECONDS);
       view = mixed(this.glide.view, view, share);
       placing = mixed(from, to, share);
       if (share < 1) this.changed();

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .. import jobs
+from ..caches import forget_all
 from ..errors import SignLangError
 from ..formats import bone_map_json, corrections_json, face_map_json, gltf
 from ..motion.recording import Y_UP
@@ -23,8 +24,10 @@ from . import library
 from .cues import cue_sheet, placement
 from .folder import SiteFolder, digest, packed
 from .slimming import slimmed
-from .syllabus import Lesson, Syllabus
+from .syllabus import NOT_PERFORMED, Lesson, Syllabus
 
+# A word is signed only once, and the engine's caches would keep half a megabyte of each.
+_REMEMBERED = 200
 _TITLE = "Sign language lessons"
 _SIGNER_CREDIT = "The signer is made from the work of the MakeHuman team and Mika Suominen, CC0."
 
@@ -172,6 +175,8 @@ class _Studio:
         motion = gltf.animated(self.glb, recording, "Motion", meshes=False)
         self.site.add_data(lesson.kind, cue_sheet(timeline) | {"gltf": packed(motion)}, name)
         self.signed += 1
+        if self.signed % _REMEMBERED == 0:
+            forget_all()
         return True
 
     def _version(self, entry: Entry) -> object:
@@ -183,7 +188,8 @@ class _Studio:
             bone_map_json.beside(clip, whole_folder=True),
             *(sorted(clip.parent.glob("*.bin")) if clip.suffix.lower() == ".gltf" else ()),
         ]
-        return entry.gloss, entry.problem, dict(entry.details), self._contents(files)
+        cells = {name: cell for name, cell in entry.details.items() if name not in NOT_PERFORMED}
+        return entry.gloss, entry.problem, cells, self._contents(files)
 
     def _contents(self, paths: Iterable[Path | None]) -> list[bytes | None]:
         return [self.content(path) for path in paths if path]

@@ -35,9 +35,11 @@ def placement(body: Body) -> Array:
 def cue_sheet(timeline: Timeline) -> dict[str, Any]:
     body = timeline.body
     names = ["head", *(side + part for side in SIDES for part in _HAND)]
-    matrix = placement(body)
-    points = body.places(timeline.clip(), names) @ matrix[:3, :3].T + matrix[:3, 3]
-    head = points[:, 0].mean(axis=0) + np.array([0, 0.02 if "head" in body.roles else 0.3, 0.03])
+    world, matrix, skull = body.places(timeline.clip(), names), placement(body), body.surface.head
+    # From the head's joint to its middle, since heads are of any size.
+    world[:, 0] += body.from_own(skull.centre) - body.places(body.stance, ["head"])[0, 0]
+    points = world @ matrix[:3, :3].T + matrix[:3, 3]
+    head, half_head = points[:, 0].mean(axis=0), skull.extents[2] / body.size
     hands = dict(zip(SIDES, np.split(points[:, 1:], 2, axis=1), strict=True))
     leading = [segment for segment in timeline.segments if segment.leads]
     holds = {s.start: s for s in timeline.segments if s.kind == "hold"}
@@ -51,7 +53,7 @@ def cue_sheet(timeline: Timeline) -> dict[str, Any]:
         cues.append(_cue(timeline, parts) | {"end": end, "view": _around(np.concatenate(seen))})
     # Nearly every sign fits one view, so the signer does not jump about from word to word.
     x, y, _ = np.concatenate(signing).T
-    top, bottom = max(head[1] + 0.15, y.max()) + _MARGIN, min(_WAIST, y.min()) - _MARGIN
+    top, bottom = max(head[1] + half_head, y.max()) + _MARGIN, min(_WAIST, y.min()) - _MARGIN
     half_width = max(np.abs(x).max(), _HALF_TRUNK) + _MARGIN
     return {
         "fps": timeline.fps,
@@ -59,7 +61,7 @@ def cue_sheet(timeline: Timeline) -> dict[str, Any]:
         "cues": cues,
         "views": {
             "body": _view([0, (top + bottom) / 2, 0.1], half_width, (top - bottom) / 2),
-            "face": _view(head, 0.14, 0.16),
+            "face": _view(head, 1.1 * half_head, 1.3 * half_head),
         },
     }
 

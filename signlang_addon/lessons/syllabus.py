@@ -17,9 +17,11 @@ from ..signing.spelling import PREFIX, letters
 from ..signing.translation import translate
 
 SENTENCES = "sentences.csv"
-# Other columns may be a teacher's private notes, and stay off the site.
-_PUBLISHED = ("reading", "note", "origin", "source", "credit", "licence")
+_CREDITS = ("note", "origin", "source", "credit", "licence")
+_PUBLISHED = ("reading", *_CREDITS)  # other columns may be private, and stay off the site
+NOT_PERFORMED = ("gloss", "topic", "reviewed", *_CREDITS)  # columns with no part in the motion
 _YES = ("yes", "y", "true", "1", "はい", "是")
+_NO = ("no", "n", "false", "0", "いいえ", "否")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,10 @@ class Syllabus:
             return
         table = Table.read(path, ("sentence", "text"), self.lexicon.reader.encoding)
         self.warnings += table.warnings
-        for index, cells in table.records():
+        records = list(table.records())
+        if not records:
+            self.warnings.append(f"{path}: the table has no sentences.")
+        for index, cells in records:
             name = cells.get("text") or cells.get("sentence", "")
             place = table.place(index) + f", '{name[:60]}'" * bool(name)
             try:
@@ -102,13 +107,14 @@ class Syllabus:
                 yield self.lexicon[POINTING_GLOSS].gloss
 
     def _about(self, cells: Mapping[str, str]) -> dict[str, object]:
-        cells = {"licence": cells.get("license", ""), **cells}
-        about: dict[str, object] = {name: cells[name] for name in _PUBLISHED if cells.get(name)}
+        about: dict[str, object] = {name: cells[name] for name in _PUBLISHED if name in cells}
+        if "license" in cells:  # a licence must not be lost to its spelling
+            about.setdefault("licence", cells["license"])
         if topic := cells.get("topic"):
             about["topic"] = self._topics.setdefault(topic.casefold(), topic)
         # Only a plain yes counts: "pending" or "?" must not pass for a review.
         review = cells.get("reviewed", "").casefold()
-        if review in _YES or Entry("", Path(), details=cells).flag("reviewed") is False:
+        if review in (*_YES, *_NO):
             about["reviewed"] = review in _YES
         return about
 
