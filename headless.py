@@ -19,6 +19,10 @@ def main() -> int:
     sys.modules["signlang"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
     arguments = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else sys.argv[1:]
+    if arguments[:1] == ["--worker"]:  # of a batch, which says where it found its own packages
+        workspace, *folders = arguments[1:]
+        sys.path += [folder for folder in folders if folder not in sys.path]
+        importlib.import_module("signlang.signlang_addon.batch.worker").serve(Path(workspace))
     return importlib.import_module("signlang.signlang_addon.cli").main(arguments)
 
 

@@ -1,7 +1,117 @@
 """The `batch` command."""
 
 import argparse
+import signal
+import sys
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..errors import SignLangError
+from . import video_options
+from .options import count, lexicon_option, reading_options, rig_options, settings, signing_options
+from .printing import progress, warn
+
+if TYPE_CHECKING:
+    from ..batch.report import Outcome
+
+_WARNINGS_SHOWN = 10
 
 
 def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     """Add the command's parser. Its `run` default is the function that carries it out."""
+    parser = commands.add_parser("batch", help="sign each row of a spreadsheet")
+    parser.set_defaults(run=run)
+    parser.add_argument(
+        "jobs_file", metavar="JOBS.csv", help="with the columns id, and sentence or text"
+    )
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="DIR", help="each row gives DIR/<id>.<format>"
+    )
+    parser.add_argument("--format", default="mp4", help="any that make writes (default: mp4)")
+    parser.add_argument(
+        "--jobs", type=count, metavar="N", help="rows at a time (default: one a core, up to 8)"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    parser.add_argument(
+        "--timeout", type=float, metavar="SECONDS", help="fail a row that takes longer"
+    )
+    parser.add_argument("--redo", action="store_true", help="make even rows that are up to date")
+    parser.add_argument(
+        "--text", action="store_true", help="the column sentence is ordinary text, not glosses"
+    )
+    rig_options(parser)
+    video_options.add(parser)
+    lexicon_option(parser)
+    signing_options(parser)
+    reading_options(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..batch.running import batch
+    from ..reading import open_lexicon
+
+    with _stoppable():
+        report = batch(
+            options.jobs_file,
+            options.output,
+            options.format,
+            open_lexicon(options.lexicon, options.clip_fps, options.encoding),
+            options.rig,
+            settings(options),
+            video_options.video(options),
+            bones=options.bones,
+            text=options.text,
+            jobs=options.jobs,
+            scheduler=options.scheduler,
+            timeout=options.timeout,
+            redo=options.redo,
+            progress=partial(progress, doing="Signing"),
+            on_row=_show_failure,
+            notify=_say,
+        )
+    # A warning about a clip recurs in every row that uses it, so only the first is named.
+    first = {text: row for row in reversed(report.rows) for text in row.warnings}
+    shown = sorted(first, key=lambda text: first[text].row)[:_WARNINGS_SHOWN]
+    warn(f"{_label(first[text])}: {text}" for text in shown)
+    warn([f"the report has {len(first) - len(shown)} more."] * (len(first) > len(shown)))
+    counts = Counter(row.status for row in report.rows)
+    summary = f"{counts['made']} made, {counts['unchanged']} unchanged, {counts['failed']} failed."
+    if report.failed or not report.path:
+        raise SignLangError(f"{summary} " + (f"See {report.path}" if report.path else "No report."))
+    print(f"{summary} See {report.path}")
+
+
+def _label(row: "Outcome") -> str:
+    return f"row {row.row}, {row.id[:200]}" if row.id else f"row {row.row}"
+
+
+def _show_failure(row: "Outcome") -> None:
+    if row.status == "failed":
+        _say(f"{_label(row)}: {row.cause}")
+
+
+def _say(message: str) -> None:
+    """One line, over the progress bar. What a list holds cannot steer the terminal."""
+    plain = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
+    print(("\r\033[K" if sys.stderr.isatty() else "") + f"signlang: {plain}", file=sys.stderr)
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """Let Ctrl-C, which Blender keeps for itself, and a request to end both wind the run up."""
+    numbers = (signal.SIGINT, signal.SIGTERM) * (
+        threading.current_thread() is threading.main_thread()
+    )
+    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    try:
+        yield
+    except KeyboardInterrupt:
+        _say("stopped. The same command will carry on from here.")
+        raise
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler or signal.SIG_DFL)

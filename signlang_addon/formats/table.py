@@ -61,19 +61,28 @@ class Table:
     def columns(self) -> list[str]:
         return [column_key(name) for name in self.rows[self.header]]
 
-    def records(self) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row that holds something: its index, and its filled cells by column."""
-        columns = self.columns
+    def records(self, strict: bool = True) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row that holds something: its index, and its filled cells by column.
+
+        Unless `strict`, it is for the caller to ask whether a row has a `surplus`.
+        """
+        columns, header = self.columns, [cell.strip() for cell in self.rows[self.header]]
         for index in range(self.header + 1, len(self.rows)):
-            row = [cell.strip() for cell in self.rows[index]]
-            if any(row[len(columns) :]):
-                raise SignLangError(
-                    f"{self.place(index)}: there are more cells than columns. A cell that contains "
-                    f"'{self.separator}' needs quotation marks."
-                )
+            row, surplus = [cell.strip() for cell in self.rows[index]], self.surplus(index)
+            if surplus and strict:
+                raise SignLangError(f"{self.place(index)}: {surplus}")
             cells = {name: cell for name, cell in zip(columns, row, strict=False) if cell and name}
-            if cells and row != [cell.strip() for cell in self.rows[self.header]]:
+            if (cells or surplus) and row != header:
                 yield index, {name: _unguarded(cell) for name, cell in cells.items()}
+
+    def surplus(self, index: int) -> str:
+        """What is wrong with a row that runs past the header, or nothing."""
+        if not any(map(str.strip, self.rows[index][len(self.rows[self.header]) :])):
+            return ""
+        return (
+            "there are more cells than columns. A cell that contains "
+            f"'{self.separator}' needs quotation marks."
+        )
 
     def place(self, index: int) -> str:
         return f"{self.path}, row {index + 1}"
@@ -89,12 +98,14 @@ class Table:
             self.rows[self.header].append(column)
         row = self.rows[index]
         row += [""] * (len(self.columns) - len(row))
+        row[self.columns.index(column)] = self.cell(value)
+
+    def cell(self, value: str | float | None) -> str:
+        """A value as the spreadsheet that saved this table will show it, and never run it."""
         if isinstance(value, str):
-            text = "'" + value if _FORMULA.match(value) else value
-        else:
-            text = "" if value is None else f"{round(value, 4):.10g}"
-            text = text.replace(".", ",") if self.separator == ";" else text
-        row[self.columns.index(column)] = text
+            return "'" + value if _FORMULA.match(value) else value
+        text = "" if value is None else f"{round(value, 4):.10g}"
+        return text.replace(".", ",") if self.separator == ";" else text
 
     def write(self) -> None:
         text = io.StringIO()

@@ -1,0 +1,54 @@
+"""Which ids may name a file. The rules are the same on every system, since folders get copied."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..formats.job_list import Row
+from .order import Order
+
+MAX_BYTES = 200  # of the 255 that file systems allow
+_FORBIDDEN = re.compile(r'[/\\:*?"<>|\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]')
+_DEVICE = re.compile(
+    r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE
+)
+
+
+def _folded(name: str) -> str:
+    """What names share if Windows or macOS takes them for the same file."""
+    return unicodedata.normalize("NFC", name.upper().casefold())
+
+
+def _fault(name: str) -> str:
+    if not name:
+        return "the row has no id."
+    if found := _FORBIDDEN.search(name):
+        return f"an id names a file, so it cannot contain {found[0]!r}."
+    if name[0] == "." or name[-1] == ".":
+        return "an id cannot begin or end with a full stop."
+    if len(name.encode()) > MAX_BYTES:
+        return f"an id has at most {MAX_BYTES} bytes."
+    return "Windows keeps this name for a device." if _DEVICE.fullmatch(name) else ""
+
+
+def checked(rows: Iterable[Row], order: Order, kept: Iterable[Path]) -> Iterator[Row]:
+    """Give a problem to each row whose file would be unsafe, another row's, or one to be `kept`."""
+    folder = os.path.realpath(order.folder)
+    taken = {
+        _folded(path.name): f"its file would overwrite {given}."
+        for given in kept
+        for path in ({given, Path(os.path.realpath(given))} if given.is_symlink() else {given})
+        if _folded(path.name).endswith(order.suffix) and same_folder(path.parent, folder)
+    }
+    for row in rows:
+        name = _folded(order.name(row))
+        problem = _fault(row.id) or taken.get(name) or row.problem
+        taken.setdefault(name, f"row {row.number} has this id already, letter case aside.")
+        yield replace(row, problem=problem) if problem else row
+
+
+def same_folder(first: Path, second: Path | str) -> bool:
+    return os.path.isdir(first) and os.path.isdir(second) and os.path.samefile(first, second)

@@ -1,0 +1,57 @@
+"""What all the rows of a batch share, and how it travels to a worker."""
+
+import io
+import pickle
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..formats.job_list import Row
+from ..reading import open_lexicon
+from ..resources import ROOT
+from ..signing.lexicon import Lexicon
+from ..signing.sentence import Settings
+from ..video import Video
+
+VERSION = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))["version"]
+_ENGINE = "signlang_addon"
+
+
+@dataclass(frozen=True)
+class Order:
+    """Paths are absolute, since a cluster's workers start elsewhere."""
+
+    folder: Path
+    suffix: str
+    lexicon: str  # a folder, or a demo's name
+    clip_fps: float | None
+    encoding: str | None
+    rig: Path | None
+    bones: Path | None
+    settings: Settings
+    video: Video
+
+    def signs(self) -> Lexicon:
+        return open_lexicon(self.lexicon, self.clip_fps, self.encoding)
+
+    def name(self, row: Row) -> str:
+        return row.id + self.suffix
+
+
+def packed(order: Order, row: Row) -> bytes:
+    return pickle.dumps((order, row))
+
+
+def unpacked(task: bytes) -> tuple[Order, Row]:
+    return _Unpickler(io.BytesIO(task)).load()
+
+
+class _Unpickler(pickle.Unpickler):
+    """Finds our classes whatever the sender's package is called: an extension's has another name."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        _, ours, rest = module.rpartition(_ENGINE)
+        return super().find_class(
+            __name__.rpartition(_ENGINE)[0] + ours + rest if ours else module, name
+        )

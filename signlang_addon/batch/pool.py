@@ -1,0 +1,175 @@
+"""Start workers, keep them warm, and replace those that die. Any number of threads may use a pool."""
+
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import SignLangError
+from ..resources import ROOT
+
+MARK = "signlang-answer:"
+NEEDS_BLENDER = "this needs Blender: install the package bpy, or run the command in Blender."
+_TRIES = 2  # the first death may be no fault of the row's
+# Our matrices are small, so threads of their own would only take cores from the other workers.
+_ONE_THREAD = (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+class _Died(Exception):
+    """A worker ended without an answer."""
+
+
+def _blender() -> str:
+    """The program that this runs in, or nothing in plain Python, even with the bpy module."""
+    return sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
+
+
+class _Worker:
+    def __init__(self, workspace: Path, in_blender: bool) -> None:
+        script = str(ROOT / "headless.py")
+        # Blender's own Python ignores the PYTHON variables, which may be meant for another one.
+        program = [sys.executable, "-I" if _blender() else "-P", script]
+        if in_blender:
+            program = [_blender(), "--background", "--factory-startup", "--python", script]
+        scratch = str(workspace)  # so that what a killed Blender leaves behind is swept too
+        self.in_blender, self.ready, self.late = in_blender, False, False
+        self.process = subprocess.Popen(
+            [*program, "--", "--worker", scratch, *filter(None, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=dict.fromkeys(_ONE_THREAD, "1")
+            | dict(os.environ)
+            | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
+            # Ctrl-C is for the run, which then stops its workers.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+    def answer(self) -> str:
+        assert self.process.stdout
+        last: deque[str] = deque(maxlen=1)
+        for line in self.process.stdout:
+            before, marked, answer = line.decode(errors="replace").partition(MARK)
+            if marked and answer.endswith("\n"):
+                return json.loads(answer)
+            last.extend(filter(None, [before.strip()]))
+        status = self.process.wait()
+        how = f"{signal.strsignal(-status)}".lower() if status < 0 else f"status {status}"
+        raise _Died(how + "".join(f", after printing: {line[:300]}" for line in last))
+
+    def ask(self, task: bytes, timeout: float | None) -> str:
+        assert self.process.stdin
+        with suppress(OSError):  # it is dead, as the answer will show
+            pickle.dump(task, self.process.stdin)
+            self.process.stdin.flush()
+        if timeout is None:
+            return self.answer()
+        timer = threading.Timer(timeout, self._time_out)
+        timer.start()
+        try:
+            return self.answer()
+        finally:
+            timer.cancel()
+
+    def _time_out(self) -> None:
+        self.late = True
+        self.kill()
+
+    def kill(self) -> None:
+        """A worker holds nothing that is not sealed or worthless, so it gets no notice."""
+        if self.process.returncode is None:
+            with suppress(OSError):
+                if sys.platform == "win32":
+                    self.process.kill()
+                else:
+                    os.killpg(self.process.pid, signal.SIGKILL)  # with any program that it started
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(OSError), self.process:  # closes the pipes, and waits
+            pass
+
+
+class Pool:
+    """Workers are plain Python, which loads the bpy module if a row needs it.
+
+    Inside the Blender program there is no such module, so a worker that finds it missing is
+    replaced by a Blender.
+    """
+
+    def __init__(self, workspace: Path, version: str, timeout: float | None) -> None:
+        self.workspace, self.version, self.timeout = workspace, version, timeout
+        self._idle: list[_Worker] = []
+        self._busy: set[_Worker] = set()
+        self._lock, self._closed, self._in_blender = threading.Lock(), False, False
+
+    def sign(self, task: bytes) -> str:
+        """Return why the row failed, or nothing. Raises if no worker can work at all."""
+        deaths = 0
+        while True:
+            worker, keep = self._take(), False
+            try:
+                if not worker.ready and (version := worker.answer()) != self.version:
+                    raise SignLangError(f"A worker has SignLang {version}, not {self.version}.")
+                worker.ready = True
+                answer = worker.ask(task, self.timeout)
+                keep = answer != NEEDS_BLENDER or worker.in_blender or not _blender()
+                if keep:
+                    return answer
+                self._in_blender = True
+            except _Died as death:
+                if worker.late:
+                    return f"it took longer than the limit of {self.timeout:g} s."
+                deaths += 1
+                if deaths == _TRIES and not worker.ready:
+                    raise SignLangError(f"A worker could not start ({death}).") from None
+                if deaths == _TRIES:
+                    return f"its worker crashed, and so did a second ({death})."
+            finally:
+                self._give_back(worker, keep)
+
+    def _take(self) -> _Worker:
+        with self._lock:
+            if self._closed:
+                raise SignLangError("The batch was stopped.")
+            try:
+                worker = (
+                    self._idle.pop() if self._idle else _Worker(self.workspace, self._in_blender)
+                )
+            except OSError as error:
+                raise SignLangError(f"A worker could not start ({error}).") from error
+            self._busy.add(worker)
+            return worker
+
+    def _give_back(self, worker: _Worker, keep: bool) -> None:
+        with self._lock:
+            self._busy.remove(worker)
+            if keep and not self._closed and not worker.late:
+                self._idle.append(worker)
+                return
+        worker.close()
+
+    def dismiss_idle(self) -> None:
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for worker in idle:
+            worker.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for worker in self._busy:
+                worker.kill()  # the thread that waits for it closes it
+        self.dismiss_idle()

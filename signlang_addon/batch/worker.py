@@ -1,0 +1,116 @@
+"""Inside a worker's process: sign rows one after another, until the run hangs up.
+
+Tasks arrive pickled on standard input. Each answer is a marked line of standard output, among
+whatever Blender prints there.
+"""
+
+import json
+import os
+import pickle
+import queue
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import IO, NoReturn
+
+from ..errors import SignLangError
+from ..formats.job_list import Row
+from ..making import make
+from ..signing import face, placing, pointing, space, track, transitions
+from ..signing.checks import check
+from .folder import Parcel, Receipt
+from .order import VERSION, Order, unpacked
+from .pool import MARK, NEEDS_BLENDER
+from .sources import contents, plan
+
+_ROWS_REMEMBERED = 50
+
+
+def serve(workspace: Path) -> NoReturn:
+    # The pipes move aside, out of reach of Blender's redirections and of the programs it starts.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", encoding="ascii")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
+    answer, count = VERSION, 0
+    while True:
+        print(MARK + json.dumps(answer), file=answers, flush=True)
+        answer, count = _attempt(workspace, tasks.get()), count + 1
+        if count % _ROWS_REMEMBERED == 0:
+            _forget_sentences()
+
+
+def _listen(requests: IO[bytes], tasks: "queue.SimpleQueue[bytes]") -> None:
+    """The pipe closes however the run ends, and then so does this process, even in mid-render."""
+    try:
+        while True:
+            tasks.put(pickle.load(requests))
+    finally:
+        os._exit(0)
+
+
+def _forget_sentences() -> None:
+    """Drop what is remembered for editing a sentence. The signs, which rows share, stay in memory."""
+    for module in (face, placing, pointing, space, track, transitions):
+        for step in vars(module).values():
+            if hasattr(step, "cache_clear") and step.__module__ == module.__name__:
+                step.cache_clear()
+
+
+def _attempt(workspace: Path, task: bytes) -> str:
+    """Return why the row failed, or nothing."""
+    order, row = unpacked(task)
+    parcel = Parcel(workspace, row.number)
+    try:
+        if not parcel.sealed.exists():  # else a worker was lost just after it had finished
+            with parcel:
+                parcel.seal(order.name(row), _sign(order, row, parcel.files))
+    except SignLangError as error:
+        return str(error).replace(str(parcel.files), str(order.folder))
+    except OSError as error:
+        return f"{order.folder / order.name(row)}: cannot be written: {error.strerror or error}."
+    except Exception as error:
+        if isinstance(error, ImportError) and error.name in ("bpy", "_bpy"):
+            return NEEDS_BLENDER
+        return f"an unexpected {type(error).__name__}: {error}"
+    return ""
+
+
+def _sign(order: Order, row: Row, files: Path) -> Receipt:
+    start, lexicon, name = time.perf_counter(), order.signs(), order.name(row)
+    # The fingerprint comes first, so a clip that changes meanwhile has the row made again.
+    planned = plan(order, row, lexicon)
+    timeline = make(
+        planned.glosses,
+        files / name,
+        lexicon,
+        order.rig,
+        order.settings,
+        order.video,
+        fresh_file=True,
+        bones=order.bones,
+    )
+    warnings = [*timeline.warnings]
+    warnings += (
+        f"frame {frame}: {message}"
+        for message, frame, kind in check(timeline)
+        if kind == "penetration"
+    )
+    linked = []
+    if "bpy" in sys.modules:
+        from ..scene import packing
+
+        linked = packing.linked_files()
+        if order.suffix == ".blend":
+            warnings += packing.save_packed(files / name, order.folder / name)
+    return Receipt(
+        planned.fingerprint,
+        sorted(os.listdir(files)),
+        dict(zip(map(str, linked), contents(linked), strict=True)),
+        planned.glosses,
+        planned.account,
+        timeline.frames,
+        time.perf_counter() - start,
+        [text.replace(str(files), str(order.folder)) for text in dict.fromkeys(warnings)],
+    )

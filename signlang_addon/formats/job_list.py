@@ -1,0 +1,45 @@
+"""A spreadsheet of sentences to sign, each with the id that names its file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import SignLangError
+from .table import Table
+
+MAX_ROWS = 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    number: int  # as a spreadsheet counts
+    id: str
+    sentence: str
+    text: bool = False  # whether the sentence is ordinary text, and not glosses
+    problem: str = ""  # why the row cannot be signed, if the list alone shows that
+
+
+@dataclass(frozen=True)
+class JobList:
+    rows: list[Row]
+    separator: str
+    warnings: tuple[str, ...]
+
+
+def read(path: Path, text: bool = False, encoding: str | None = None) -> JobList:
+    """A bad row spoils only itself. With `text`, the column `sentence` is ordinary text too."""
+    table = Table.read(path, ("id",), encoding)
+    if len(table.rows) > MAX_ROWS:
+        raise SignLangError(f"{path}: the list has more than the limit of {MAX_ROWS:,} rows.")
+    if not {"sentence", "text"} & set(table.columns):
+        raise SignLangError(f"{table.place(table.header)}: no column is 'sentence' or 'text'.")
+    rows = []
+    for index, cells in table.records(strict=False):
+        # Beside its text, a sentence is the draft that someone has corrected.
+        sentence = cells.get("sentence") or cells.get("text", "")
+        problem = table.surplus(index) or ("" if sentence else "the row has no sentence.")
+        rows.append(
+            Row(index + 1, cells.get("id", ""), sentence, text or "sentence" not in cells, problem)
+        )
+    if not rows:
+        raise SignLangError(f"{path}: there are no rows under the header.")
+    return JobList(rows, table.separator, table.warnings)
