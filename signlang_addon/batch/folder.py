@@ -120,18 +120,24 @@ class Folder:
         """Move a sealed parcel's files into place. It may have been delivered in part before."""
         for ticket in parcel.glob("*.json"):
             with self._writing(ticket.stem):
-                # No receipt may describe files that are partly old and partly new.
-                (self.receipts / ticket.name).unlink(missing_ok=True)
+                kept = self.receipts / ticket.name
+                old, new = Receipt.read(kept), Receipt.read(ticket)
+                for name in {*old.files} - {*new.files} if old and new else ():
+                    (self.path / name).unlink(missing_ok=True)  # frames of a longer sentence
+                kept.unlink(missing_ok=True)  # it must not describe files that are partly new
                 for file in list((parcel / "files").iterdir()):
                     _replace(file, self.path / file.name)
-                ticket.replace(self.receipts / ticket.name)
+                ticket.replace(kept)
         shutil.rmtree(parcel, ignore_errors=True)
 
     def _sweep(self) -> None:
         for parcel in list(self.work.glob(f"*/*{_SEALED}")):
             with suppress(SignLangError):  # its row is made again, and says why then
                 self.deliver(parcel)
-        shutil.rmtree(self.work, ignore_errors=True)
+        with suppress(OSError):  # first, so that no half-deleted parcel is ever delivered
+            self.work.rename(self.books / f".swept-{uuid.uuid4().hex}")
+        for litter in list(self.books.glob(".*")):
+            shutil.rmtree(litter, ignore_errors=True)
 
 
 def _replace(file: Path, target: Path) -> None:

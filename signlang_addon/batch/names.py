@@ -15,6 +15,7 @@ _FORBIDDEN = re.compile(r'[/\\:*?"<>|\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff
 _DEVICE = re.compile(
     r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE
 )
+_FRAME = re.compile(r"\.[0-9]{4,}(?=\.png$)")  # PNG frames are ID.0001.png and on
 
 
 def _folded(name: str) -> str:
@@ -38,7 +39,7 @@ def checked(rows: Iterable[Row], order: Order, kept: Iterable[Path]) -> Iterator
     """Give a problem to each row whose file would be unsafe, another row's, or one to be `kept`."""
     folder = os.path.realpath(order.folder)
     taken = {
-        _folded(path.name): f"its file would overwrite {given}."
+        _FRAME.sub("", _folded(path.name)): f"its file would overwrite {given}."
         for given in kept
         for path in ({given, Path(os.path.realpath(given))} if given.is_symlink() else {given})
         if _folded(path.name).endswith(order.suffix) and same_folder(path.parent, folder)
@@ -46,6 +47,8 @@ def checked(rows: Iterable[Row], order: Order, kept: Iterable[Path]) -> Iterator
     for row in rows:
         name = _folded(order.name(row))
         problem = _fault(row.id) or taken.get(name) or row.problem
+        if _FRAME.search(name):
+            problem = problem or "with PNG frames, an id cannot end like the number of one."
         taken.setdefault(name, f"row {row.number} has this id already, letter case aside.")
         yield replace(row, problem=problem) if problem else row
 

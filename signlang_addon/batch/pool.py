@@ -113,7 +113,8 @@ class Pool:
         self.workspace, self.version, self.timeout = workspace, version, timeout
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
-        self._lock, self._closed, self._in_blender = threading.Lock(), False, False
+        self._lock = threading.Lock()
+        self._started = self._closed = self._in_blender = False
 
     def sign(self, task: bytes) -> str:
         """Return why the row failed, or nothing. Raises if no worker can work at all."""
@@ -123,7 +124,7 @@ class Pool:
             try:
                 if not worker.ready and (version := worker.answer()) != self.version:
                     raise SignLangError(f"A worker has SignLang {version}, not {self.version}.")
-                worker.ready = True
+                worker.ready = self._started = True
                 answer = worker.ask(task, self.timeout)
                 keep = answer != NEEDS_BLENDER or worker.in_blender or not _blender()
                 if keep:
@@ -133,7 +134,7 @@ class Pool:
                 if worker.late:
                     return f"it took longer than the limit of {self.timeout:g} s."
                 deaths += 1
-                if deaths == _TRIES and not worker.ready:
+                if deaths == _TRIES and not self._started:
                     raise SignLangError(f"A worker could not start ({death}).") from None
                 if deaths == _TRIES:
                     return f"its worker crashed, and so did a second ({death})."
@@ -144,6 +145,8 @@ class Pool:
         with self._lock:
             if self._closed:
                 raise SignLangError("The batch was stopped.")
+            while self._idle and self._idle[-1].process.poll() is not None:
+                self._idle.pop().close()
             try:
                 worker = (
                     self._idle.pop() if self._idle else _Worker(self.workspace, self._in_blender)

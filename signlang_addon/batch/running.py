@@ -157,7 +157,7 @@ class _Run:
             if (
                 receipt
                 and sources.plan(self.order, row, self.lexicon).fingerprint == receipt.fingerprint
-                and sources.contents(map(Path, receipt.linked)) == [*receipt.linked.values()]
+                and sources.linked(self.order, receipt.linked) == receipt.linked
             ):
                 return self.described(row, "unchanged", receipt)
         return None

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -51,15 +51,14 @@ def plan(order: Order, row: Row, lexicon: Lexicon) -> Plan:
             entry.gloss,
             entry.problem,
             sorted(entry.details.items()),
-            contents(_clip_files(entry)),
+            _contents(_clip_files(entry)),
         )
         for entry in _entries(sentence, lexicon)
     ]
-    looks = [getattr(order.video, field.name) for field in fields(order.video)]
     made_from = (
         (VERSION, order.settings, order.clip_fps, order.encoding),
-        [value for value in looks if order.suffix in _STAGED and not isinstance(value, Path)],
-        contents(_shared_files(order)),
+        order.video if order.suffix in _STAGED else None,
+        _contents(_rig_files(order)),
         sentence,
         signs,
     )
@@ -80,7 +79,7 @@ def _entries(sentence: Sentence, lexicon: Lexicon) -> Iterator[Entry]:
 
 def inputs(order: Order, lexicon: Lexicon) -> Iterator[Path]:
     """The files that a row might be made from, as far as an output could have the name of one."""
-    yield from filter(None, _shared_files(order))
+    yield from filter(None, _rig_files(order))
     for entry in lexicon:
         yield from filter(None, _clip_files(entry) if order.suffix == ".json" else [entry.path])
 
@@ -93,14 +92,19 @@ def _clip_files(entry: Entry) -> list[Path | None]:
     ]
 
 
-def _shared_files(order: Order) -> list[Path | None]:
-    """The files that every row is made from."""
-    looks = (getattr(order.video, field.name) for field in fields(order.video))
-    files = [value for value in looks if order.suffix in _STAGED and isinstance(value, Path)]
+def _rig_files(order: Order) -> list[Path | None]:
     if not (rig := order.rig):
-        return [*files]
+        return []
     bones = order.bones or bone_map_json.beside(rig, whole_folder=rig.suffix.lower() == ".bvh")
-    return [*files, *_with_parts(rig), bones, face_map_json.beside(rig)]
+    return [*_with_parts(rig), bones, face_map_json.beside(rig)]
+
+
+def linked(order: Order, names: Iterable[str]) -> dict[str, str]:
+    """Digests of the files that the rig links. Those in its folder are named from there."""
+    home = order.rig.parent if order.rig else Path()
+    paths = [home / name for name in names]
+    near = (path.relative_to(home) if path.is_relative_to(home) else path for path in paths)
+    return dict(zip(map(str, near), _contents(paths), strict=True))
 
 
 def _with_parts(path: Path) -> list[Path]:
@@ -118,7 +122,7 @@ def _parts(path: Path, _stamp: object) -> list[Path]:
         return []  # the importer says what is wrong with the file
 
 
-def contents(paths: Iterable[Path | None]) -> list[str]:
+def _contents(paths: Iterable[Path | None]) -> list[str]:
     """A digest of each file, which is empty if there is no such file."""
     return [_digest(path, _stamp(path)) if path and os.path.isfile(path) else "" for path in paths]
 

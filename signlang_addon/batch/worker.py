@@ -22,7 +22,7 @@ from ..signing.checks import check
 from .folder import Parcel, Receipt
 from .order import VERSION, Order, unpacked
 from .pool import MARK, NEEDS_BLENDER
-from .sources import contents, plan
+from .sources import linked, plan
 
 _ROWS_REMEMBERED = 50
 
@@ -97,17 +97,17 @@ def _sign(order: Order, row: Row, files: Path) -> Receipt:
         for message, frame, kind in check(timeline)
         if kind == "penetration"
     )
-    linked = []
+    links = {}
     if "bpy" in sys.modules:
         from ..scene import packing
 
-        linked = packing.linked_files()
-        if order.suffix == ".blend":
+        links = linked(order, map(str, packing.linked_files()))
+        if order.suffix == ".blend":  # which also holds paths that lead from where it will lie
             warnings += packing.save_packed(files / name, order.folder / name)
     return Receipt(
         planned.fingerprint,
         sorted(os.listdir(files)),
-        dict(zip(map(str, linked), contents(linked), strict=True)),
+        links,
         planned.glosses,
         planned.account,
         timeline.frames,

@@ -100,13 +100,17 @@ def _say(message: str) -> None:
     print(("\r\033[K" if sys.stderr.isatty() else "") + f"signlang: {plain}", file=sys.stderr)
 
 
+def _stop(number: int, _frame: object) -> None:
+    raise KeyboardInterrupt(number)
+
+
 @contextmanager
 def _stoppable() -> Iterator[None]:
     """Let Ctrl-C, which Blender keeps for itself, and a request to end both wind the run up."""
     numbers = (signal.SIGINT, signal.SIGTERM) * (
         threading.current_thread() is threading.main_thread()
     )
-    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    before = {number: signal.signal(number, _stop) for number in numbers}
     try:
         yield
     except KeyboardInterrupt:
