@@ -1,12 +1,14 @@
 """Operators that show a sentence, or hand it on."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
 
 from ..signlang_addon.scene.armature import Rig
 from ..signlang_addon.scene.overview import show_signer
+from ..signlang_addon.video import SUFFIXES, TRANSPARENT, Video
 from .base import LongVerb, SentenceVerb, SignerVerb, active_armature, bench
 from .posing import SIDES
 
@@ -78,3 +80,110 @@ class SIGNLANG_OT_set_stage(SentenceVerb, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         bench(context).set_stage(self.quality)
+
+
+class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
+    """Make a video of the sentences, with the scene's camera and lights if it has its own"""
+
+    bl_idname = "signlang.render_video"
+    bl_label = "Render Video"
+    bl_options = {"REGISTER"}
+    _suffix = ""  # the format when the file browser last looked; empty if it was not opened
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    suffix: EnumProperty(
+        name="Format",
+        items=[
+            (".mp4", "MP4", "H.264"),
+            (".webm", "WebM", "VP9, which can be transparent"),
+            (".mov", "ProRes 4444", "For editing; it can be transparent"),
+            (".png", "PNG Frames", "Numbered pictures, which can be transparent"),
+            (".gif", "GIF", "A loop in 255 colours"),
+        ],
+    )
+    quality: EnumProperty(
+        name="Quality",
+        items=[("draft", "Draft", "Fast"), ("final", "Final", "Cycles, or the scene's own engine")],
+    )
+    view: EnumProperty(
+        name="View",
+        items=[
+            ("auto", "Scene Camera", "Or from the front, if no camera has been placed"),
+            ("front", "Front", ""),
+            ("side", "Side", ""),
+            ("hands", "Hands", "Follow the hands that are raised"),
+            ("right-hand", "Right Hand", ""),
+            ("left-hand", "Left Hand", ""),
+        ],
+    )
+    display: EnumProperty(
+        name="Display",
+        items=[(name, name.title(), "") for name in ("solid", "skeleton", "wireframe")],
+    )
+    background: EnumProperty(
+        name="Background",
+        items=[("scene", "Scene", ""), ("colour", "Colour", ""), (TRANSPARENT, "Transparent", "")],
+    )
+    colour: FloatVectorProperty(
+        name="Colour", subtype="COLOR_GAMMA", min=0, max=1, default=(0.44, 0.54, 0.64)
+    )
+    glosses: BoolProperty(name="Glosses", description="Burn the glosses into the picture")
+    whole_scene: BoolProperty(
+        name="Scene's Frame Range", description="Film all of the scene, and not only the sentences"
+    )
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        for name in ("suffix", "quality", "view", "display", "background"):
+            layout.prop(self, name)
+        if self.background == "colour":
+            layout.prop(self, "colour")
+        layout.prop(self, "glosses")
+        layout.prop(self, "whole_scene")
+
+    def check(self, context: bpy.types.Context) -> bool:
+        """In the file browser, keep the name's suffix and the format in step."""
+        before = self.filepath
+        typed = Path(before).suffix.lower()
+        if typed in SUFFIXES and self.suffix == self._suffix:
+            self.suffix = typed
+        elif bpy.path.basename(before):
+            self.filepath = before[: -len(typed) if typed in SUFFIXES else None] + self.suffix
+        self._suffix = self.suffix
+        return self.filepath != before
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if self.filepath:
+            return LongVerb.invoke(self, context, event)
+        self._suffix = self.suffix
+        self.filepath = str(Path(bpy.data.filepath or "sentence").with_suffix(self.suffix))
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if self._suffix:
+            return LongVerb.invoke(self, context, None)
+        return LongVerb.execute(self, context)
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        if hasattr(self, "_steps"):  # closing the file browser cancels too
+            LongVerb.cancel(self, context)
+
+    def steps(self, context: bpy.types.Context) -> Iterator[float]:
+        scene, workbench = context.scene, bench(context)
+        width, height = (
+            2 * round(side * scene.render.resolution_percentage / 200)
+            for side in (scene.render.resolution_x, scene.render.resolution_y)
+        )
+        colour = bytes(round(255 * part) for part in self.colour).hex()
+        background = {"scene": "", "colour": colour}.get(self.background, TRANSPARENT)
+        video = Video(
+            self.quality, (width, height), self.view, self.display, background, self.glosses
+        )
+        frames = range(scene.frame_start, scene.frame_end + 1) if self.whole_scene else None
+        path = bpy.path.abspath(self.filepath)
+        yield from workbench.render_steps(path, video, frames)
+        self.warn(workbench.warnings)
+        self.report({"INFO"}, bpy.app.translations.pgettext_rpt("Wrote {}.").format(path))

@@ -34,8 +34,8 @@ class SIGNLANG_PT_output(SignerPanel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         layout.operator("signlang.set_stage", icon="CAMERA_DATA")
-        layout.prop(context.scene.render, "filepath", text="")
-        layout.operator(
-            "render.render", text="Render Video", icon="RENDER_ANIMATION"
-        ).animation = True
+        row = layout.row(align=True)
+        row.prop(context.scene.render, "resolution_x", text="")
+        row.prop(context.scene.render, "resolution_y", text="")
+        layout.operator("signlang.render_video", icon="RENDER_ANIMATION")
         layout.operator("signlang.bake", icon="ACTION")

@@ -1,7 +1,7 @@
 """From files to files: find the performer, and write each output. Part of the API's layer."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 
 OUTPUTS = (*video.SUFFIXES, ".blend", *exports.SUFFIXES)
 _NEED_BLENDER = (*video.SUFFIXES, ".blend", *exports.NEED_BLENDER)
+
+
+def _is_video(path: Path) -> bool:
+    return path.suffix.lower() in video.SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ class Job:
         for path in self.outputs:
             if path.suffix.lower() not in OUTPUTS:
                 raise SignLangError(f"{path}: an output must end in {', '.join(OUTPUTS)}.")
+            if _is_video(path):
+                self.video.check_output(path)
         if self.rig and self.rig.suffix.lower() not in RIGS:
             raise SignLangError(f"{self.rig}: a rig must end in {', '.join(RIGS)}.")
         self.protect([self.rig] if self.rig else [])
@@ -92,8 +98,10 @@ class Job:
         )
 
     def _scene(self, fps: float) -> AbstractContextManager[object]:
-        from .scene import stage
+        from .scene import graphics, stage
 
+        if self.video.quality == "draft" and any(map(_is_video, self.outputs)):
+            graphics.probe()
         return (stage.fresh_file if self.fresh_file else stage.scratch_scene)(fps)
 
     @contextmanager
@@ -104,10 +112,11 @@ class Job:
             ) as performer:
                 yield performer
         elif self.rig or self._shown:
-            from .scene import characters, render, shape_keys
+            from .scene import characters, own_scene, render, shape_keys
 
             with self._scene(fps):
-                with render.quiet():
+                adopting = own_scene.adopting(self.rig) if self.rig else nullcontext()
+                with render.quiet(), adopting:
                     rig = characters.load_character(self.rig or characters.SIGNER, self._bone_map())
                 if self.rig and (faces := face_map_json.beside(self.rig)):
                     shape_keys.store_face_map(rig.object, face_map_json.read(faces))
@@ -166,30 +175,45 @@ class Job:
             from .scene.actions import play_clip
 
             play_clip(performer.rig, clip, name)
-        return self._write(performer, clip, None)
+        return self._write(performer, clip, None, name)
 
-    def _write(self, performer: Performer, clip: Clip, timeline: Timeline | None) -> list[str]:
+    def _write(
+        self, performer: Performer, clip: Clip, timeline: Timeline | None, name: str = ""
+    ) -> list[str]:
         warnings: list[str] = []
-        if performer.rig and self._shown:
-            from .scene import render, stage
-
-            scene = performer.rig.scene
-            last = scene.frame_start + len(clip) - 1
-            stage.prepare_video(
-                scene, performer.body, clip, last, self.video.quality, self.video.size
-            )
-        # Video comes last: it takes longest, and it changes the scene's settings.
-        outputs = sorted(self.outputs, key=lambda path: path.suffix.lower() == ".mp4")
-        with staged(outputs) as drafts:
-            for path, draft in zip(outputs, drafts, strict=True):
+        rig = performer.rig
+        if rig and self._shown:
+            rig.scene.frame_end = rig.scene.frame_start + len(clip) - 1
+        signed = exports.Signed(clip, timeline, performer.find_body, rig, performer.layout)
+        with staged(self.outputs) as drafts:
+            dressed = {}
+            for path, draft in zip(self.outputs, drafts, strict=True):
                 if draft.suffix in exports.SUFFIXES:
-                    signed = exports.Signed(
-                        clip, timeline, performer.find_body, performer.rig, performer.layout
-                    )
                     warnings += exports.write(signed, draft, path)
-                elif draft.suffix == ".blend":
-                    with render.quiet():
-                        stage.save_scene(scene, draft, path.absolute())
                 else:
-                    warnings += render.render_video(scene, draft, self.progress)
+                    dressed[draft] = path
+            # These come last: the video's options change the scene, and so does filming it.
+            if rig and dressed:
+                warnings += self._write_dressed(rig, clip, dressed, name)
+        return warnings
+
+    def _write_dressed(
+        self, rig: "Rig", clip: Clip, paths: dict[Path, Path], name: str
+    ) -> list[str]:
+        """Write scenes and videos, given by draft and by destination. `name` is a bare clip's gloss."""
+        from .scene import captions, encoding, render, stage
+        from .video import filming
+
+        filming.dress(rig, clip, self.video)
+        for draft, path in paths.items():
+            if draft.suffix == ".blend":
+                with render.quiet():
+                    stage.save_scene(rig.scene, draft, path.absolute())
+        videos = list(filter(_is_video, paths))
+        if not videos:
+            return []
+        glosses = [(0.0, name)] if name else captions.stored_captions(rig.object)
+        warnings = filming.film(rig, self.video, videos, glosses, self.progress)
+        for draft in videos:
+            encoding.place_frames(draft, paths[draft])
         return warnings

@@ -15,14 +15,17 @@ from .motion.arm import with_wrist_at
 from .motion.bone_map import mapped_roles
 from .motion.roles import ROLES, Side, arm_roles
 from .motion.skeleton import Clip
-from .reading import open_lexicon
+from .reading import FilePath, open_lexicon
 from .scene import (
     baking,
+    cameras,
+    encoding,
     keying,
     place_objects,
     posing,
     preview,
     properties,
+    render,
     shape_keys,
     stage,
     strips,
@@ -39,6 +42,7 @@ from .signing.sentence import Sentence, Settings, Sign
 from .signing.space import PLACE_NAMES
 from .signing.timeline import Timeline
 from .signing.translation import Draft
+from .video import Video
 
 if TYPE_CHECKING:
     import bpy
@@ -358,17 +362,43 @@ class Workbench:
             pass
         return self.baked
 
+    def _frames(self) -> range:
+        """From the beginning of the first sentence to the end of the last."""
+        spans = [span for stored in self.signer.sentences for span in decode(stored.state).spans]
+        if not spans:
+            raise SignLangError("Build a sentence first.")
+        return range(int(min(s.start for s in spans)), int(max(s.end for s in spans)) + 1)
+
     def set_stage(self, quality: str = "draft", size: tuple[int, int] = (1280, 720)) -> None:
         """Add a camera, lights and a plain background, and set the scene to render a video."""
-        timeline = self.timeline()
+        timeline, scene = self.timeline(), Rig.of(self.armature).scene
         if timeline is None:
             raise SignLangError("Build a sentence first.")
-        end = max(
-            span.end for stored in self.signer.sentences for span in decode(stored.state).spans
-        )
-        stage.prepare_video(
-            Rig.of(self.armature).scene, timeline.body, timeline.clip(), int(end), quality, size
-        )
+        scene.frame_end = self._frames()[-1]
+        stage.set_size(scene, size)
+        cameras.add_camera(scene, timeline.body, timeline.clip())
+        stage.add_lights(scene, timeline.body, timeline.body.facing)
+        stage.add_world(scene)
+        render.set_quality(scene, quality)
+        encoding.set_format(scene, ".mp4")
+
+    def render_steps(
+        self, path: FilePath, video: Video | None = None, frames: range | None = None
+    ) -> Iterator[float]:
+        """As `render_video`, yielding the share that is done."""
+        from .video.child import film_copy
+
+        rig, frames = Rig.of(self.armature), frames or self._frames()
+        preview.end(rig.scene, self.armature)
+        self.warnings = yield from film_copy(rig, frames, Path(path), video or Video())
+
+    def render_video(
+        self, path: FilePath, video: Video | None = None, frames: range | None = None
+    ) -> list[str]:
+        """Film all sentences, or these frames, and return warnings. The scene is not changed."""
+        for _ in self.render_steps(path, video, frames):
+            pass
+        return self.warnings
 
 
 @remembered(16)

@@ -4,7 +4,6 @@ python tools/contact_sheet.py "L IX:L" sheet.png --views front side hand --poses
 """
 
 import argparse
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,10 +16,12 @@ from signlang.signlang_addon.jobs import Job, Performer
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.skeleton import Clip, joined
 from signlang.signlang_addon.reading import clip_reader
-from signlang.signlang_addon.scene import render, stage
+from signlang.signlang_addon.scene import graphics, stage
 from signlang.signlang_addon.scene.actions import play_clip
+from signlang.signlang_addon.scene.draft import Painter
 from signlang.signlang_addon.signing import notation
 from signlang.signlang_addon.signing.compose import compose
+from signlang.signlang_addon.video import filming
 
 # Each view: the way that the camera looks, what it is centred on, and how many metres it shows.
 VIEWS = {
@@ -48,28 +49,28 @@ def render_sheet(
     scene, body = bpy.context.scene, performer.body
     clip = joined([pose for _, pose in poses])
     play_clip(performer.rig, clip, "Sheet")
-    stage.set_stage(scene, body, clip, (cell, cell))
-    render.set_quality(scene, "draft")
+    filming.dress(performer.rig, clip, api.Video(size=(cell, cell), view="front"))
+    if not graphics.work():
+        raise SystemExit("No OpenGL driver was found.")
+    graphics.start()
+    painter = Painter(scene, body.heart, body.size)
     camera = scene.camera
     camera.data.type, camera.rotation_mode = "ORTHO", "QUATERNION"
     rows = -(-len(poses) // columns)
     sheet = Image.new("RGB", (cell * min(columns, len(poses)), cell * rows * len(views)))
-    with tempfile.TemporaryDirectory() as folder, render.quiet():
-        scene.render.filepath = f"{folder}/cell.png"
-        for place, (label, pose) in enumerate(poses):
-            scene.frame_set(scene.frame_start + place)
-            for line, view in enumerate(views):
-                look, role, metres = VIEWS[view]
-                direction = quat.rotate(body.facing, np.array(look) / np.linalg.norm(look))
-                ahead = body.heart + quat.rotate(body.facing, np.array([0, -0.16, 0.05]))
-                centre = body.places(pose, [role])[0, 0] if role else ahead
-                camera.location = centre - 2 * direction
-                camera.rotation_quaternion = stage.looking(direction)
-                camera.data.ortho_scale = metres * body.size
-                bpy.ops.render.render(write_still=True, scene=scene.name)
-                corner = (place % columns * cell, (place // columns * len(views) + line) * cell)
-                sheet.paste(Image.open(scene.render.filepath), corner)
-                ImageDraw.Draw(sheet).text((corner[0] + 4, corner[1] + 2), label, font_size=14)
+    for place, (label, pose) in enumerate(poses):
+        scene.frame_set(scene.frame_start + place)
+        for line, view in enumerate(views):
+            look, role, metres = VIEWS[view]
+            direction = quat.rotate(body.facing, np.array(look) / np.linalg.norm(look))
+            ahead = body.heart + quat.rotate(body.facing, np.array([0, -0.16, 0.05]))
+            centre = body.places(pose, [role])[0, 0] if role else ahead
+            camera.location = centre - 2 * direction
+            camera.rotation_quaternion = stage.looking(direction)
+            camera.data.ortho_scale = metres * body.size
+            corner = (place % columns * cell, (place // columns * len(views) + line) * cell)
+            sheet.paste(Image.fromarray(painter.draw()), corner)
+            ImageDraw.Draw(sheet).text((corner[0] + 4, corner[1] + 2), label, font_size=14)
     return sheet
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from .options import choice
@@ -26,9 +27,29 @@ def add(parser: argparse.ArgumentParser) -> None:
         metavar="WxH",
         help="of the video (default: 1280x720)",
     )
+    choice(
+        parser,
+        "--view",
+        ("auto", "front", "side", "hands", "right-hand", "left-hand"),
+        "auto is the rig's own camera, or else the front",
+    )
+    choice(parser, "--display", ("solid", "skeleton", "wireframe"), "of the signer")
+    parser.add_argument(
+        "--background",
+        default="",
+        metavar="COLOUR",
+        help="such as 336699, white or green; or transparent, for .webm, .mov and .png",
+    )
+    parser.add_argument("--glosses", action="store_true", help="burn the glosses into the video")
+    choice(
+        parser,
+        "--engine",
+        ("auto", "cycles", "eevee"),
+        "of a final video; auto is that of the rig's own scene, or else Cycles",
+    )
 
 
 def video(options: argparse.Namespace) -> "Video":
     from ..video import Video
 
-    return Video(options.quality, options.size)
+    return Video(**{field.name: getattr(options, field.name) for field in fields(Video)})

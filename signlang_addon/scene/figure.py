@@ -1,4 +1,4 @@
-"""A jointed figure for a skeleton that has no mesh."""
+"""Stand-ins for a character's looks: a jointed figure, its bones, or its wires."""
 
 import bpy
 import numpy as np
@@ -8,54 +8,90 @@ from ..motion.body import Body
 from ..motion.roles import FINGERS, SIDES, SLOT, digit_roles
 from ..motion.vector import Array, Z, length
 from .armature import Rig
+from .skin import skinned_meshes
+
+# Colours, by a part of the role's name. The first that fits is taken.
+_SKIN = (0.69, 0.42, 0.28)
+_FIGURE = dict.fromkeys(("Hand", "head", "neck", *FINGERS), _SKIN) | {"": (0.03, 0.04, 0.07)}
+# Okabe and Ito's colours, which colour-blind viewers can tell apart too.
+_BONES = {
+    "Thumb": (0.67, 0.11, 0.0),
+    "Index": (0.87, 0.78, 0.05),
+    "Middle": (0.0, 0.34, 0.17),
+    "Ring": (0.6, 0.19, 0.39),
+    "Little": (0.09, 0.46, 0.81),
+    "Hand": (0.8, 0.8, 0.8),
+    "Arm": (0.45, 0.45, 0.45),
+    "": (0.1, 0.1, 0.11),
+}
 
 
-def add_figure(rig: Rig, body: Body) -> None:
+def _material(name: str, colour: tuple[float, ...]) -> bpy.types.Material:
+    material = bpy.data.materials.new(name)
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    material.diffuse_color = (*colour, 1)
+    material.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = (*colour, 1)
+    return material
+
+
+def show_wireframe(scene: bpy.types.Scene) -> None:
+    """Show every mesh as clay, with its edges drawn."""
+    clay = _material("Wireframe", (0.6, 0.6, 0.6))
+    nodes, links = clay.node_tree.nodes, clay.node_tree.links
+    wire, ramp = nodes.new("ShaderNodeWireframe"), nodes.new("ShaderNodeMapRange")
+    wire.use_pixel_size, wire.inputs["Size"].default_value = True, 0.6
+    ramp.inputs["To Min"].default_value, ramp.inputs["To Max"].default_value = 0.6, 0.004
+    links.new(wire.outputs[0], ramp.inputs["Value"])
+    links.new(ramp.outputs[0], nodes["Principled BSDF"].inputs["Base Color"])
+    for layer in scene.view_layers:
+        layer.material_override = clay
+
+
+def show_skeleton(rig: Rig) -> None:
+    """Show the bones in place of the character, each finger in a colour of its own."""
+    body = rig.body  # which is measured on the meshes
+    for thing in {*skinned_meshes(rig.object), *rig.object.children_recursive}:
+        thing.hide_render |= thing.type not in ("CAMERA", "LIGHT")
+    add_figure(rig, body, thin=True)
+
+
+def add_figure(rig: Rig, body: Body, thin: bool = False) -> None:
     """Give a bare skeleton a jointed figure, so that it can be rendered."""
     skeleton = rig.skeleton
     heads = skeleton.rest().world().positions[0]
     ball, faces = _ball()
     mesh_points, mesh_faces = [], []
-    joints: list[int] = []
-    limbs = [(joint, *_limb(body, role, heads)) for role, joint in body.roles.items()]
+    roles: list[str] = []
+    limbs = [(role, *_limb(body, role, heads, thin)) for role in body.roles]
     for side in SIDES:  # palms, from the wrist to each digit
         for wrist in body.joints([f"{side}Hand"]):
-            bases = body.joints(digit_roles(side)[::3])
-            limbs += [(wrist, heads[base] - heads[wrist], 0.013 * body.size) for base in bases]
-    for joint, reach, radius in limbs:
+            bases, radius = body.joints(digit_roles(side)[::3]), 0.004 if thin else 0.013
+            limbs += [(f"{side}Hand", heads[b] - heads[wrist], radius * body.size) for b in bases]
+    for role, reach, radius in limbs:
         if radius:
             # A capsule: a ball whose upper half is moved to the bone's end.
             points = ball * radius + (ball[:, 2:] > 0) * Z * length(reach)
-            mesh_faces += (faces + len(ball) * len(joints)).tolist()
+            mesh_faces += (faces + len(ball) * len(roles)).tolist()
             mesh_points += (
-                heads[joint] + quat.rotate(quat.between(Z, reach + 1e-9 * Z), points)
+                heads[body.roles[role]] + quat.rotate(quat.between(Z, reach + 1e-9 * Z), points)
             ).tolist()
-            joints.append(joint)
+            roles.append(role)
     mesh = bpy.data.meshes.new("Figure")
     mesh.from_pydata(mesh_points, [], mesh_faces, shade_flat=False)
-    for name, colour in (
-        ("Figure skin", (0.69, 0.42, 0.28, 1)),
-        ("Figure clothes", (0.03, 0.04, 0.07, 1)),
-    ):
-        material = bpy.data.materials.new(name)
-        material.diffuse_color = colour
-        if material.node_tree:
-            material.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = colour
-        mesh.materials.append(material)
-    bare = {
-        j
-        for role, j in body.roles.items()
-        if any(part in role for part in ("Hand", "head", "neck", *FINGERS))
-    }
-    mesh.polygons.foreach_set(
-        "material_index", np.repeat([int(j not in bare) for j in joints], len(faces))
-    )
+    scheme = _BONES if thin else _FIGURE
+    colours = [next(scheme[part] for part in scheme if part in role) for role in roles]
+    used = list(dict.fromkeys(colours))
+    for colour in used:
+        mesh.materials.append(_material("Figure", colour))
+    mesh.polygons.foreach_set("material_index", np.repeat([*map(used.index, colours)], len(faces)))
     figure = bpy.data.objects.new("Figure", mesh)
-    for place, joint in enumerate(joints):
-        name = skeleton.names[joint]
+    for place, role in enumerate(roles):
+        name = skeleton.names[body.roles[role]]
+        rig.object.data.bones[name].use_deform = True  # a control rig's are not
         group = figure.vertex_groups.get(name) or figure.vertex_groups.new(name=name)
         group.add(list(range(place * len(ball), (place + 1) * len(ball))), 1.0, "REPLACE")
-    figure.parent = rig.object
+    figure.parent, figure.matrix_parent_inverse = rig.object, rig.object.matrix_world.inverted()
     figure.modifiers.new("Armature", "ARMATURE").object = rig.object
     bpy.context.collection.objects.link(figure)
 
@@ -68,9 +104,12 @@ _RADII = {
 }  # fmt: skip
 
 
-def _limb(body: Body, role: str, heads: Array) -> tuple[Array, float]:
+def _limb(body: Body, role: str, heads: Array, thin: bool) -> tuple[Array, float]:
     """A bone's extent at rest, and its thickness."""
-    radius = next((size for part, size in _RADII.items() if part in role), 0.095) * body.size
+    radius = next((size for part, size in _RADII.items() if part in role), 0.095)
+    if thin:
+        radius = 0.06 if role == "head" else min(0.65 * radius, 0.005 if "Hand" in role else 0.012)
+    radius *= body.size
     reach = body.anatomy.reaches[SLOT[role]]
     if not reach.any():
         up = quat.rotate(body.anatomy.frames[SLOT[role]], Z)

@@ -1,4 +1,4 @@
-"""A camera, lights and a plain background for a signer, in a scene of its own."""
+"""Lights and a plain background for a signer, in a scene of its own."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,17 +9,15 @@ import numpy as np
 
 from ..motion import quat
 from ..motion.body import Body
-from ..motion.roles import FINGERS, SIDES
-from ..motion.skeleton import Clip
-from ..motion.vector import Array, Y, Z
+from ..motion.vector import Array, Z
 from . import properties
 from .actions import set_scene_fps
-from .render import set_quality, set_video_format
+from .backdrop import show_colour, world_nodes
 
 BACKGROUND = (0.16, 0.25, 0.37)  # a mid blue, against which light and dark hands both stand out
-_OURS = "signlang_stage"  # marks the camera and the lights, which a new stage replaces
-_DISTANCE = 3.2  # of the camera, for a body of usual size
-# Where each sun stands as seen by the signer (left, behind, up), and its strength.
+OURS = "signlang_stage"  # marks the camera and the lights, which a new stage replaces
+_SKY = (0.26, 0.26, 0.28)  # the light from all sides
+# Where each sun stands as seen from the camera (right, beyond, up), and its strength.
 _LIGHTS = {
     "Key": ((0.5, -1.0, 0.6), 2.3),
     "Fill": ((-0.9, -1.0, 0.1), 1.0),
@@ -88,70 +86,39 @@ def looking(direction: Array) -> Array:
     return quat.from_axes(np.cross(direction, Z), -direction)
 
 
-def set_stage(scene: bpy.types.Scene, body: Body, clip: Clip, size: tuple[int, int]) -> None:
-    """Frame the signer from the waist up, with room for all that the hands do in `clip`."""
+def set_size(scene: bpy.types.Scene, size: tuple[int, int]) -> None:
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.resolution_percentage = 100
+    scene.render.pixel_aspect_x = scene.render.pixel_aspect_y = 1
+
+
+def add_lights(scene: bpy.types.Scene, body: Body, bearing: Array) -> None:
+    """For a camera that looks along the Y axis of the rotation `bearing`."""
     scene.view_settings.view_transform, scene.view_settings.exposure = "Standard", 0
-    scene.camera = _camera(scene, body, clip, size[0] / size[1])
-    for name, (place, strength) in _LIGHTS.items():
+    for name, (spot, strength) in _LIGHTS.items():
         light = bpy.data.lights.new(name, "SUN")
         light.energy, light.angle = strength, np.radians(35)
-        direction = quat.rotate(body.facing, np.array(place))
-        _place(scene, name, light, body.heart + 1.5 * body.size * direction, -direction)
-    if scene.world and _OURS not in scene.world:
+        direction = quat.rotate(bearing, np.array(spot))
+        place(scene, name, light, body.heart + 1.5 * body.size * direction, -direction)
+
+
+def add_world(scene: bpy.types.Scene) -> None:
+    if scene.world and OURS not in scene.world:
         scene.world.use_fake_user = True
     scene.world = bpy.data.worlds.new("Plain")
-    scene.world.color, scene.world[_OURS] = BACKGROUND, "World"
-    if scene.world.node_tree:
-        scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (*BACKGROUND, 1)
+    scene.world[OURS] = "World"
+    world_nodes(scene.world)["Background"].inputs["Color"].default_value = (*_SKY, 1)
+    show_colour(scene, BACKGROUND)
 
 
-def _camera(scene: bpy.types.Scene, body: Body, clip: Clip, aspect: float) -> bpy.types.Object:
-    parts = ["LowerArm", "Hand", *(f"{finger}Distal:end" for finger in FINGERS)]
-    names = ["head", *(side + part for side in SIDES for part in parts)]
-    some = clip[:: 1 + len(clip) // 2000]
-    points = (
-        quat.rotate(quat.inverse(body.facing), body.places(some, names) - body.heart) / body.size
-    )
-    points[:, 0, 2] += 0.17 if "head" in body.roles else 0.45  # the crown
-    seen = points * (_DISTANCE / np.maximum(_DISTANCE + points[..., 1:2], 0.5))
-    top, bottom = seen[..., 2].max() + 0.09, -0.47
-    half_width = max(np.abs(seen[..., 0]).max() + 0.08, 0.45)
-    height = max(top - bottom, 2 * half_width / aspect)
-    camera = bpy.data.cameras.new("Camera")
-    camera.sensor_fit = "VERTICAL"
-    camera.lens = camera.sensor_height * _DISTANCE / height
-    camera.clip_start, camera.clip_end = 0.1 * body.size, 100 * body.size
-    place = body.heart + body.size * quat.rotate(
-        body.facing, Z * (top + bottom) / 2 - Y * _DISTANCE
-    )
-    return _place(scene, "Camera", camera, place, quat.rotate(body.facing, Y))
-
-
-def _place(
-    scene: bpy.types.Scene, name: str, data: bpy.types.ID, place: Array, direction: Array
+def place(
+    scene: bpy.types.Scene, name: str, data: bpy.types.ID, location: Array, direction: Array
 ) -> bpy.types.Object:
-    for earlier in [thing for thing in scene.objects if thing.get(_OURS) == name]:
+    for earlier in [thing for thing in scene.objects if thing.get(OURS) == name]:
         bpy.data.objects.remove(earlier)
     thing = bpy.data.objects.new(name, data)
-    thing[_OURS] = name
-    thing.location = place
+    thing[OURS] = name
+    thing.location = location
     thing.rotation_euler = quat.to_euler(looking(direction), "ZYX")[::-1]
     scene.collection.objects.link(thing)
     return thing
-
-
-def prepare_video(
-    scene: bpy.types.Scene,
-    body: Body,
-    clip: Clip,
-    last_frame: int,
-    quality: str,
-    size: tuple[int, int],
-) -> None:
-    """Make a scene ready for Render Animation."""
-    scene.frame_end = last_frame
-    set_stage(scene, body, clip, size)
-    set_quality(scene, quality)
-    set_video_format(scene)
