@@ -56,6 +56,8 @@ def encode(
     output, frames = scene.render, like.frame_end - like.frame_start + 1
     for name in ("resolution_x", "resolution_y", "fps", "fps_base"):
         setattr(output, name, getattr(like.render, name))
+    if abs(output.fps_base - 1.001) < 1e-4:  # 29.97 means 30000/1001, and editors expect it exactly
+        output.fps_base = 1.001
     scene.frame_end, scene.view_settings.view_transform = frames, "Standard"
     output.dither_intensity, output.use_file_extension = 0, False
     set_format(scene, path.suffix, alpha)

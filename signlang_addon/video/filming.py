@@ -98,9 +98,8 @@ def _drawn(rig: Rig, tick: Callable[[], None], warnings: list[str]) -> Iterator[
     painter = Painter(scene, rig.body.heart, rig.body.size)
 
     def shot() -> Iterator[Picture]:
-        for frame in range(scene.frame_start, scene.frame_end + 1):
-            scene.frame_set(frame)
-            picture = painter.draw()
+        frames = range(scene.frame_start, scene.frame_end + 1)
+        for picture in painter.pictures(map(scene.frame_set, frames)):
             tick()
             yield picture
 

@@ -141,6 +141,16 @@ def walk():
     bpy.ops.render.render(animation=True)
 
     scene.frame_step = 1
+    assert press(operators.render_video, filepath=str(folder / "stopped.mp4")) == {"RUNNING_MODAL"}
+    yield from event("ESC", "PRESS")
+    yield
+    assert not window.modal_operators
+    assert not [*folder.glob("stopped*"), *folder.glob(".signlang-*")]
+    press(operators.render_video, filepath=str(folder / "draft.mp4"), glosses=True)
+    while window.modal_operators:
+        yield
+    assert (folder / "draft.mp4").stat().st_size > 5000
+
     with bpy.context.temp_override(window=window, area=viewport):
         bpy.ops.object.mode_set(mode="OBJECT")
     bpy.context.object.signlang_editor.source = "Hello, my name is Anna. What is your name?"

@@ -8,7 +8,8 @@ import numpy as np
 from ...motion.vector import Array
 from ..backdrop import BACKDROP
 from ..nodes import surface_nodes
-from .materials import coloured, linear_pixels
+from ..pictures import linear
+from .materials import coloured, shrunk_pixels
 
 MOST_LAMPS = 8
 
@@ -28,7 +29,7 @@ def sky_of(world: bpy.types.World | None) -> Sky:
             colour = np.array(paint.colour) * node.inputs["Strength"].default_value
             if paint.image:
                 shrink = max(paint.image.size[0] // 64, 1)
-                colour *= linear_pixels(paint.image, shrink)[..., :3].mean(axis=(0, 1))
+                colour *= linear(shrunk_pixels(paint.image, shrink)[..., :3]).mean(axis=(0, 1))
             colours[node.name == BACKDROP] = colour
     light = colours.get(False, np.array(world.color))
     return Sky(light, colours.get(True, light))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...motion.vector import Array
 from ..nodes import DEPTH, source, surface_nodes, upstream
-from ..pictures import Colour, image_pixels, linear
+from ..pictures import Colour, image_pixels, srgb
 
 _COLOUR_INPUTS = ("Base Color", "Color", "Lit Color")  # the last is that of VRM's toon shader
 
@@ -23,6 +23,7 @@ class Paint:
     glows: bool = False  # it shows its colour whatever the light
     opacity: float = 1.0
     cut_out: bool = False  # by the image's alpha
+    one_sided: bool = False
     wired: bool = False
     plain: bool = False  # its nodes were beyond us
 
@@ -61,6 +62,7 @@ def paint_of(material: bpy.types.Material | None) -> Paint:
         paint,
         roughness=values.get("Roughness", 0.5),
         specular=values.get("Specular IOR Level", 0.0),
+        one_sided=material.use_backface_culling,
         glows=shader.type == "EMISSION",
         opacity=(1.0 if masked else values.get("Alpha", 1.0))
         * (1 - values.get("Transmission Weight", shader.type == "BSDF_GLASS")),
@@ -93,16 +95,14 @@ def _first_picture(nodes: list[bpy.types.Node]) -> Paint | None:
     return None
 
 
-def linear_pixels(image: bpy.types.Image, shrink: int) -> Array:
-    """An image at 1/`shrink` of its size, bottom row first, in linear light with alpha."""
-    small = image.copy() if shrink > 1 else image
-    try:
-        if small != image:
-            small.scale(*(max(side // shrink, 1) for side in image.size))
-        pixels = image_pixels(small)
-    finally:
-        if small != image:
-            bpy.data.images.remove(small)
-    if not image.is_float:
-        pixels[..., :3] = linear(pixels[..., :3])
+def shrunk_pixels(image: bpy.types.Image, shrink: int) -> Array:
+    """An image at 1/`shrink` of its size, bottom row first, in sRGB with alpha."""
+    in_memory_only = image.is_dirty
+    if shrink > 1 and not in_memory_only:
+        image.scale(*(max(side // shrink, 1) for side in image.size))
+    pixels = image_pixels(image)
+    if image.is_float:
+        pixels[..., :3] = srgb(pixels[..., :3].clip(0))
+    if not in_memory_only:
+        image.buffers_free()  # it is read again, whole, if it is needed
     return pixels

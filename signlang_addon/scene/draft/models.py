@@ -24,6 +24,7 @@ class Piece(NamedTuple):
 
     image: bpy.types.Image | None
     cut_out: bool
+    one_sided: bool
     triangles: Array
 
 
@@ -97,12 +98,12 @@ class Model:
         vertices[:, 0] = self.topology
         if not self.smooth:
             normals[:] = _read(mesh.corner_normals, "vector", 3).round(2) + 0.0  # no minus zero
-        groups: dict[tuple[bpy.types.Image | None, bool], list[Array]] = {}
+        groups: dict[tuple[bpy.types.Image | None, bool, bool], list[Array]] = {}
         for slot, paint in enumerate(paints):
             own = triangles[slots == slot]
             if paint.opacity < 0.5 or not len(own):  # such as a cornea, which must not hide the eye
                 continue
-            groups.setdefault((paint.image, paint.cut_out), []).append(own)
+            groups.setdefault((paint.image, paint.cut_out, paint.one_sided), []).append(own)
             colours[own] = paint.colour
             finishes[own] = max(paint.roughness, 0.35) ** 4, 0.08 * paint.specular, paint.glows, 0
             if paint.attribute is not None:
@@ -128,19 +129,24 @@ class Model:
         self.coarse = largest * thing.matrix_world.median_scale**2 > _COARSE
         self.state = np.full((6, len(self.corners)), np.nan, np.float32)  # places, then normals
         self.spots = np.full((2, len(self.corners)), np.nan, np.float32)  # in the picture
+        self.seen: tuple[Array, ...] = ()
         self.ahead = False  # whether all of it is in front of the camera
 
     def follow(self, mesh: bpy.types.Mesh, matrix: Array, to_clip: Array) -> Array:
         """Take on the mesh's present shape, and return the box in which that changes anything."""
-        places = _read(mesh.attributes["position"].data, "vector", 3).take(self.vertices, axis=0)
+        places = _read(mesh.attributes["position"].data, "vector", 3)
+        last, self.seen = self.seen, (places, matrix, to_clip)
+        if last and all(map(np.array_equal, last, self.seen)):
+            return NOWHERE
         if self.smooth:
             normals = _read(mesh.vertex_normals, "vector", 3).take(self.vertices, axis=0)
         else:
             normals = _read(mesh.corner_normals, "vector", 3).take(self.corners, axis=0)
         turn = matrix[:3, :3]
+        self.mirrored = np.linalg.det(turn) < 0
         state = np.empty_like(self.state)
-        state[:3] = turn @ places.T + matrix[:3, 3:]
-        state[3:] = np.cross(turn[[1, 2, 0]], turn[[2, 0, 1]]) @ normals.T
+        state[:3] = turn @ places.take(self.vertices, axis=0).T + matrix[:3, 3:]
+        state[3:] = np.linalg.pinv(turn).T @ normals.T
         clip = to_clip[:, :3] @ state[:3] + to_clip[:, 3:]
         before, was_ahead = self.spots, self.ahead
         self.spots, self.ahead = clip[:2] / np.maximum(clip[3], 1e-6), clip[3].min() > 1e-6

@@ -3,8 +3,9 @@
 # The stubs of the gpu module have no constructors.
 # mypy: disable-error-code="call-arg, arg-type"
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import bpy
 import gpu
@@ -14,28 +15,35 @@ from ...motion.vector import Array
 from ..pictures import Picture, srgb
 from . import shaders
 from .lighting import MOST_LAMPS, lamp_rows, sky_of, strongest
-from .materials import linear_pixels
+from .materials import shrunk_pixels
 from .models import EVERYWHERE, NOWHERE, Model, Piece, corner_vertices, union, vertex_buffer
 
 _REACH = 0.03  # metres over which a contact shadow falls, on a body of usual size
 _SHOULDER = 0.75  # x / (x + this) is close to the curves of AgX and Filmic
 
 
+class _Change(NamedTuple):
+    """What a frame needs doing. Boxes are in the picture's pixels."""
+
+    drawn: Array
+    shaded: Array  # which is larger, since contact shadows reach beyond what moved
+    uniforms: gpu.types.GPUUniformBuf
+    lamps: int
+
+
 class _Layer:
     """A texture to draw in, at some multiple of the picture's size."""
 
-    def __init__(
-        self, size: tuple[int, int], scale: float, depth: bool = False, kind: str = "RGBA8"
-    ) -> None:
-        self.scale, self.size = scale, (int(size[0] * scale), int(size[1] * scale))
-        self.colour = gpu.types.GPUTexture(self.size, format=kind)
+    def __init__(self, size: tuple[int, int], scale: int, depth: bool = False) -> None:
+        self.scale, self.size = scale, (size[0] * scale, size[1] * scale)
+        self.colour = gpu.types.GPUTexture(self.size, format="RGBA8")
         self.depth = gpu.types.GPUTexture(self.size, format="DEPTH_COMPONENT32F") if depth else None
         self.buffer = gpu.types.GPUFrameBuffer(color_slots=self.colour, depth_slot=self.depth)
 
     @contextmanager
     def drawing(self, pixels: Array) -> Iterator[None]:
         """Confine drawing to a box in the picture's pixels."""
-        left, top, right, bottom = (int(edge * self.scale) for edge in pixels)
+        left, top, right, bottom = (pixels * self.scale).tolist()
         with self.buffer.bind():
             gpu.state.scissor_set(left, top, right - left, bottom - top)
             gpu.state.scissor_test_set(True)
@@ -48,6 +56,7 @@ class _Layer:
                 gpu.state.scissor_test_set(False)
                 gpu.state.depth_test_set("NONE")
                 gpu.state.depth_mask_set(False)
+                gpu.state.face_culling_set("NONE")
 
 
 class Painter:
@@ -61,7 +70,7 @@ class Painter:
         self.size = width, height = scene.render.resolution_x, scene.render.resolution_y
         room = gpu.capabilities.max_texture_size_get() >= 2 * max(self.size)
         self.samples = _Layer(self.size, 2 if room else 1, depth=True)
-        self.contact, self.resolved = _Layer(self.size, 0.5, kind="R8"), _Layer(self.size, 1)
+        self.resolved = _Layer(self.size, 1)
         corners = vertex_buffer(corner=np.array([(-1, -1), (3, -1), (-1, 3)]))
         self.whole = gpu.types.GPUBatch(type="TRIS", buf=corners)
 
@@ -78,10 +87,33 @@ class Painter:
         self.models: dict[Hashable, Model] = {}
         self.textures: dict[bpy.types.Image, gpu.types.GPUTexture] = {}
         self.plain: set[str] = set()  # materials that were beyond it
-        self.uniforms, self.covered = b"", NOWHERE
+        self.uniforms, self.covered = b"", EVERYWHERE
 
     def draw(self) -> Picture:
         """The scene as it is now. The next call draws over the same array."""
+        return next(self.pictures([None]))
+
+    def pictures(self, steps: Iterable[object]) -> Iterator[Picture]:
+        """The scene after each of the steps, such as changes of frame, all in the same array.
+
+        Each is handed over only when the next has been started, so that the driver's threads draw
+        while this one encodes and poses.
+        """
+        waiting = None
+        for number, _ in enumerate(steps):
+            change = self._change()
+            if waiting:
+                self._resolve(waiting)
+            if change:
+                self._draw_models(change)
+            if number:
+                yield self._read(waiting)
+            waiting = change
+        if waiting:
+            self._resolve(waiting)
+        yield self._read(waiting)
+
+    def _change(self) -> _Change | None:
         depsgraph = bpy.context.evaluated_depsgraph_get()
         camera = self.scene.camera.evaluated_get(depsgraph)
         placed = np.array(camera.matrix_world.normalized())
@@ -94,19 +126,14 @@ class Painter:
         distance = max(to_clip[3] @ np.append(self.subject, 1), 10 * self.reach * abs(lens[3, 2]))
         reach = np.abs(lens.diagonal()[:2]) * self.reach / distance / 2
         uniforms = self._uniforms(to_clip, placed, lens, reach, lit_by)
-        drawn = changed
-        if uniforms != self.uniforms:
-            # All is drawn anew, but only where there is, or was, anything.
-            self.frame = gpu.types.GPUUniformBuf(uniforms)
-            drawn = union(changed, self.covered, self._covered()) if self.uniforms else EVERYWHERE
-        self.uniforms, self.covered = uniforms, self._covered()
-        if (drawn[:2] < 1).all() and (drawn[2:] > -1).all():
-            self._draw_models(self._pixels(drawn, 0), len(lit_by))
-            self._finish(self._pixels(drawn, 2 * reach))
-        return self.picture
-
-    def _covered(self) -> Array:
-        return union(NOWHERE, *(model.box for model in self.models.values()))
+        covered = union(NOWHERE, *(model.box for model in self.models.values()))
+        if uniforms != self.uniforms:  # all is drawn anew, but only where there is or was anything
+            changed = union(changed, self.covered, covered)
+        self.uniforms, self.covered = uniforms, covered
+        if (changed[:2] > 1).any() or (changed[2:] < -1).any():
+            return None
+        drawn, shaded = self._pixels(changed, 0), self._pixels(changed, 2 * reach)
+        return _Change(drawn, shaded, gpu.types.GPUUniformBuf(uniforms), len(lit_by))
 
     def _follow(self, depsgraph: bpy.types.Depsgraph, to_clip: Array) -> tuple[Array, list[Array]]:
         """Bring the models up to date. Returns the box that changed, and the lamps."""
@@ -159,66 +186,66 @@ class Painter:
         high = np.ceil((box[2:] + margin + 1) / 2 * pairs) + 2
         return 2 * np.concatenate([low.clip(0, pairs), high.clip(0, pairs)]).astype(int)
 
-    def _draw_models(self, pixels: Array, lamps: int) -> None:
-        box = pixels / np.tile(self.size, 2) * 2 - 1
-        with self.samples.drawing(pixels):
+    def _draw_models(self, change: _Change) -> None:
+        box = change.drawn / np.tile(self.size, 2) * 2 - 1
+
+        def draw(model: Model, kind: str, shapes: Array, shader: gpu.types.GPUShader) -> None:
+            order = gpu.types.GPUIndexBuf(type=kind, seq=shapes)
+            batch = gpu.types.GPUBatch(type=kind, buf=model.moving, elem=order)
+            batch.vertbuf_add(model.fixed)
+            shader.uniform_block("frame", change.uniforms)
+            batch.draw(shader)
+
+        with self.samples.drawing(change.drawn):
             self.samples.buffer.clear(color=(0, 0, 0, 0), depth=1.0)
             for model in self.models.values():
                 for piece in model.pieces:
-                    features = {
-                        "IMAGE": piece.image,
-                        "CUT_OUT": piece.cut_out,
-                        "COARSE": model.coarse,
-                        "TONED": self.toned,
-                    }
                     if len(shapes := model.within(box, piece.triangles)):
-                        shader = shaders.surface(lamps, *filter(features.get, features))
-                        if piece.image:
-                            shader.uniform_sampler("image", self._texture(model, piece))
-                        self._draw_shapes(model, shapes, shader)
+                        draw(model, "TRIS", shapes, self._shader(model, piece, change.lamps))
                 if model.edges is not None and len(shapes := model.within(box, model.edges)):
-                    self._draw_shapes(model, shapes, shaders.surface(0, "EDGES"))
+                    draw(model, "LINES", shapes, shaders.surface(0, "EDGES"))
 
-    def _draw_shapes(self, model: Model, shapes: Array, shader: gpu.types.GPUShader) -> None:
-        kind = "TRIS" if shapes.shape[1] == 3 else "LINES"
-        order = gpu.types.GPUIndexBuf(type=kind, seq=shapes)
-        batch = gpu.types.GPUBatch(type=kind, buf=model.moving, elem=order)
-        batch.vertbuf_add(model.fixed)
-        shader.uniform_block("frame", self.frame)
-        batch.draw(shader)
+    def _shader(self, model: Model, piece: Piece, lamps: int) -> gpu.types.GPUShader:
+        """Get ready to draw a piece."""
+        features = {
+            "IMAGE": piece.image,
+            "CUT_OUT": piece.cut_out,
+            "COARSE": model.coarse,
+            "TONED": self.toned,
+        }
+        shader = shaders.surface(lamps, *filter(features.get, features))
+        if piece.image:
+            shader.uniform_sampler("image", self._texture(model, piece))
+        back = "BACK" if model.mirrored else "FRONT"  # the picture is drawn upside down
+        gpu.state.face_culling_set(back if piece.one_sided else "NONE")
+        return shader
 
     def _texture(self, model: Model, piece: Piece) -> gpu.types.GPUTexture:
         """One level of detail, chosen once: a software driver is slow to blend two."""
         if piece.image not in self.textures:
             excess = model.texels_to_a_sample(piece, self.samples.size)
-            pixels = linear_pixels(piece.image, 2 ** int(np.log2(np.clip(excess, 1, 16))))
-            pixels[..., :3] = np.sqrt(pixels[..., :3].clip(0, 1))
+            pixels = shrunk_pixels(piece.image, 2 ** round(np.log2(np.clip(excess, 1, 16))))
             data = gpu.types.Buffer("FLOAT", pixels.size, pixels.ravel())
             size = pixels.shape[1], pixels.shape[0]
             self.textures[piece.image] = gpu.types.GPUTexture(size, format="RGBA8", data=data)
         return self.textures[piece.image]
 
-    def _finish(self, pixels: Array) -> None:
-        """Shade contacts, smooth the samples into pixels, and read those back."""
-        passes = (
-            (self.contact, shaders.contact(), {"depth": self.samples.depth}),
-            (
-                self.resolved,
-                shaders.resolve(),
-                {"samples": self.samples.colour, "contact": self.contact.colour},
-            ),
-        )
-        for layer, shader, textures in passes:
-            with layer.drawing(pixels):
-                shader.uniform_block("frame", self.frame)
-                for name, texture in textures.items():
-                    shader.uniform_sampler(name, texture)
-                self.whole.draw(shader)
-        left, top, right, bottom = pixels.tolist()
-        region = np.empty((bottom - top, right - left, 4), np.uint8)
-        with self.resolved.buffer.bind():
+    def _resolve(self, change: _Change) -> None:
+        shader = shaders.resolve()
+        with self.resolved.drawing(change.shaded):
+            shader.uniform_block("frame", change.uniforms)
+            shader.uniform_sampler("samples", self.samples.colour)
+            shader.uniform_sampler("depth", self.samples.depth)
+            self.whole.draw(shader)
+
+    def _read(self, change: _Change | None) -> Picture:
+        if change:
+            left, top, right, bottom = change.shaded.tolist()
+            region = np.empty((bottom - top, right - left, 4), np.uint8)
             target = gpu.types.Buffer("UBYTE", region.size, region.ravel())
-            self.resolved.buffer.read_color(
-                left, top, right - left, bottom - top, 4, 0, "UBYTE", data=target
-            )
-        self.picture[top:bottom, left:right] = region
+            with self.resolved.buffer.bind():
+                self.resolved.buffer.read_color(
+                    left, top, right - left, bottom - top, 4, 0, "UBYTE", data=target
+                )
+            self.picture[top:bottom, left:right] = region
+        return self.picture

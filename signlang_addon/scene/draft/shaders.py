@@ -1,4 +1,4 @@
-"""The draft's three passes.
+"""The draft's two passes: surfaces to samples, and four samples to a pixel.
 
 A software driver pays for every instruction at every sample, so light is worked out at vertices,
 and samples hold the square root of linear light, which takes one instruction where sRGB takes many.
@@ -93,7 +93,7 @@ void main()
 #  ifdef CUT_OUT
   if (texel.a < 0.5) { discard; }
 #  endif
-  light *= texel.rgb * texel.rgb;
+  light *= texel.rgb * (texel.rgb * (texel.rgb * 0.3053 + 0.6822) + 0.0125); /* from sRGB */
 #endif
   light += sheen;
 #ifdef TONED
@@ -113,39 +113,44 @@ void main()
 
 # A surface darkens where something stands clear in front of it close by. That is what parts a
 # finger from its neighbour and a hand from the face. The taps lean upwards, where light comes from.
-_CONTACT = """
-float metres(vec2 where)
-{
-  ivec2 size = textureSize(depth, 0);
-  float z = texelFetch(depth, clamp(ivec2(where * vec2(size)), ivec2(0), size - 1), 0).r;
-  return (frame.depths.x * z + frame.depths.y) / (frame.depths.z * z + frame.depths.w);
-}
-
-float hidden(float own, float x, float y)
-{
-  float away = sqrt(x * x + y * y) * frame.reach.z;
-  return clamp((own - metres(spot + vec2(x, y) * frame.reach.xy)) / away * 0.7 - 0.35, 0.0, 1.0);
-}
-
-void main()
-{
-  float own = metres(spot);
-  float close = hidden(own, 0.13, 0.03) + hidden(own, -0.13, -0.03)
-              + hidden(own, 0.03, -0.15) + hidden(own, -0.03, 0.11);
-  float wide = hidden(own, 0.22, -0.24) + hidden(own, -0.3, -0.2) + hidden(own, 0.42, 0.05)
-             + hidden(own, -0.05, -0.5) + hidden(own, 0.45, -0.5) + hidden(own, -0.55, 0.12)
-             + hidden(own, 0.15, -0.85) + hidden(own, -0.45, -0.65);
-  result = vec4(min(0.13 * close + 0.055 * wide, 0.66));
-}
-"""
-
 _RESOLVE = """
+vec2 hidden(vec2 own, float metres, vec2 way)
+{
+  float other = textureLod(depth, spot + way * frame.reach.xy, 0.0).r;
+  return clamp((own - other) * (metres * inversesqrt(dot(way, way))) - 0.6, 0.0, 1.0);
+}
+
+float contact()
+{
+  ivec2 pixel = ivec2(gl_FragCoord.xy);
+  vec2 odd = vec2(pixel & 1) - 0.5, quarter = 0.5 / vec2(textureSize(depth, 0));
+  vec2 own = vec2(textureLod(depth, spot - quarter, 0.0).r, textureLod(depth, spot + quarter, 0.0).r);
+  float nearer = min(own.x, own.y), w = frame.depths.z * nearer + frame.depths.w;
+  float metres = (frame.depths.x * frame.depths.w - frame.depths.y * frame.depths.z) / (w * w);
+  metres *= 0.8 / frame.reach.z;
+  own = mix(own, vec2(nearer), step(1.0, own)); /* the background takes no shadow */
+  /* Each pixel of a square of four looks elsewhere. They share, unless an edge parts them. */
+  vec2 way = vec2(odd.x + 0.4 * odd.y, odd.y - 0.4 * odd.x), across = vec2(-way.y, way.x);
+  vec2 shade = 0.18 * hidden(own, metres, 0.3 * way)
+             + 0.16 * hidden(own, metres, 0.5 * across + vec2(0.0, -0.05))
+             + 0.16 * hidden(own, metres, -0.75 * way + vec2(0.03, -0.12))
+             + 0.14 * hidden(own, metres, vec2(-1.0, -0.7) * across + vec2(0.1, -0.45));
+  float wide = 0.5 * (shade.x + shade.y);
+  wide -= dFdx(wide) * odd.x * step(abs(dFdx(nearer)) * metres, 0.4);
+  wide -= dFdy(wide) * odd.y * step(abs(dFdy(nearer)) * metres, 0.4);
+  /* These are the same for every pixel, so that they draw a clean line along an edge. */
+  float line = min(0.09, 5.0 * quarter.x / frame.reach.x);
+  shade = hidden(own, metres, line * vec2(1.0, -0.5)) + hidden(own, metres, line * vec2(-1.0, -0.5))
+        + hidden(own, metres, line * vec2(0.0, 0.9));
+  return 1.0 - (1.0 - 1.25 * wide) * (1.0 - 0.085 * (shade.x + shade.y));
+}
+
 void main()
 {
   vec4 mean = textureLod(samples, spot, 0.0); /* between four of them */
   vec3 light = mean.rgb / max(mean.a, 1e-3);
   /* Shadow is a little warm, as light that has been through skin is. */
-  light *= light * (1.0 - textureLod(contact, spot, 0.0).r * vec3(0.9, 1.04, 1.1));
+  light *= light * max(1.0 - contact() * vec3(0.92, 1.03, 1.08), 0.0);
   vec3 root = sqrt(light), fourth = sqrt(root); /* sRGB to within a step, without pow */
   vec3 shown = max(0.662002687 * root + 0.684122060 * fourth - 0.323583601 * sqrt(fourth)
                    - 0.0225411470 * light, 0.0);
@@ -198,11 +203,6 @@ def surface(lamps: int, *features: str) -> gpu.types.GPUShader:
 
 
 @cache
-def contact() -> gpu.types.GPUShader:
-    return _shader(_WHOLE_PICTURE, _CONTACT, [("VEC2", "corner")], [("VEC2", "spot")], ["depth"])
-
-
-@cache
 def resolve() -> gpu.types.GPUShader:
-    samplers = ["samples", "contact"]
+    samplers = ["samples", "depth"]
     return _shader(_WHOLE_PICTURE, _RESOLVE, [("VEC2", "corner")], [("VEC2", "spot")], samplers)
