@@ -69,7 +69,7 @@ def test_a_hand_before_the_face_looks_as_it_does_in_cycles(rig, staged, painter,
 @pytest.fixture
 def card(bpy):
     """Adds a square that faces a camera, under an even white sky."""
-    from signlang.signlang_addon.scene import backdrop, stage
+    from signlang.signlang_addon.scene import backdrop, nodes, stage
 
     scene = bpy.context.scene
     stage.set_size(scene, (64, 64))
@@ -85,8 +85,7 @@ def card(bpy):
             size=size, location=(0, y, 1.3), rotation=(np.pi / 2, 0, 0)
         )
         material = bpy.data.materials.new("Card")
-        if bpy.app.version < (5, 0):
-            material.use_nodes = True
+        nodes.nodes_of(material)
         bpy.context.object.data.materials.append(material)
         return material
 

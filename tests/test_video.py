@@ -122,7 +122,7 @@ def test_each_view_keeps_the_signing_hand_in_the_picture(view, hand, film, bpy):
         assert np.median(spans) < 0.5  # metres of height that the picture shows
 
 
-def test_the_skeleton_and_the_wireframe_take_the_place_of_the_skin(film):
+def test_the_skeleton_and_the_wireframe_show_bones_and_edges(film):
     solid, skeleton, wires = (
         frames(
             film(
@@ -134,9 +134,9 @@ def test_the_skeleton_and_the_wireframe_take_the_place_of_the_skin(film):
     covered = solid[..., 3] == 255
     assert 0.05 < (skeleton[..., 3] == 255).sum() / covered.sum() < 0.4
     assert (skeleton[..., 1] > skeleton[..., 0] + 60).any()  # the green middle finger
-    assert np.ptp(wires[covered][:, :3], axis=1).max() < 25
+    assert np.abs(wires[..., 3] - solid[..., 3]).mean() < 2
     roughness = [np.abs(np.diff(p[..., 1], axis=0))[covered[1:]].mean() for p in (solid, wires)]
-    assert roughness[1] > 3 * roughness[0]
+    assert roughness[1] > 2 * roughness[0]
 
 
 def test_a_burnt_in_gloss_is_shown_while_its_sign_is(film):

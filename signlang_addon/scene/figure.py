@@ -8,7 +8,11 @@ from ..motion.body import Body
 from ..motion.roles import FINGERS, SIDES, SLOT, digit_roles
 from ..motion.vector import Array, Z, length
 from .armature import Rig
+from .nodes import mix_in, nodes_of
 from .skin import skinned_meshes
+
+WIRE = "SignLang Wire"  # the node that colours a material's edges
+WIRE_COLOUR = (0.01, 0.25, 0.33)  # which shows on skin and on dark cloth
 
 # Colours, by a part of the role's name. The first that fits is taken.
 _SKIN = (0.69, 0.42, 0.28)
@@ -28,30 +32,33 @@ _BONES = {
 
 def _material(name: str, colour: tuple[float, ...]) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
-    if bpy.app.version < (5, 0):
-        material.use_nodes = True
     material.diffuse_color = (*colour, 1)
-    material.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = (*colour, 1)
+    nodes_of(material)["Principled BSDF"].inputs["Base Color"].default_value = (*colour, 1)
     return material
 
 
-def show_wireframe(scene: bpy.types.Scene) -> None:
-    """Show every mesh as clay, with its edges drawn."""
-    clay = _material("Wireframe", (0.6, 0.6, 0.6))
-    nodes, links = clay.node_tree.nodes, clay.node_tree.links
-    wire, ramp = nodes.new("ShaderNodeWireframe"), nodes.new("ShaderNodeMapRange")
-    wire.use_pixel_size, wire.inputs["Size"].default_value = True, 0.6
-    ramp.inputs["To Min"].default_value, ramp.inputs["To Max"].default_value = 0.6, 0.004
-    links.new(wire.outputs[0], ramp.inputs["Value"])
-    links.new(ramp.outputs[0], nodes["Principled BSDF"].inputs["Base Color"])
-    for layer in scene.view_layers:
-        layer.material_override = clay
+def show_wireframe(rig: Rig) -> None:
+    """Draw the character's edges over it."""
+    meshes = [thing for thing in _parts(rig) if thing.type == "MESH"]
+    for thing in meshes:
+        if not thing.material_slots:
+            thing.data.materials.append(_material("Clay", (0.8, 0.8, 0.8)))
+    for material in {slot.material for thing in meshes for slot in thing.material_slots} - {None}:
+        nodes = nodes_of(material)
+        edges, ink = nodes.new("ShaderNodeWireframe"), nodes.new("ShaderNodeEmission")
+        edges.use_pixel_size, edges.inputs["Size"].default_value = True, 0.6
+        ink.name, ink.inputs["Color"].default_value = WIRE, (*WIRE_COLOUR, 1)
+        mix_in(material, edges.outputs[0], ink)
+
+
+def _parts(rig: Rig) -> set[bpy.types.Object]:
+    return {*skinned_meshes(rig.object), *rig.object.children_recursive}
 
 
 def show_skeleton(rig: Rig) -> None:
     """Show the bones in place of the character, each finger in a colour of its own."""
     body = rig.body  # which is measured on the meshes
-    for thing in {*skinned_meshes(rig.object), *rig.object.children_recursive}:
+    for thing in _parts(rig):
         thing.hide_render |= thing.type not in ("CAMERA", "LIGHT")
     add_figure(rig, body, thin=True)
 

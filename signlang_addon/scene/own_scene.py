@@ -11,7 +11,7 @@ import numpy as np
 
 from .nodes import surface_nodes
 from .render import quiet
-from .stage import OURS
+from .stage import OURS, discarding, working_in
 
 # What Blender's start-up file has. Left as they are, they are nobody's choice.
 _START_UP = {"CAMERA": (7.3589, -6.9258, 4.9583), "LIGHT": (4.0762, 1.0055, 5.9039)}
@@ -69,9 +69,10 @@ def adopting(path: Path) -> Iterator[None]:
     added = {_identity(thing): thing for thing in bpy.data.objects if thing not in before}
     if not any(thing.type in _START_UP for thing in added.values()) and not _has_world(path):
         return
-    with bpy.data.temp_data() as data:
-        with data.libraries.load(str(path)) as (available, wanted):
-            wanted.scenes = available.scenes
+    with discarding():
+        with bpy.data.libraries.load(str(path)) as (available, wanted):
+            wanted.scenes, worlds = available.scenes, list(available.worlds)
+            wanted.worlds = available.worlds
         if not wanted.scenes:
             return
         theirs = max(wanted.scenes, key=lambda each: len(each.objects))
@@ -86,7 +87,7 @@ def adopting(path: Path) -> Iterator[None]:
                 setattr(scene.render, name, getattr(theirs.render, name))
         for group in ("view_settings", "cycles", "eevee"):
             _copy_settings(getattr(theirs, group), getattr(scene, group))
-        world = theirs.world and theirs.world.name
+        world = dict(zip(wanted.worlds, worlds, strict=True)).get(theirs.world)
     if world:
         with bpy.data.libraries.load(str(path)) as (_, wanted):
             wanted.worlds = [world]
@@ -133,9 +134,7 @@ def opened_copy(
 ) -> Iterator[bpy.types.Object]:
     bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=trusted)
     scene = bpy.data.scenes[scene_name]
-    with bpy.context.temp_override(
-        scene=scene, view_layer=scene.view_layers[layer], collection=scene.collection
-    ):
+    with working_in(scene, scene.view_layers[layer]):
         yield scene.objects[armature]
 
 

@@ -1,7 +1,7 @@
 """Lights and a plain background for a signer, in a scene of its own."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import bpy
@@ -12,7 +12,8 @@ from ..motion.body import Body
 from ..motion.vector import Array, Z
 from . import properties
 from .actions import set_scene_fps
-from .backdrop import show_colour, world_nodes
+from .backdrop import show_colour
+from .nodes import nodes_of
 
 BACKGROUND = (0.16, 0.25, 0.37)  # a mid blue, against which light and dark hands both stand out
 OURS = "signlang_stage"  # marks the camera and the lights, which a new stage replaces
@@ -35,6 +36,17 @@ def _all_data() -> set[bpy.types.ID]:
 
 
 @contextmanager
+def discarding() -> Iterator[None]:
+    """Afterwards, remove all that was added to the file."""
+    before = _all_data()
+    try:
+        yield
+    finally:
+        added = _all_data() - before
+        bpy.data.batch_remove([block for block in added if not isinstance(block, bpy.types.Key)])
+
+
+@contextmanager
 def fresh_file(fps: float) -> Iterator[bpy.types.Scene]:
     """Work in an empty file, in place of the open one."""
     bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
@@ -45,23 +57,25 @@ def fresh_file(fps: float) -> Iterator[bpy.types.Scene]:
 @contextmanager
 def scratch_scene(fps: float) -> Iterator[bpy.types.Scene]:
     """Work in a new scene, and afterwards remove all that was added. The open file is untouched."""
-    before = _all_data()
-    scene = bpy.data.scenes.new("SignLang")
-    set_scene_fps(scene, fps)
-    window = bpy.context.window
-    shown = window.scene if window else None
-    try:
-        if window:  # importers ask the window for their scene
-            window.scene = scene
-        with bpy.context.temp_override(
-            scene=scene, view_layer=scene.view_layers[0], collection=scene.collection
-        ):
-            yield scene
-    finally:
-        if window:
-            window.scene = shown
-        added = _all_data() - before
-        bpy.data.batch_remove([block for block in added if not isinstance(block, bpy.types.Key)])
+    with discarding():
+        scene = bpy.data.scenes.new("SignLang")
+        set_scene_fps(scene, fps)
+        window = bpy.context.window
+        shown = window.scene if window else None
+        try:
+            if window:  # importers ask the window for their scene
+                window.scene = scene
+            with working_in(scene, scene.view_layers[0]):
+                yield scene
+        finally:
+            if window:
+                window.scene = shown
+
+
+def working_in(
+    scene: bpy.types.Scene, layer: bpy.types.ViewLayer
+) -> AbstractContextManager[object]:
+    return bpy.context.temp_override(scene=scene, view_layer=layer, collection=scene.collection)
 
 
 def save_scene(scene: bpy.types.Scene, path: Path, destination: Path) -> None:
@@ -107,7 +121,7 @@ def add_world(scene: bpy.types.Scene) -> None:
         scene.world.use_fake_user = True
     scene.world = bpy.data.worlds.new("Plain")
     scene.world[OURS] = "World"
-    world_nodes(scene.world)["Background"].inputs["Color"].default_value = (*_SKY, 1)
+    nodes_of(scene.world)["Background"].inputs["Color"].default_value = (*_SKY, 1)
     show_colour(scene, BACKGROUND)
 
 

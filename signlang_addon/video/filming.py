@@ -45,7 +45,7 @@ def dress(rig: Rig, clip: Clip, video: Video) -> None:
     if video.display == "skeleton":
         figure.show_skeleton(rig)
     elif video.display == "wireframe":
-        figure.show_wireframe(scene)
+        figure.show_wireframe(rig)
     if not staged:
         render.set_quality(scene, video.quality)
     if video.quality == "final":

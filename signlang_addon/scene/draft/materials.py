@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ...motion.vector import Array
+from ..figure import WIRE
 from ..nodes import DEPTH, source, surface_nodes, upstream
 from ..pictures import Colour, image_pixels, srgb
 
@@ -42,14 +43,15 @@ def paint_of(material: bpy.types.Material | None) -> Paint:
         return Paint()
     nodes = surface_nodes(material)
     shown = Paint(tuple(material.diffuse_color[:3]), roughness=material.roughness)
-    if not nodes or any(node.type == "WIREFRAME" for node in nodes):
-        return replace(shown, wired=bool(nodes))
+    if not nodes:
+        return shown
     shaders = [
         (node, node.inputs[name])
         for node in nodes
         for name in _COLOUR_INPUTS
         if name in node.inputs
         and node.type != "BSDF_TRANSPARENT"
+        and node.name != WIRE
         and any(socket.type == "SHADER" for socket in node.outputs)
     ]
     if not shaders:
@@ -63,6 +65,7 @@ def paint_of(material: bpy.types.Material | None) -> Paint:
         roughness=values.get("Roughness", 0.5),
         specular=values.get("Specular IOR Level", 0.0),
         one_sided=material.use_backface_culling,
+        wired=any(node.name == WIRE for node in nodes),
         glows=shader.type == "EMISSION",
         opacity=(1.0 if masked else values.get("Alpha", 1.0))
         * (1 - values.get("Transmission Weight", shader.type == "BSDF_GLASS")),

@@ -12,6 +12,7 @@ from functools import cache
 
 import gpu
 
+from ..figure import WIRE_COLOUR
 from .lighting import MOST_LAMPS
 
 # The painter fills this in the same order.
@@ -81,7 +82,7 @@ _SURFACE_FRAGMENT = """
 void main()
 {
 #ifdef EDGES
-  vec3 lit = vec3(0.004), sheen = vec3(0.0);
+  vec3 lit = vec3 WIRE_COLOUR, sheen = vec3(0.0);
 #elif defined(COARSE)
   vec3 lit, sheen;
   shine(at, facing, own_finish, lit, sheen);
@@ -186,7 +187,8 @@ def _shader(
 @cache
 def surface(lamps: int, *features: str) -> gpu.types.GPUShader:
     """The features are IMAGE, CUT_OUT, TONED, EDGES, and COARSE, which lights every sample."""
-    head = "".join(f"#define {name}\n" for name in (f"LAMPS {lamps}", *features)) + _LIGHT
+    defined = f"LAMPS {lamps}", f"WIRE_COLOUR {WIRE_COLOUR}", *features
+    head = "".join(f"#define {name}\n" for name in defined) + _LIGHT
     inputs = [("VEC3", "place")]
     passed = [("VEC3", "lit"), ("VEC3", "sheen")]
     if "EDGES" in features:
