@@ -17,7 +17,6 @@ from signlang.signlang_addon.batch.order import Order
 from signlang.signlang_addon.batch.running import batch
 from signlang.signlang_addon.formats import job_list
 from signlang.signlang_addon.formats.job_list import Row
-from signlang.signlang_addon.jobs import OUTPUTS
 from signlang.signlang_addon.resources import DATA
 from support.batches import litter, read_report, stamps, write_list
 from support.processes import ROOT, run, run_script
@@ -246,10 +245,11 @@ def test_a_run_that_dies_at_any_step_of_a_delivery_is_completed_by_the_next(tmp_
 def test_formats_with_one_file_and_with_many_share_a_folder(tmp_path):
     jobs = write_list(tmp_path / "jobs.csv", {"a": "A(speed=4)"})
     options = {"video": signlang.Video(size=(32, 32)), "settings": signlang.Settings(fps=5)}
-    for suffix in (".json", ".png" if ".png" in OUTPUTS else ".mp4"):
+    for suffix in (".json", ".png"):
         for status in ("made", "unchanged"):
             assert statuses(batch(jobs, tmp_path, suffix, **options)) == {"a": status}
-        assert (tmp_path / f"a{suffix}").stat().st_size
+    frames = json.loads((tmp_path / "a.json").read_text())["segments"][-1]["end"] * 5 + 1
+    assert len(list(tmp_path.glob("a.????.png"))) == round(frames)
 
 
 def test_a_blend_renders_with_no_add_on_rig_or_lexicon(bpy, lexicon, tmp_path):

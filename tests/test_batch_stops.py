@@ -58,7 +58,8 @@ def traps(tmp_path):
     """The environment in which a worker crashes on the sign YES, and obeys `advance`."""
     (tmp_path / "sitecustomize.py").write_text(TRAPS)
     (tmp_path / "signlang").symlink_to(ROOT)  # as if installed, for a cluster's workers
-    return {"PYTHONPATH": str(tmp_path)}
+    (tmp_path / "temp").mkdir()
+    return {"PYTHONPATH": str(tmp_path), "TMPDIR": str(tmp_path / "temp")}
 
 
 @pytest.fixture
@@ -102,9 +103,16 @@ def test_a_stopped_run_resumes_and_leaves_no_worker_behind(arguments, out, traps
             assert not workers(out) and not litter(out)
             assert read_report(out)[-1]["status"] == "unfinished"
     wait_for(lambda: not workers(out))
-    assert litter(out)
-    with started_batch(*arguments) as run:
-        assert_complete(run, out, finished)
+    assert litter(out) and not os.listdir(traps["TMPDIR"])
+    with started_batch(*arguments, env=traps) as run:  # and all at once, as in a power cut
+        advance(10)
+        run.send_signal(signal.SIGSTOP)
+        for pid in (*workers(out), run.pid):
+            os.kill(pid, signal.SIGKILL)
+    assert os.listdir(traps["TMPDIR"]) and finished.items() <= stamps(out).items()
+    with started_batch(*arguments, env={"TMPDIR": traps["TMPDIR"]}) as run:
+        assert_complete(run, out, stamps(out))
+    assert not os.listdir(traps["TMPDIR"])
 
 
 def test_a_killed_worker_costs_nothing_and_a_second_run_waits(arguments, out, traps, advance):

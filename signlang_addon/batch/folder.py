@@ -9,6 +9,7 @@ sweep away all else.
 import json
 import shutil
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -22,6 +23,7 @@ from ..errors import SignLangError
 FORMAT = 1
 BOOKS = ".signlang-batch"
 _SEALED = ".sealed"
+_NAME_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Parcel:
 
     def __init__(self, workspace: Path, number: int) -> None:
         self.sealed = sealed_parcel(workspace, number)
-        self.open = workspace / uuid.uuid4().hex[:12]
+        self.open = workspace / _new_name()
         self.files = self.open / "files"
 
     def __enter__(self) -> "Parcel":
@@ -70,15 +72,24 @@ class Parcel:
             self.open.rename(self.sealed)
 
 
+def _new_name() -> str:
+    return uuid.uuid4().hex[:_NAME_LENGTH]
+
+
 def sealed_parcel(workspace: Path, number: int) -> Path:
     return workspace / f"{number}{_SEALED}"
+
+
+def scratch_prefix(workspace: Path) -> str:
+    """Of each worker's temporary folder, which is on its own machine because video needs it quick."""
+    return f"signlang-{workspace.name}-"
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path, self.books = path, path / BOOKS
         self.receipts, self.work = self.books / "receipts", self.books / "work"
-        self.workspace = self.work / uuid.uuid4().hex[:12]
+        self.workspace = self.work / _new_name()
 
     @contextmanager
     def held(self, notify: Callable[[str], None]) -> Iterator[None]:
@@ -134,10 +145,15 @@ class Folder:
         for parcel in list(self.work.glob(f"*/*{_SEALED}")):
             with suppress(SignLangError):  # its row is made again, and says why then
                 self.deliver(parcel)
+        litter = [
+            scratch
+            for workspace in self.work.glob("[0-9a-f]" * _NAME_LENGTH)
+            for scratch in Path(tempfile.gettempdir()).glob(scratch_prefix(workspace) + "*")
+        ]
         with suppress(OSError):  # first, so that no half-deleted parcel is ever delivered
-            self.work.rename(self.books / f".swept-{uuid.uuid4().hex}")
-        for litter in list(self.books.glob(".*")):
-            shutil.rmtree(litter, ignore_errors=True)
+            self.work.rename(self.books / f".swept-{_new_name()}")
+        for folder in (*litter, *self.books.glob(".*")):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _replace(file: Path, target: Path) -> None:

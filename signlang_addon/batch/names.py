@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -30,6 +31,12 @@ def _fault(name: str) -> str:
         return f"an id names a file, so it cannot contain {found[0]!r}."
     if name[0] == "." or name[-1] == ".":
         return "an id cannot begin or end with a full stop."
+    try:
+        os.fsencode(name)
+    except UnicodeError:
+        return (
+            f"this system names files in {sys.getfilesystemencoding()}, which cannot write the id."
+        )
     if len(name.encode()) > MAX_BYTES:
         return f"an id has at most {MAX_BYTES} bytes."
     return "Windows keeps this name for a device." if _DEVICE.fullmatch(name) else ""

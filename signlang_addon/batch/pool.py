@@ -3,9 +3,11 @@
 import json
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections import deque
 from contextlib import suppress
@@ -13,6 +15,7 @@ from pathlib import Path
 
 from ..errors import SignLangError
 from ..resources import ROOT
+from .folder import scratch_prefix
 
 MARK = "signlang-answer:"
 NEEDS_BLENDER = "this needs Blender: install the package bpy, or run the command in Blender."
@@ -42,16 +45,16 @@ class _Worker:
         program = [sys.executable, "-I" if _blender() else "-P", script]
         if in_blender:
             program = [_blender(), "--background", "--factory-startup", "--python", script]
-        scratch = str(workspace)  # so that what a killed Blender leaves behind is swept too
+        self.scratch = tempfile.mkdtemp(prefix=scratch_prefix(workspace))
         self.in_blender, self.ready, self.late = in_blender, False, False
         self.process = subprocess.Popen(
-            [*program, "--", "--worker", scratch, *filter(None, sys.path)],
+            [*program, "--", "--worker", str(workspace), *filter(None, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             env=dict.fromkeys(_ONE_THREAD, "1")
             | dict(os.environ)
-            | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
+            | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.scratch),
             # Ctrl-C is for the run, which then stops its workers.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
@@ -100,6 +103,7 @@ class _Worker:
         self.kill()
         with suppress(OSError), self.process:  # closes the pipes, and waits
             pass
+        shutil.rmtree(self.scratch, ignore_errors=True)
 
 
 class Pool:

@@ -8,6 +8,7 @@ import json
 import os
 import pickle
 import queue
+import shutil
 import sys
 import threading
 import time
@@ -19,7 +20,7 @@ from ..formats.job_list import Row
 from ..making import make
 from ..signing import face, placing, pointing, space, track, transitions
 from ..signing.checks import check
-from .folder import Parcel, Receipt
+from .folder import Parcel, Receipt, scratch_prefix
 from .order import VERSION, Order, unpacked
 from .pool import MARK, NEEDS_BLENDER
 from .sources import linked, plan
@@ -32,7 +33,7 @@ def serve(workspace: Path) -> NoReturn:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
+    threading.Thread(target=_listen, args=(requests, tasks, workspace), daemon=True).start()
     answer, count = VERSION, 0
     while True:
         print(MARK + json.dumps(answer), file=answers, flush=True)
@@ -41,12 +42,15 @@ def serve(workspace: Path) -> NoReturn:
             _forget_sentences()
 
 
-def _listen(requests: IO[bytes], tasks: "queue.SimpleQueue[bytes]") -> None:
+def _listen(requests: IO[bytes], tasks: queue.SimpleQueue[bytes], workspace: Path) -> None:
     """The pipe closes however the run ends, and then so does this process, even in mid-render."""
     try:
         while True:
             tasks.put(pickle.load(requests))
     finally:
+        scratch = Path(os.environ.get("TMPDIR", ""))
+        if scratch.name.startswith(scratch_prefix(workspace)):
+            shutil.rmtree(scratch, ignore_errors=True)
         os._exit(0)
 
 
@@ -70,10 +74,10 @@ def _attempt(workspace: Path, task: bytes) -> str:
         return str(error).replace(str(parcel.files), str(order.folder))
     except OSError as error:
         return f"{order.folder / order.name(row)}: cannot be written: {error.strerror or error}."
-    except Exception as error:
+    except Exception as error:  # such as Blender's own
         if isinstance(error, ImportError) and error.name in ("bpy", "_bpy"):
             return NEEDS_BLENDER
-        return f"an unexpected {type(error).__name__}: {error}"
+        return f"{type(error).__name__}: {str(error).strip().removeprefix('Error: ')}"
     return ""
 
 

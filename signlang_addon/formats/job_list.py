@@ -30,8 +30,6 @@ def read(path: Path, text: bool = False, encoding: str | None = None) -> JobList
     table = Table.read(path, ("id",), encoding)
     if len(table.rows) > MAX_ROWS:
         raise SignLangError(f"{path}: the list has more than the limit of {MAX_ROWS:,} rows.")
-    if not {"sentence", "text"} & set(table.columns):
-        raise SignLangError(f"{table.place(table.header)}: no column is 'sentence' or 'text'.")
     rows = []
     for index, cells in table.records(strict=False):
         # Beside its text, a sentence is the draft that someone has corrected.
@@ -41,5 +39,7 @@ def read(path: Path, text: bool = False, encoding: str | None = None) -> JobList
             Row(index + 1, cells.get("id", ""), sentence, text or "sentence" not in cells, problem)
         )
     if not rows:
-        raise SignLangError(f"{path}: there are no rows under the header.")
+        raise SignLangError(f"{path}: there are no rows to sign.")
+    if not {"sentence", "text"} & set(table.columns):
+        raise SignLangError(f"{table.place(table.header)}: no column is 'sentence' or 'text'.")
     return JobList(rows, table.separator, table.warnings)
