@@ -16,6 +16,7 @@ from signlang.signlang_addon.batch.folder import Folder, Parcel, Receipt
 from signlang.signlang_addon.batch.order import Order
 from signlang.signlang_addon.batch.running import batch
 from signlang.signlang_addon.formats import job_list
+from signlang.signlang_addon.formats.endings import is_whole
 from signlang.signlang_addon.formats.job_list import Row
 from signlang.signlang_addon.resources import DATA
 from support.batches import litter, read_report, stamps, write_list
@@ -250,6 +251,17 @@ def test_formats_with_one_file_and_with_many_share_a_folder(tmp_path):
             assert statuses(batch(jobs, tmp_path, suffix, **options)) == {"a": status}
     frames = json.loads((tmp_path / "a.json").read_text())["segments"][-1]["end"] * 5 + 1
     assert len(list(tmp_path.glob("a.????.png"))) == round(frames)
+
+
+def test_a_video_that_was_cut_short_is_told_from_a_whole_one(tmp_path):
+    paths = [tmp_path / f"a.{kind}" for kind in ("mp4", "mov", "webm", "png")]
+    options = {"video": signlang.Video(size=(32, 32)), "settings": signlang.Settings(fps=5)}
+    signlang.make("A(speed=4)", paths, **options)
+    for path in paths:
+        assert is_whole(path)
+        for size in reversed(range(0, path.stat().st_size, 7)):
+            os.truncate(path, size)
+            assert not is_whole(path)
 
 
 def test_a_blend_renders_with_no_add_on_rig_or_lexicon(bpy, lexicon, tmp_path):

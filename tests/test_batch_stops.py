@@ -147,20 +147,23 @@ def test_workers_that_cannot_start_stop_the_run(out, tmp_path, monkeypatch):
     assert {row["status"] for row in read_report(out)} == {"unfinished"}
 
 
-def test_a_file_that_finds_no_room_leaves_the_earlier_one(out, tmp_path):
+def test_a_video_that_finds_no_room_leaves_the_earlier_one(out, tmp_path):
     import resource
 
     jobs = write_list(tmp_path / "jobs.csv", {"a": "MY"})
-    batch(jobs, out, "bvh")
-    before, limit = stamps(out), (out / "a.bvh").stat().st_size * 2
-    write_list(jobs, {"a": "MY(hold=10)", "b": "MY"})
+    arguments = (jobs, "-o", out, "--size", "16x16", "--fps", 10, "--jobs", 1, "--format", "mov")
+    with started_batch(*arguments) as run:
+        run.communicate(timeout=200)
+    before, limit = stamps(out, ".mov"), (out / "a.mov").stat().st_size * 2
+    write_list(jobs, {"a": "MY(hold=6)", "b": "MY"})
     with started_batch(
-        *(jobs, "-o", out, "--format", "bvh", "--jobs", 1),
+        *arguments,
+        env={"MESA_SHADER_CACHE_DISABLE": "true", "PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
     ) as run:
-        assert f"{out / 'a.bvh'}: cannot be written" in run.communicate(timeout=200)[0]
-    assert run.returncode == 2 and stamps(out)["a"] == before["a"] and not litter(out)
-    assert [row.status for row in batch(jobs, out, "bvh").rows] == ["made", "unchanged"]
+        printed = run.communicate(timeout=200)[0]
+    assert f"{out / 'a.mov'}: was cut short" in printed and "1 made" in printed, printed
+    assert stamps(out, ".mov")["a"] == before["a"] and not litter(out, ".mov")
 
 
 @pytest.fixture
