@@ -1,22 +1,37 @@
-"""Write what was signed in another program's format. Part of the API's layer."""
+"""Other programs' formats: write what was signed, and read sentences and rigs.
 
-from collections.abc import Callable
+Part of the API's layer.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import SignLangError
-from .formats import bvh, fbx, gltf, timeline_json
+from .formats import bvh, elan_sentence, fbx, gltf, hanim, mms, subtitles, timeline_json
 from .motion.body import Body
+from .motion.bone_map import BoneMap
+from .motion.recording import Recording
 from .motion.skeleton import Clip
+from .reading import FilePath
+from .signing.lexicon import Lexicon
+from .signing.score import Score, timed
+from .signing.sentence import Sentence, Settings
 from .signing.timeline import Timeline
 
 if TYPE_CHECKING:
     from .scene.armature import Rig
 
-RIGS = (".blend", ".glb", ".gltf", ".fbx", ".vrm", ".bvh")
-NEED_BLENDER = (".glb", ".fbx")
-SUFFIXES = (".bvh", ".json", *NEED_BLENDER)
+RIGS = (".blend", ".glb", ".gltf", ".fbx", ".vrm", ".bvh", *hanim.READ)
+NEED_BLENDER = (".glb", ".fbx", *hanim.WRITTEN)
+_OF_TIMELINES: dict[str, Callable[[Path, Timeline], None]] = {
+    ".json": timeline_json.write,
+    ".srt": subtitles.write,
+    ".vtt": subtitles.write,
+    ".eaf": elan_sentence.write,
+}
+SUFFIXES = (".bvh", *NEED_BLENDER, *_OF_TIMELINES, ".csv", mms.SUFFIX)  # a Path's is the last part
 
 
 @dataclass(frozen=True)
@@ -32,20 +47,79 @@ def write(signed: Signed, draft: Path, path: Path) -> list[str]:
     """Write `draft`, which is to become `path`, and return any warnings."""
     if draft.suffix == ".bvh":
         bvh.write(draft, signed.clip, signed.layout)
-    elif signed.rig and draft.suffix in NEED_BLENDER:
-        from .scene import exporting
+        return []
+    if signed.rig and draft.suffix in NEED_BLENDER:
+        from .scene.exporting import record
 
         start = signed.rig.scene.frame_start
-        frames = range(start, start + len(signed.clip))
-        exporting.write_character(signed.rig, draft)
-        recording, character = exporting.record(signed.rig, frames), draft.read_bytes()
+        recording = record(signed.rig, range(start, start + len(signed.clip)))
+        return write_character(signed.rig, recording, draft, path)
+    return write_timeline(signed.timeline, draft, path)
+
+
+def write_character(rig: "Rig", recording: Recording, draft: Path, path: Path) -> list[str]:
+    from .scene import exporting
+
+    if draft.suffix in hanim.WRITTEN:
+        from .scene.hanim import skin_of
+
+        hanim.write(draft, path.stem, rig.body, skin_of(rig, recording), recording)
+    else:
+        exporting.write_character(rig, draft)
+        character = draft.read_bytes()
         draft.write_bytes(
             fbx.animated(character, recording)
             if draft.suffix == ".fbx"
             else gltf.animated(character, recording, path.stem)
         )
-    elif signed.timeline is None:
-        raise SignLangError(f"{path}: only a sentence has a timeline to write as JSON.")
-    else:
-        timeline_json.write(draft, signed.timeline)
-    return []
+    return [f"{path}: {warning}" for warning in exporting.warnings(rig)]
+
+
+def write_timeline(timeline: Timeline | None, draft: Path, path: Path) -> list[str]:
+    if timeline is None:
+        kind = "JSON" if draft.suffix == ".json" else draft.suffix
+        raise SignLangError(f"{path}: only a sentence has a timeline to write as {kind}.")
+    if draft.suffix in _OF_TIMELINES:
+        _OF_TIMELINES[draft.suffix](draft, timeline)
+        return []
+    if not path.name.lower().endswith(mms.SUFFIX):
+        raise SignLangError(f"{path}: the name of an MMS file must end in {mms.SUFFIX}.")
+    return mms.write(draft, timeline, path)
+
+
+def load_hanim(path: Path, bones: BoneMap = ()) -> tuple["Rig", tuple[str, ...]]:
+    """Add an H-Anim character to the scene. Also return warnings."""
+    from .scene.hanim import add_character
+
+    character = hanim.read(path)
+    bones = tuple((dict(character.bones) | dict(bones)).items())
+    Body.of(character.skeleton.rest(), str(path), bones)  # a refusal comes before anything is added
+    return add_character(character._replace(bones=bones), path.stem), character.warnings
+
+
+@dataclass(frozen=True)
+class SentenceFile:
+    """An ELAN or an MMS file, and how to read it."""
+
+    file: FilePath
+    tiers: Sequence[str] = ()  # ELAN's: the dominant hand's, and perhaps the other's
+    timed: bool = True  # whether signs keep the file's times
+
+    def _score(self, lexicon: Lexicon, settings: Settings) -> Score:
+        path, places = Path(self.file), list(dict(settings.places))
+        if path.suffix.lower() == ".eaf":
+            tiers = [self.tiers] if isinstance(self.tiers, str) else self.tiers
+            return elan_sentence.read(path, lexicon, places, tiers, self.timed)
+        if path.suffix.lower() != ".csv":
+            raise SignLangError(f"{path}: a sentence's file must end in .eaf or {mms.SUFFIX}.")
+        if self.tiers:
+            raise SignLangError(f"{path}: only an ELAN file has tiers.")
+        return mms.read(path, lexicon, places, self.timed)
+
+    def read(self, lexicon: Lexicon, body: Body, settings: Settings) -> tuple[Sentence, list[str]]:
+        score = self._score(lexicon, settings)
+        try:
+            sentence, warnings = timed(score, lexicon, body, settings)
+        except SignLangError as error:
+            raise SignLangError(f"{self.file}: {error}") from error
+        return sentence, [*score.warnings, *(f"{self.file}: {warning}" for warning in warnings)]

@@ -4,6 +4,8 @@ from argparse import Namespace
 
 from .. import api
 from ..errors import SignLangError
+from ..exports import SentenceFile
+from ..making import read_sentence
 from ..signing.lexicon import Lexicon
 from .options import settings
 from .printing import progress, warn
@@ -14,6 +16,10 @@ def make(options: Namespace) -> None:
     signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
     if options.text:
         options.sentence = _draft(options.sentence, signs)
+    elif options.sentence.lower().endswith((".eaf", ".csv")) and options.sentence not in signs:
+        options.sentence = _sentence_file(options)
+    elif options.tier or options.untimed:
+        raise SignLangError("--tier and --untimed are for an ELAN or an MMS file.")
     timeline = api.make(
         options.sentence,
         options.output,
@@ -30,6 +36,17 @@ def make(options: Namespace) -> None:
         if kind == "penetration":
             warn([f"frame {frame}: {message}"])
     print(f"Wrote {', '.join(options.output)}: {timeline.frames} frames.")
+
+
+def _sentence_file(options: Namespace) -> SentenceFile:
+    return SentenceFile(options.sentence, options.tier, not options.untimed)
+
+
+def read(options: Namespace) -> None:
+    signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
+    text, warnings = read_sentence(_sentence_file(options), signs, settings(options))
+    warn(warnings)
+    print(text)
 
 
 def convert(options: Namespace) -> None:

@@ -7,6 +7,21 @@ from ..resources import ROOT
 from . import batch, capture, lessons, video_options
 from .options import count, lexicon_option, reading_options, rig_options, signing_options
 
+_MOTION = "a video such as .mp4, or .blend, .bvh, .glb, .fbx, .x3d, .wrl"
+
+
+def _file_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tier",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the ELAN tier of the glosses; a second is that of the other hand",
+    )
+    parser.add_argument(
+        "--untimed", action="store_true", help="leave the times of an ELAN or MMS file aside"
+    )
+
 
 def _output_options(parser: argparse.ArgumentParser, formats: str, default_rig: str) -> None:
     parser.add_argument(
@@ -30,14 +45,24 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     make = commands.add_parser("make", help="sign a sentence")
-    make.add_argument("sentence", help='glosses, such as "HELLO L IX:L"')
-    _output_options(make, ".mp4, .blend, .bvh or .json", "the bundled signer")
+    make.add_argument(
+        "sentence", help='glosses, such as "HELLO L IX:L", or an .eaf or .mms.csv file'
+    )
+    _output_options(make, f"{_MOTION}, .json, .srt, .vtt, .eaf or .mms.csv", "the bundled signer")
     lexicon_option(make)
     make.add_argument(
         "--text", action="store_true", help="the sentence is ordinary text, not glosses"
     )
+    _file_options(make)
     signing_options(make)
     reading_options(make)
+
+    read = commands.add_parser("read", help="print an ELAN or MMS file in the notation")
+    read.add_argument("sentence", metavar="FILE")
+    lexicon_option(read)
+    _file_options(read)
+    signing_options(read)
+    reading_options(read)
 
     gloss = commands.add_parser(
         "gloss", help="draft glosses from ordinary text, and account for every word"
@@ -50,7 +75,7 @@ def build_parser() -> argparse.ArgumentParser:
         "convert", help="write every frame of a clip in another format or on another rig"
     )
     convert.add_argument("clip")
-    _output_options(convert, ".mp4, .blend or .bvh", "the clip's own skeleton")
+    _output_options(convert, _MOTION, "the clip's own skeleton")
     reading_options(convert)
 
     lexicon = commands.add_parser(

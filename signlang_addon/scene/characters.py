@@ -11,7 +11,6 @@ from ..resources import DATA
 from .armature import Rig, activate, store_bone_map
 
 SIGNER = DATA / "signer.blend"
-SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
 
 
 def add_signer() -> Rig:

@@ -11,11 +11,12 @@ import numpy as np
 from ..errors import SignLangError
 from ..motion.recording import Recording
 from ..motion.vector import Array
-from . import preview
+from . import preview, properties
 from .actions import scene_fps
 from .armature import Rig
 from .posing import restore_transforms, transforms
 from .render import quiet
+from .state import decode
 from .strips import OWNER
 
 _STRETCH = 120  # frames that one stand-in plays
@@ -31,6 +32,15 @@ def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
         and not thing.hide_render
         and (thing in carried or thing.find_armature() == armature)
     ]
+
+
+def frames_of(rig: Rig) -> range:
+    """From the scene's start to the end of the armature's last sentence, or else of the scene."""
+    scene, sentences = rig.scene, properties.stored(rig.object).sentences
+    spans = [span for stored in sentences for span in decode(stored.state).spans]
+    if not spans:
+        return range(scene.frame_start, scene.frame_end + 1)
+    return range(min(scene.frame_start, int(spans[0].start)), int(spans[-1].end) + 1)
 
 
 def _matrices(collection: Any, name: str) -> Array:

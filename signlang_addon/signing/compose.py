@@ -15,6 +15,7 @@ from ..motion.take import Take
 from ..motion.vector import X, length
 from . import face, rhythm
 from .edits import edited_sign
+from .inflection import inflected, with_arm
 from .lexicon import POINTING_GLOSS, Entry, Lexicon
 from .notation import write_item
 from .perform import Performance, perform
@@ -31,7 +32,7 @@ from .placing import (
 from .pointing import distinguishable, point
 from .referents import Referents
 from .rest import standing
-from .sentence import Pause, Point, Sentence, Settings, Sign, Spelled
+from .sentence import HELD_ARM, Pause, Point, Sentence, Settings, Sign, Spelled
 from .space import Locus, check_places, within_reach
 from .spelling import PREFIX, letters
 from .timeline import Kind, Problem, Timeline
@@ -189,6 +190,7 @@ class _Composer:
                 )
             looks = goal if self.settings.gaze and item.place not in ("me", "you") else None
         self.track.plain = made.clip
+        result = self.inflect(item, result)
         for again in range(item.repeat + 1):
             timing = (
                 replace(
@@ -207,6 +209,22 @@ class _Composer:
             lambda: self.anchored(item.gloss, made),
             "" if item.origin else item.place,
         )
+
+    def inflect(self, item: Sign, sign: Performance) -> Performance:
+        dominant = self.side(item.hand)
+        for side, gloss in ((dominant, item.domarm), (other(dominant), item.ndomarm)):
+            if gloss == HELD_ARM:
+                before = [segment.clip[-1:] for segment in self.track.segments[-1:]]
+                pose = before[0] if before else standing(self.body, self.settings.fps)
+                sign = with_arm(sign, side, pose, side in self.track.raised)
+            elif gloss:
+                source = self.perform(Sign(gloss, hand=item.hand), 1.0)
+                sign = with_arm(sign, side, source.clip, side in source.hands)
+        if item.inflections:
+            sign, lacking = inflected(sign, item.inflections)
+            for name in lacking:
+                self.warn(f"The rig has no bone for {name}, so {item.gloss} is signed without it.")
+        return sign
 
     def add(
         self,

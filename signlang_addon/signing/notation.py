@@ -10,7 +10,7 @@ from ..caches import remembered
 from ..errors import SignLangError, near_matches
 from .expressions import marker
 from .lexicon import POINTING_GLOSS, Lexicon, gloss_key
-from .sentence import Item, Pause, Point, Sentence, Sign, Spelled
+from .sentence import HELD_ARM, INFLECTIONS, Item, Pause, Point, Sentence, Sign, Spelled
 from .space import PLACE_NAMES
 from .spelling import PREFIX, letters
 
@@ -25,7 +25,7 @@ _PAUSES = {",": False, "、": False, "，": False, ".": True, "。": True}
 _PAUSE_MARK = re.compile(rf"\([^()]*\)|([{''.join(_PAUSES)}])")
 _FIELDS = {"in": "clip_in", "out": "clip_out"}
 _WRITTEN = {field: name for name, field in _FIELDS.items()}
-_NOT_OPTIONS = ("gloss", "targets", "word", "place", "origin", "repeat", "face")
+_NOT_OPTIONS = ("gloss", "targets", "word", "place", "origin", "repeat", "face", "inflections")
 
 
 def parse(
@@ -120,7 +120,12 @@ class Reader:
                 word = name if name.isdecimal() else name[len(PREFIX) :]
                 letters(word, lexicon)
                 return Spelled(word, **_options(options, Spelled))
-        return Sign(**self._sign(name), **_options(options, Sign))
+        given = _options(options, Sign)
+        arms = {arm: self.arm(given[arm]) for arm in ("domarm", "ndomarm") if arm in given}
+        return Sign(**self._sign(name), **given | arms)
+
+    def arm(self, gloss: str) -> str:
+        return HELD_ARM if gloss.casefold() == HELD_ARM else self.lexicon[gloss].gloss
 
     def _sign(self, name: str) -> dict[str, Any]:
         if name in self.lexicon:
@@ -176,21 +181,29 @@ class Reader:
 def _options(text: str, kind: type[Sign | Spelled | Point]) -> dict[str, Any]:
     defaults = {f.name: f.default for f in fields(kind) if f.name not in _NOT_OPTIONS}
     allowed = [_WRITTEN.get(field, field) for field in defaults]
+    inflections = INFLECTIONS if kind is Sign else {}
     options: dict[str, Any] = {}
     for option in filter(str.strip, text.split(",")):
         name, equals, value = (part.strip().lower() for part in option.partition("="))
-        if name not in allowed:
-            hint = near_matches(name, allowed) or f" The options are {', '.join(allowed)}."
+        if name not in (*allowed, *inflections):
+            hint = near_matches(name, (*allowed, *inflections))
+            hint = hint or f" The options are {', '.join(allowed)}."
             raise SignLangError(f"there is no option '{name}' here.{hint}")
         field = _FIELDS.get(name, name)
         if field in options:
             raise SignLangError(f"{name} is given twice.")
-        if isinstance(defaults[field], bool):
+        if name in inflections:
+            if value.count("/") != 2:
+                raise SignLangError(f"{name} needs three numbers, such as {name}=0/0.5/0.")
+            options[name] = tuple(_number(name, part.strip()) for part in value.split("/"))
+        elif isinstance(defaults[field], bool):
             if equals:
                 raise SignLangError(f"{name} takes no value.")
             options[field] = True
         else:
             options[field] = value if isinstance(defaults[field], str) else _number(name, value)
+    if inflected := sorted(options.keys() & inflections.keys()):
+        options["inflections"] = tuple((name, options.pop(name)) for name in inflected)
     return options
 
 
@@ -204,11 +217,8 @@ def _number(name: str, value: str) -> float:
 def write_item(item: Item) -> str:
     if isinstance(item, Pause):
         return "." if item.long else ","
-    if isinstance(item, Point):
-        name = POINTING_GLOSS + (":" + "&".join(item.targets) if item.targets else "")
-    elif isinstance(item, Spelled):
-        name = PREFIX + item.word
-    else:
+    name = label(item)
+    if isinstance(item, Sign):
         name = (
             f"{item.origin}-{item.gloss}-{item.place}"
             if item.origin
@@ -223,7 +233,18 @@ def write_item(item: Item) -> str:
             options.append(
                 _WRITTEN.get(field.name, field.name) + ("" if value is True else f"={written}")
             )
+    for inflection, values in item.inflections if isinstance(item, Sign) else ():
+        options.append(f"{inflection}=" + "/".join(f"{round(value, 4):g}" for value in values))
     return "-".join(name.split()) + (f"({','.join(options)})" if options else "")
+
+
+def label(item: Item) -> str:
+    """What a caption says of an item: no places or options, and nothing for a pause."""
+    if isinstance(item, Point):
+        return POINTING_GLOSS + ":" * bool(item.targets) + "&".join(item.targets)
+    if isinstance(item, Spelled):
+        return PREFIX + item.word
+    return item.gloss if isinstance(item, Sign) else ""
 
 
 def write(sentence: Sentence) -> str:

@@ -80,7 +80,7 @@ def placed(sign: Performance, placement: Placement) -> Performance:
     for _ in range(6):
         clip = turned
         for side in sign.hands:
-            clip = _reached(body, clip, side, wrists[side] + shift + nearer, rotations[side])
+            clip = reached(body, clip, side, wrists[side] + shift + nearer, rotations[side])
         misses = body.places(clip, [f"{side}Hand" for side in sign.hands]) - np.stack(
             [wrists[s] + shift + nearer for s in sign.hands], axis=1
         )
@@ -136,7 +136,7 @@ def _tilt(body: Body, clip: Clip, side: Side, wrist: Array, hand: Array) -> Arra
     return quat.rotate(hand, quat.to_vector(quat.positive(excess)))
 
 
-def _reached(body: Body, clip: Clip, side: Side, wrist: Array, hand: Array) -> Clip:
+def reached(body: Body, clip: Clip, side: Side, wrist: Array, hand: Array) -> Clip:
     space, arm = ArmSpace.of(body, clip, side), Arm.of(body, side)
     turn = space.rotation(hand)
     reach = arm.solve(space.point(wrist), turn)

@@ -18,6 +18,24 @@ MAX_SECONDS = 60.0  # of a hold or a transition
 SPEEDS = (0.05, 20.0)
 FPS_RANGE = (1.0, 1000.0)
 
+HELD_ARM = "<hold>"  # in place of an arm's gloss
+Triple = tuple[float, float, float]
+_SHIFT, _TURN, _SCALE = (0.0, 200.0), (0.0, 7.0), (1.0, 10.0)  # centimetres, radians and factors
+_OF_AN_ARM = {
+    "handreloc": _SHIFT,
+    "handreloca": _TURN,
+    "handrelocs": _SCALE,
+    "handrot": _TURN,
+    "shoulderreloc": _SHIFT,
+}
+# MMS's groups of an x, a y and a z column, each with the value that changes nothing, and its limit.
+INFLECTIONS = {
+    **{arm + name: kind for arm in ("dom", "ndom") for name, kind in _OF_AN_ARM.items()},
+    "torsoreloc": _SHIFT,
+    "torsoreloca": _TURN,
+    "headrot": _TURN,
+}
+
 
 def check_range(name: str, value: float | None, low: float, high: float) -> None:
     if value is not None and not low <= value <= high:  # NaN fails too
@@ -64,6 +82,9 @@ class Sign(Timed):
     turn: float = 0.0  # degrees to the signer's left
     mouth: str = ""  # the word to mouth, or "off"; empty takes the lexicon's
     repeat: int = 0  # how many times more
+    domarm: str = ""  # the gloss of another sign for the dominant arm, or HELD_ARM
+    ndomarm: str = ""
+    inflections: tuple[tuple[str, Triple], ...] = ()  # sorted; see INFLECTIONS
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -73,6 +94,10 @@ class Sign(Timed):
         check_range("size", self.size, 0.2, 3)
         check_range("turn", self.turn, -180, 180)
         check_range("The number of repeats", self.repeat, 0, 20)
+        for name, values in self.inflections:
+            check_choice("An inflection", name, tuple(INFLECTIONS))
+            for value in values:
+                check_range(name, value, -INFLECTIONS[name][1], INFLECTIONS[name][1])
         if self.origin and not self.place:
             raise SignLangError("a verb that sets off from a place needs one to go to.")
         check_choice("hand", self.hand, SIDES)

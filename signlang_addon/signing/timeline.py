@@ -1,15 +1,18 @@
 """A composed sentence: segments that follow one another without gaps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from ..motion.body import Body
 from ..motion.roles import Side
 from ..motion.skeleton import Clip, joined
 from ..motion.vector import Array
 from .perform import Performance
-from .sentence import Sentence
+from .sentence import Item, Sentence
 
 Kind = Literal["sign", "letter", "point", "transition", "hold"]
 
@@ -45,6 +48,22 @@ class Segment:
         return self.start + len(self.clip) - 1
 
 
+class Utterance(NamedTuple):
+    """An item as it is signed: with its hold, and without the transition that leads to it."""
+
+    item: Item
+    place: int  # in the sentence
+    segments: tuple[Segment, ...]
+
+    @property
+    def start(self) -> int:
+        return self.segments[0].start
+
+    @property
+    def end(self) -> int:
+        return self.segments[-1].end
+
+
 @dataclass(frozen=True, eq=False)
 class Timeline:
     body: Body
@@ -71,3 +90,41 @@ class Timeline:
         return joined(
             [*(segment.clip[:-1] for segment in self.segments), self.segments[-1].clip[-1:]]
         )
+
+    def utterances(self) -> list[Utterance]:
+        """In the order of signing."""
+        own = (segment for segment in self.segments if segment.kind != "transition")
+        return [
+            Utterance(self.sentence.items[place], place, tuple(segments))
+            for place, segments in groupby(own, key=lambda segment: segment.item)
+            if place is not None
+        ]
+
+
+def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
+    """Several sentences as one, each from its frame on. Between them the signer keeps still."""
+    segments: list[Segment] = []
+    items: list[Item] = []
+    problems: list[Problem] = []
+    face: dict[str, dict[str, Array]] = {}
+    frames = timelines[-1][0] + timelines[-1][1].frames
+    for start, timeline in timelines:
+        end = segments[-1].end if segments else 0
+        if start > end:
+            pose = segments[-1].clip if segments else timeline.segments[0].clip[:1]
+            still = pose.repeated(start - end + 1)
+            segments.append(Segment("hold", still, still, end, None, "hold"))
+        segments += [
+            replace(s, start=s.start + start, item=None if s.item is None else s.item + len(items))
+            for s in timeline.segments
+        ]
+        items += timeline.sentence.items
+        problems += [each._replace(frame=each.frame + start) for each in timeline.problems]
+        for layer, curves in timeline.face.items():
+            whole = face.setdefault(layer, {})
+            for name, weights in curves.items():
+                whole.setdefault(name, np.zeros(frames))[start : start + len(weights)] = weights
+    first = timelines[0][1]
+    return Timeline(
+        first.body, first.fps, tuple(segments), tuple(problems), Sentence(tuple(items)), face
+    )

@@ -1,0 +1,285 @@
+"""MMS, the table of signs, times and inflections that DFKI's MMS-Player plays.
+
+What MMS has no column for, such as a place or a face, is kept in one of ours, `notation`.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from ..errors import SignLangError
+from ..signing import notation
+from ..signing.lexicon import Lexicon, gloss_key
+from ..signing.perform import in_out
+from ..signing.score import Cue, Score
+from ..signing.sentence import (
+    HELD_ARM,
+    INFLECTIONS,
+    MAX_ITEMS,
+    MAX_SECONDS,
+    SPEEDS,
+    Item,
+    Pause,
+    Point,
+    Sentence,
+    Sign,
+    Spelled,
+    check_range,
+)
+from ..signing.space import YOU
+from ..signing.spelling import letters
+from ..signing.timeline import Segment, Timeline
+from .table import Table
+
+SUFFIX = ".mms.csv"
+_HOLD, _POINT, _LETTER = "<HOLD>", "INDEX", "fa:"
+_SAME = "(same)"  # in `notation`: the row goes on with the item of the row above
+_ARMS = {"domarm": "domgloss", "ndomarm": "ndomgloss"}  # each with its earlier name
+_PLAIN = ("maingloss", "framestart", "frameend", "duration", "transition")
+_KNOWN = {*_PLAIN, *_ARMS, *_ARMS.values(), "notation"} | {
+    name + axis for name in INFLECTIONS for axis in "xyz"
+}
+_ZERO = re.compile(r"0*([.,]0*)?")
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE | re.ASCII)
+
+Cells = dict[str, str]
+
+
+def _main_gloss(segment: Segment) -> str:
+    named = {"hold": _HOLD, "point": _POINT, "letter": _LETTER + segment.gloss}
+    return named.get(segment.kind, segment.gloss)
+
+
+def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
+    """Return a warning if other programs will play something more plainly."""
+    signed = timeline.utterances()
+    used = {name for each in signed for name, _ in getattr(each.item, "inflections", ())}
+    # The player needs all nine columns of a hand, all six of the trunk, and both shoulders.
+    families = {
+        name: re.sub(r"^n?dom(?=shoulder)|(?<=reloc)[as]$", "", name) for name in INFLECTIONS
+    }
+    groups = [name for name in INFLECTIONS if families[name] in map(families.get, used)]
+    columns = [*_PLAIN, *_ARMS, *(name + axis for name in groups for axis in "xyz"), "notation"]
+    table, last, beyond = Table(draft, [columns], 0, encoding="utf-8"), 0, []
+    for item, _, segments in signed:
+        own: dict[str, str | float] = {}
+        if isinstance(item, Sign):
+            own = {arm: getattr(item, arm).replace(HELD_ARM, _HOLD) for arm in _ARMS}
+            for name in groups if item.inflections else ():
+                values = dict(item.inflections).get(name, [INFLECTIONS[name][0]] * 3)
+                own |= {name + axis: value for axis, value in zip("xyz", values, strict=True)}
+            item = replace(item, inflections=(), domarm="", ndomarm="")
+        written = notation.write(Sentence((item,)))
+        if _is_beyond_mms(item):
+            beyond.append(written)
+        for segment in segments:
+            frames = segment.start, segment.end, segment.end - segment.start, segment.start - last
+            cells = (_main_gloss(segment), *(frame / timeline.fps for frame in frames))
+            row, last = table.append(), segment.end
+            filled: dict[str, Any] = dict(zip(_PLAIN, cells, strict=True)) | (
+                own if segment.leads else {}
+            )
+            for column, value in filled.items():
+                table.set(row, column, value)
+            table.set(row, "notation", "" if written == cells[0] else written)
+            written = _SAME
+    table.write()
+    some = " ".join(beyond[:5]) + " ..." * (len(beyond) > 5)
+    return [f"{path}: only SignLang reads all of these, from the column 'notation': {some}"] * bool(
+        beyond
+    )
+
+
+def _is_beyond_mms(item: Item) -> bool:
+    if isinstance(item, Sign):
+        return replace(item, speed=1.0, hold=0.0, transition=None, repeat=0) != Sign(item.gloss)
+    return bool(item.face) or isinstance(item, Point) or getattr(item, "hand", "") == "left"
+
+
+def read(path: Path, lexicon: Lexicon, places: Sequence[str], timed: bool) -> Score:
+    table = Table.read(path, ["maingloss"], lexicon.reader.encoding)
+    rows = [
+        (index, {name.replace("_", ""): cell for name, cell in cells.items()})
+        for index, cells in table.records()
+    ]
+    if not 0 < len(rows) <= MAX_ITEMS * 10:
+        raise SignLangError(f"{path}: a sentence needs from 1 to {MAX_ITEMS * 10:,} rows.")
+    relative = any(not _ZERO.fullmatch(cells.get("duration", "")) for _, cells in rows) or all(
+        _ZERO.fullmatch(cells.get("frameend", "")) for _, cells in rows
+    )
+    reader, faults = _Reader(lexicon, places, relative, timed), []
+    for place, (index, cells) in enumerate(rows):
+        try:
+            reader.row = index + 1
+            reader.add(cells, (rows[later][1] for later in range(place + 1, len(rows))))
+        except SignLangError as error:
+            faults.append(f"{table.place(index)}: {error}")
+            if len(faults) == 10:
+                break
+    if faults:
+        raise SignLangError("\n".join(faults))
+    warnings = [
+        f"{path}, row{'s' * (len(at) > 1)} {', '.join(map(str, at[:5]))}"
+        f"{f' and {len(at) - 5} more' * (len(at) > 5)}: {note}"
+        for note, at in reader.notes.items()
+    ]
+    cues = reader.cues if timed else [Cue(cue.item) for cue in reader.cues]
+    return Score(tuple(cues), (*table.warnings, *warnings))
+
+
+def _number(cells: Cells, column: str, usual: float | None = None) -> float:
+    text = cells.get(column, "")
+    if not text and usual is not None:
+        return usual
+    bare = text.removesuffix("%").strip() if column == "duration" else text
+    if not _NUMBER.fullmatch(bare) or len(bare) > 40:
+        raise SignLangError(f"{column} must be a number, not '{text[:40]}'.")
+    return float(bare.replace(",", "."))
+
+
+def _is_hold(gloss: str) -> bool:
+    return gloss.casefold() == HELD_ARM
+
+
+@dataclass
+class _Reader:
+    lexicon: Lexicon
+    places: Sequence[str]
+    relative: bool  # whether `duration` and `transition` count, or `framestart` and `frameend`
+    timed: bool
+    cues: list[Cue] = field(default_factory=list)
+    notes: dict[str, list[int]] = field(default_factory=dict)  # each with its rows
+    row: int = 0
+    clock: float = 0.0
+    following: int = 0  # rows that belong to the last cue's notation
+
+    def note(self, text: str) -> None:
+        self.notes.setdefault(text, []).append(self.row)
+
+    def add(self, cells: Cells, later: Iterable[Cells]) -> None:
+        gloss = cells.get("maingloss", "")
+        if not gloss:
+            raise SignLangError("maingloss is empty.")
+        (gap, seconds, share), changes = self._times(cells), self._changes(cells)
+        if self.following:
+            self._go_on(gap or 0, seconds, _is_hold(gloss))
+        elif item := self._noted(cells, later) or self._item(gloss, changes):
+            if isinstance(item, Sign):
+                item, changes = replace(item, **changes), {}
+            if share != 1 and self.timed and not isinstance(item, Pause):
+                item = replace(item, speed=round(1 / share, 4))
+            self.cues.append(Cue(item, gap, seconds))
+        else:
+            self._hold(gap or 0, seconds, share)
+            changes = {name: own for name, own in changes.items() if own != HELD_ARM}
+        for name, own in changes.items():
+            if own != getattr(self.cues[-1].item, name, None):
+                names = ", ".join(dict(own)) if name == "inflections" else name
+                self.note(f"{names} cannot be honoured for {gloss}.")
+
+    def _go_on(self, gap: float, seconds: float | None, hold: bool) -> None:
+        last, self.following = self.cues[-1], self.following - 1
+        whole = None if last.seconds is None or seconds is None else last.seconds + gap + seconds
+        item = last.item
+        if hold and seconds and not isinstance(item, Pause) and abs(seconds - item.hold) > 0.03:
+            item = replace(item, hold=seconds)  # by more than its rounding to frames
+        self.cues[-1] = Cue(item, last.gap, whole)
+
+    def _times(self, cells: Cells) -> tuple[float | None, float | None, float]:
+        """The gap, the seconds, and else the share of the sign's own length."""
+        if not self.relative:
+            start, end = _number(cells, "framestart"), _number(cells, "frameend")
+            if not self.clock - 0.02 <= start <= end:
+                raise SignLangError("framestart and frameend must not go back in time.")
+            wait, self.clock = max(start - self.clock, 0), end
+            check_range("The time since the last sign", wait, 0, MAX_SECONDS)
+            check_range("The duration", end - start, 0, MAX_SECONDS)
+            return wait, end - start, 1.0
+        gap = _number(cells, "transition") if "transition" in cells else None
+        check_range("transition", gap, 0, MAX_SECONDS)
+        duration = _number(cells, "duration", 0.0)
+        if cells.get("duration", "").endswith("%"):
+            check_range("A duration in percent", duration, 100 / SPEEDS[1], 100 / SPEEDS[0])
+            return gap, None, duration / 100
+        check_range("duration", duration, 0, MAX_SECONDS)
+        return gap, duration or None, 1.0
+
+    def _changes(self, cells: Cells) -> dict[str, Any]:
+        """What the row's other columns make of a sign. Those that make nothing are noted."""
+        changes: dict[str, Any] = {}
+        for arm, earlier in _ARMS.items():
+            if gloss := cells.get(arm) or cells.get(earlier):
+                changes[arm] = HELD_ARM if _is_hold(gloss) else self._gloss(gloss)
+        inflections = {}
+        for name, (usual, _) in sorted(INFLECTIONS.items()):
+            values = tuple(_number(cells, name + axis, usual) for axis in "xyz")
+            if values != (usual,) * 3:
+                inflections[name] = values
+        if inflections.get("torsoreloc", (0, 0))[1]:
+            self.note("the column 'torsorelocy' is not honoured, since a spine does not stretch.")
+        for column in cells:
+            if column not in _KNOWN:
+                self.note(f"the column '{column}' is not known, so it is not honoured.")
+        return changes | ({"inflections": tuple(inflections.items())} if inflections else {})
+
+    def _gloss(self, written: str) -> str:
+        """A gloss of the lexicon, with or without its class."""
+        return self.lexicon[written if written in self.lexicon else written.split(":", 1)[-1]].gloss
+
+    def _item(self, gloss: str, changes: dict[str, Any]) -> Item | None:
+        """Nothing for a plain hold. In one that gives an arm a gloss, the other arm keeps still."""
+        if _is_hold(gloss):
+            arm = next((arm for arm in _ARMS if changes.get(arm, HELD_ARM) != HELD_ARM), None)
+            held: dict[str, Any] = {other: HELD_ARM for other in _ARMS if other != arm}
+            return None if arm is None else replace(Sign(changes.pop(arm)), **held)
+        name = gloss.split(":", 1)[-1]
+        if gloss not in self.lexicon and gloss.casefold().startswith(_LETTER):
+            letter, *more = letters(name, self.lexicon)
+            if not more:
+                return Sign(letter) if changes else Spelled(name)
+        elif gloss not in self.lexicon and name not in self.lexicon:
+            if name.upper() == _POINT:
+                return Point((YOU,))
+            if name.isdecimal():
+                letters(name, self.lexicon)
+                return Spelled(name)
+        return Sign(self._gloss(gloss))
+
+    def _noted(self, cells: Cells, later: Iterable[Cells]) -> Item | None:
+        """The item in our own column, unless the rows' glosses have been changed since."""
+        if cells.get("notation", _SAME) == _SAME:
+            return None
+        items = notation.parse(cells["notation"], self.lexicon, places=self.places).items
+        rows = [cells, *takewhile(lambda row: row.get("notation") == _SAME, later)]
+        found = [gloss_key(row.get("maingloss", "")) for row in rows]
+        if len(items) != 1 or found != list(map(gloss_key, self._glosses(items[0], len(rows)))):
+            self.note("the column 'notation' does not agree with maingloss, so it is not honoured.")
+            return None
+        self.following = len(rows) - 1
+        return items[0]
+
+    def _glosses(self, item: Item, rows: int) -> list[str]:
+        """The `maingloss` of each of an item's rows."""
+        if isinstance(item, Sign):
+            glosses = [item.gloss] * (item.repeat + 1)
+        elif isinstance(item, Spelled):
+            glosses = [_LETTER + letter for letter in letters(item.word, self.lexicon)]
+        else:
+            glosses = [_POINT] * isinstance(item, Point)
+        return glosses + [_HOLD] * (rows > len(glosses))
+
+    def _hold(self, gap: float, seconds: float | None, share: float) -> None:
+        """Nothing moves in the transition to a hold either."""
+        if not self.cues:
+            raise SignLangError(f"{_HOLD} needs a sign before it.")
+        item, before, length = self.cues[-1]
+        if seconds is None and isinstance(item, Sign):  # as long as the sign that is held
+            first, last = in_out(self.lexicon[item.gloss], self.lexicon.take(item.gloss))
+            seconds = share * (last - first)
+        wait = gap + (share * Pause().seconds if seconds is None else seconds)
+        if not isinstance(item, Pause):
+            item = replace(item, hold=round(item.hold + wait, 4))
+        self.cues[-1] = Cue(item, before, length and length + wait)

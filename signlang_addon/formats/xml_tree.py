@@ -1,0 +1,43 @@
+"""Read XML that refers to nothing outside itself, and write it."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.parsers import expat
+
+from ..errors import SignLangError
+
+_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def read_bytes(path: Path, megabytes: int) -> bytes:
+    try:
+        if path.stat().st_size > megabytes * 1_000_000:
+            raise SignLangError(f"{path}: the file is larger than the limit of {megabytes} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise SignLangError(f"{path}: cannot be read: {error.strerror}.") from error
+
+
+def parse(data: bytes, path: Path, kind: str) -> ElementTree.Element:
+    """`kind` is what the file should be, such as "an ELAN file". No DTD is read."""
+
+    def refuse(name: str, *_: object) -> None:
+        raise SignLangError(f"{path}: the XML entity '{name}' is not read. Write its text out.")
+
+    builder, parser = ElementTree.TreeBuilder(), expat.ParserCreate()
+    parser.buffer_text, parser.EntityDeclHandler = True, refuse
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    try:
+        parser.Parse(data.lstrip(), True)
+    except (expat.ExpatError, ValueError, LookupError) as error:
+        raise SignLangError(f"{path}: this is not {kind}: {error}.") from error
+    return builder.close()
+
+
+def write(path: Path, root: ElementTree.Element, doctype: str = "") -> None:
+    ElementTree.indent(root, " ")
+    text = _FORBIDDEN.sub("\ufffd", ElementTree.tostring(root, "unicode"))
+    head = f'<?xml version="1.0" encoding="UTF-8"?>\n{doctype}'
+    path.write_text(f"{head}{text}\n", encoding="utf-8", newline="\n")

@@ -1,0 +1,40 @@
+"""A character as plain data: in the world, at rest, in metres and with Z up."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from .bone_map import BoneMap
+from .skeleton import Skeleton
+from .vector import Array
+
+
+class Surface(NamedTuple):
+    """The triangles of one material."""
+
+    triangles: Array  # (count, 3) indices of points
+    colour: tuple[float, ...]  # sRGB
+    picture: bytes = b""  # PNG or JPEG
+    uvs: Array | None = None  # (count, 3, 2)
+
+
+class Morph(NamedTuple):
+    mesh: str
+    name: str
+    indices: Array
+    offsets: Array
+
+
+class Skin(NamedTuple):
+    points: Array
+    surfaces: list[Surface]
+    weights: Mapping[
+        str, tuple[Array, ...]
+    ]  # by bone: the indices of some points, and their shares
+    morphs: list[Morph]
+
+
+class Character(NamedTuple):
+    skeleton: Skeleton
+    bones: BoneMap
+    skin: Skin
+    warnings: tuple[str, ...]

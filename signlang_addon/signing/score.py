@@ -1,0 +1,92 @@
+"""A sentence with times, as ELAN and MMS give it, and the options that make it keep them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..motion.body import Body
+from .compose import compose
+from .lexicon import Lexicon
+from .notation import write_item
+from .sentence import MAX_SECONDS, SPEEDS, Item, Pause, Sentence, Settings
+from .timeline import Utterance
+
+_TRIES = 4  # a sign's length follows its speed only roughly, and a point's even less
+_LATE = 0.1  # seconds
+
+
+class Cue(NamedTuple):
+    item: Item
+    gap: float | None = None  # seconds since the last item, or the start; None leaves it to us
+    seconds: float | None = None  # with its hold
+
+
+class Score(NamedTuple):
+    cues: tuple[Cue, ...]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def sentence(self) -> Sentence:
+        return Sentence(tuple(cue.item for cue in self.cues))
+
+
+def timed(
+    score: Score, lexicon: Lexicon, body: Body, settings: Settings
+) -> tuple[Sentence, list[str]]:
+    """The sentence with the speeds and transitions that its times need, and no others.
+
+    It keeps them at the plain tempo. What `settings` do to the tempo comes on top.
+    """
+    plain = replace(settings, speed=1.0, pace="recorded", mood="neutral", duration=None, group=None)
+    items, fps = [cue.item for cue in score.cues], settings.fps
+    for tries in reversed(range(_TRIES + 1)):
+        signed = compose(Sentence(tuple(items)), lexicon, body, plain).utterances()
+        before = items.copy()
+        for utterance in signed:
+            if (seconds := score.cues[utterance.place].seconds) is not None and tries:
+                items[utterance.place] = _hastened(utterance, round(seconds * fps), fps)
+        if items == before:
+            break
+    warnings: list[str] = []
+    for place, item, late in _joined(score.cues, signed, fps):
+        items[place] = item
+        if late > _LATE and not warnings:
+            warnings.append(
+                f"Word {place + 1}, '{write_item(item)}', ends {late:.1f} s later than the file has it."
+            )
+    return Sentence(tuple(items)), warnings
+
+
+def _hastened(utterance: Utterance, frames: int, fps: float) -> Item:
+    item, length = utterance.item, utterance.end - utterance.start
+    if isinstance(item, Pause) or length == frames:
+        return item
+    held = round(item.hold * fps)
+    speed = item.speed * (length - held) / max(frames - held, 1)
+    return replace(item, speed=round(min(max(speed, SPEEDS[0]), SPEEDS[1]), 4))
+
+
+def _joined(
+    cues: Sequence[Cue], signed: Sequence[Utterance], fps: float
+) -> Iterator[tuple[int, Item, float]]:
+    """Each item with its transition, and how late it ends. Going by the clock, no error adds up."""
+    clock, frame, last = 0.0, 0, 0
+    for utterance in signed:
+        item, cue = utterance.item, cues[utterance.place]
+        gap, length = utterance.start - last, utterance.end - utterance.start
+        clock += gap / fps if cue.gap is None else cue.gap
+        if not isinstance(item, Pause):
+            # A transition that the file has is never squeezed to nothing.
+            wanted = max(round(clock * fps) - frame, round(min(cue.gap or 0, _LATE) * fps))
+            if cue.gap is not None and (wanted := wanted * bool(cue.gap)) != gap:
+                gap, item = wanted, replace(item, transition=_seconds(wanted, fps))
+            if (short := round((cue.seconds or 0) * fps) - length) > 1:  # such as one pose
+                hold = _seconds(round(item.hold * fps) + short, fps)
+                length, item = length + short, replace(item, hold=hold)
+        clock += length / fps if cue.seconds is None else cue.seconds
+        frame, last = frame + gap + length, utterance.end
+        yield utterance.place, item, frame / fps - clock
+
+
+def _seconds(frames: int, fps: float) -> float:
+    return min(round(frames / fps, 4), MAX_SECONDS)
