@@ -65,6 +65,14 @@ def visit(stick):
     assert not stick.errors
 
 
+@pytest.fixture(autouse=True)
+def _close_other_tabs(browser, stick):
+    yield
+    for context in browser.contexts:
+        if context is not stick.page.context:
+            context.close()
+
+
 def blender_skin(bpy, frame):
     from mathutils.kdtree import KDTree
 
@@ -91,9 +99,8 @@ def test_the_skin_and_the_face_are_within_a_millimetre_of_blender_s(bpy, visit, 
     for kind, name, written in (("sentence", "Whose?", QUESTION), ("word", "B", "B")):
         timeline = signlang.build_sentence(armature, written, lexicon, SETTINGS)
         visit.open(kind, name)
-        for segment in timeline.segments[1::4]:
+        for segment in timeline.segments[1::4][::-1]:
             assert worst_gap(bpy, visit, (segment.start + segment.end) // 2) < 0.001
-        visit.open("sentence", "Whose?").skin(22)
 
 
 def test_a_turned_rig_with_a_driven_shape_key_faces_the_learner_and_agrees_too(
@@ -134,17 +141,14 @@ def test_the_present_gloss_and_letter_follow_the_timeline(visit, lexicon, tmp_pa
     signlang.make(QUESTION, tmp_path / "q.json", lexicon, settings=SETTINGS)
     segments = json.loads((tmp_path / "q.json").read_text())["segments"]
     visit.open("sentence", "Whose?")
-    seen = [
-        visit(
-            """frame => {
-                $("frame").value = frame;
-                $("frame").dispatchEvent(new Event("input"));
-                return [...$("glosses").querySelectorAll("[aria-current=true]")].map(n => n.textContent);
-            }""",
-            round((segment["start"] + segment["end"]) / 2 * 25),
-        )
-        for segment in segments
-    ]
+    seen = visit(
+        """frames => frames.map((frame) => {
+            $("frame").value = frame;
+            $("frame").dispatchEvent(new Event("input"));
+            return [...$("glosses").querySelectorAll("[aria-current=true]")].map(n => n.textContent);
+        })""",
+        [round((segment["start"] + segment["end"]) / 2 * 25) for segment in segments],
+    )
     spelled = "ABspelled · wh-question"
     assert seen[1::2] == [
         ["NAMEwh-question"],

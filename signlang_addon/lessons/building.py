@@ -125,12 +125,13 @@ class _Studio:
     def __init__(
         self, job: jobs.Job, performer: jobs.Performer, syllabus: Syllabus, site: SiteFolder
     ) -> None:
-        from ..scene.exporting import write_character
+        from ..scene import exporting
         from ..scene.rehearsal import Rehearsal
 
         assert performer.rig
         self.body, self.syllabus, self.site, self.signed = performer.body, syllabus, site, 0
-        write_character(performer.rig, job.outputs[0])
+        exporting.write_character(performer.rig, job.outputs[0])
+        syllabus.warnings += exporting.warnings(performer.rig)
         self.glb = job.outputs[0].read_bytes()
         self.character = {
             "gltf": packed(slimmed(self.glb)),
