@@ -17,6 +17,7 @@ import bpy
 
 from .pictures import Picture
 from .render import render_animation, template
+from .stage import working_in
 
 # Container, codec and quality.
 _MOVIES = {
@@ -70,7 +71,8 @@ def encode(
             scratch = Path(folder) / "frame.tif"
             scratch.write_bytes(header + bytes(4 * output.resolution_x * output.resolution_y))
             editor = scene.sequence_editor_create()
-            editor.use_cache_raw = editor.use_cache_final = False
+            with working_in(scene, scene.view_layers[0]):  # 5.2.2 crashes if another is current
+                editor.use_cache_raw = editor.use_cache_final = False
             strip = editor.strips.new_image("Frames", str(scratch), 1, 1)
             strip.blend_type, strip.alpha_mode = "REPLACE", "STRAIGHT"
             for _ in range(frames - 1):

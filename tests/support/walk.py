@@ -146,10 +146,21 @@ def walk():
     yield
     assert not window.modal_operators
     assert not [*folder.glob("stopped*"), *folder.glob(".signlang-*")]
-    press(operators.render_video, filepath=str(folder / "draft.mp4"), glosses=True)
+    press(operators.render_video, glosses=True)
+    yield from range(4)
+    dialog = bpy.context.window_manager.windows[-1]
+    browser = dialog.screen.areas[0]
+    browser.spaces[0].params.directory = bytes(folder)
+    browser.spaces[0].params.filename = "draft.webm"
+    yield from picture("render")
+    with bpy.context.temp_override(window=dialog, area=browser):
+        bpy.ops.file.execute()
+    yield from range(2)
     while window.modal_operators:
         yield
-    assert (folder / "draft.mp4").stat().st_size > 5000
+    assert (folder / "draft.webm").stat().st_size > 5000
+    signlang = sys.modules["bl_ext.user_default.signlang"]
+    signlang.make("A", folder / "script.mp4", video=signlang.Video(size=(320, 180)))
 
     with bpy.context.temp_override(window=window, area=viewport):
         bpy.ops.object.mode_set(mode="OBJECT")

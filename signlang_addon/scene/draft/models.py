@@ -66,7 +66,7 @@ def _uvs(mesh: bpy.types.Mesh, paint: Paint) -> Array:
 
 def _tints(mesh: bpy.types.Mesh, name: str, vertices: Array) -> Array:
     layers = mesh.color_attributes
-    layer = layers.get(name or layers.default_color_name)
+    layer: Any = layers.get(name or layers.default_color_name)
     if layer is None:
         return np.ones((len(vertices), 3))
     colours = _read(layer.data, "color", 4)[:, :3]
