@@ -46,6 +46,7 @@ def cluster(
     except ImportError:
         raise SignLangError('A scheduler needs Dask: pip install "signlang[cluster]".') from None
     try:
+        distributed.comm.get_address_host_port(address)  # a client takes a minute to refuse a typo
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise SignLangError(f"{address}: the scheduler cannot be reached: {error}.") from error
