@@ -293,6 +293,13 @@ def test_a_final_video_can_be_rendered_with_eevee(film, bpy):
     assert bpy.context.scene.render.image_settings.file_format == "FFMPEG"
 
 
+def test_a_draft_with_no_display_ends_cleanly(bpy, tmp_path):
+    options = ["--fps", 1, "--size", "64x36", "-o", tmp_path / "s.mp4"]
+    result = run_script(ROOT / "headless.py", "make", "A", *options, env={"DISPLAY": ""})
+    assert (result.returncode, "EGL" in result.stderr) == (0, False), result.stderr
+    assert skin(frames(tmp_path / "s.mp4")[0]).sum() > 8
+
+
 @pytest.mark.parametrize("engine", [[], ["--quality", "final", "--engine", "eevee"]])
 def test_with_no_graphics_driver_a_video_is_still_made_and_the_remedy_named(engine, bpy, tmp_path):
     no_driver = {"__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json"), "DISPLAY": ""}

@@ -5,6 +5,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
 
 import bpy
@@ -71,6 +72,8 @@ class Painter:
         room = gpu.capabilities.max_texture_size_get() >= 2 * max(self.size)
         self.samples = _Layer(self.size, 2 if room else 1, depth=True)
         self.resolved = _Layer(self.size, 1)
+        # Shaders end with the painter: one that is left when Blender quits makes it crash.
+        self.surface, self.resolver = cache(shaders.surface), shaders.resolve()
         corners = vertex_buffer(corner=np.array([(-1, -1), (3, -1), (-1, 3)]))
         self.whole = gpu.types.GPUBatch(type="TRIS", buf=corners)
 
@@ -203,7 +206,7 @@ class Painter:
                     if len(shapes := model.within(box, piece.triangles)):
                         draw(model, "TRIS", shapes, self._shader(model, piece, change.lamps))
                 if model.edges is not None and len(shapes := model.within(box, model.edges)):
-                    draw(model, "LINES", shapes, shaders.surface(0, "EDGES"))
+                    draw(model, "LINES", shapes, self.surface(0, "EDGES"))
 
     def _shader(self, model: Model, piece: Piece, lamps: int) -> gpu.types.GPUShader:
         """Get ready to draw a piece."""
@@ -213,7 +216,7 @@ class Painter:
             "COARSE": model.coarse,
             "TONED": self.toned,
         }
-        shader = shaders.surface(lamps, *filter(features.get, features))
+        shader = self.surface(lamps, *filter(features.get, features))
         if piece.image:
             shader.uniform_sampler("image", self._texture(model, piece))
         back = "BACK" if model.mirrored else "FRONT"  # the picture is drawn upside down
@@ -231,7 +234,7 @@ class Painter:
         return self.textures[piece.image]
 
     def _resolve(self, change: _Change) -> None:
-        shader = shaders.resolve()
+        shader = self.resolver
         with self.resolved.drawing(change.shaded):
             shader.uniform_block("frame", change.uniforms)
             shader.uniform_sampler("samples", self.samples.colour)

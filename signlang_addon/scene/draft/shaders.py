@@ -8,7 +8,6 @@ and samples hold the square root of linear light, which takes one instruction wh
 # mypy: disable-error-code="call-arg, arg-type"
 
 from collections.abc import Iterable
-from functools import cache
 
 import gpu
 
@@ -184,7 +183,6 @@ def _shader(
     return gpu.shader.create_from_info(info)
 
 
-@cache
 def surface(lamps: int, *features: str) -> gpu.types.GPUShader:
     """The features are IMAGE, CUT_OUT, TONED, EDGES, and COARSE, which lights every sample."""
     defined = f"LAMPS {lamps}", f"WIRE_COLOUR {WIRE_COLOUR}", *features
@@ -204,7 +202,6 @@ def surface(lamps: int, *features: str) -> gpu.types.GPUShader:
     return _shader(head + _SURFACE_VERTEX, head + _SURFACE_FRAGMENT, inputs, passed, samplers)
 
 
-@cache
 def resolve() -> gpu.types.GPUShader:
     samplers = ["samples", "depth"]
     return _shader(_WHOLE_PICTURE, _RESOLVE, [("VEC2", "corner")], [("VEC2", "spot")], samplers)
