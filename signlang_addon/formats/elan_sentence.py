@@ -126,8 +126,7 @@ def _add(cues: list[Cue], item: Item, gap: float, seconds: float | None) -> None
     last = cues[-1] if cues else None
     if not _set(item) and gap > _LONGEST_GAP and last and isinstance(last.item, Timed):
         wait = min(gap - 2 * _USUAL_GAP, MAX_SECONDS - last.item.hold)
-        held = replace(last.item, hold=round(last.item.hold + wait, 3))
-        cues[-1], gap = Cue(held, last.gap, last.seconds and last.seconds + wait), gap - wait
+        cues[-1], gap = last.held(wait), gap - wait
     cues.append(Cue(item, gap, seconds))
 
 

@@ -100,7 +100,7 @@ def _is_beyond_mms(item: Item) -> bool:
 
 
 def read(path: Path, lexicon: Lexicon, places: Sequence[str], timed: bool) -> Score:
-    table = Table.read(path, ["maingloss"], lexicon.reader.encoding)
+    table = Table.read(path, ["maingloss", "main_gloss"], lexicon.reader.encoding)
     rows = [
         (index, {name.replace("_", ""): cell for name, cell in cells.items()})
         for index, cells in table.records()
@@ -164,7 +164,7 @@ class _Reader:
         if not gloss:
             raise SignLangError("maingloss is empty.")
         (gap, seconds, share), changes = self._times(cells), self._changes(cells)
-        if self.following:
+        if self.following and self.cues:
             self._go_on(gap or 0, seconds, _is_hold(gloss))
         elif item := self._noted(cells, later) or self._item(gloss, changes):
             if isinstance(item, Sign):
@@ -275,11 +275,10 @@ class _Reader:
         """Nothing moves in the transition to a hold either."""
         if not self.cues:
             raise SignLangError(f"{_HOLD} needs a sign before it.")
-        item, before, length = self.cues[-1]
+        item = self.cues[-1].item
         if seconds is None and isinstance(item, Sign):  # as long as the sign that is held
             first, last = in_out(self.lexicon[item.gloss], self.lexicon.take(item.gloss))
             seconds = share * (last - first)
-        wait = gap + (share * Pause().seconds if seconds is None else seconds)
-        if not isinstance(item, Pause):
-            item = replace(item, hold=round(item.hold + wait, 4))
-        self.cues[-1] = Cue(item, before, length and length + wait)
+        self.cues[-1] = self.cues[-1].held(
+            gap + (share * Pause().seconds if seconds is None else seconds)
+        )

@@ -137,10 +137,13 @@ def _lost_modifiers(armature: bpy.types.Object) -> list[bpy.types.Modifier]:
 
 
 def warnings(rig: Rig) -> list[str]:
-    return [
+    found = [
         f"'{modifier.id_data.name}' has shape keys, so it is exported without '{modifier.name}'."
         for modifier in _lost_modifiers(rig.object)
     ]
+    if any(bone.use_deform and bone.bbone_segments > 1 for bone in rig.object.data.bones):
+        found.append("bendy bones are exported straight, so the skin bends a little differently.")
+    return found
 
 
 @contextmanager
@@ -204,6 +207,7 @@ def write_character(rig: Rig, path: Path) -> None:
                 use_active_scene=True,
                 export_format="GLB",
                 export_apply=True,
+                export_all_influences=True,
                 export_animations=False,
                 export_current_frame=True,
                 export_rest_position_armature=True,

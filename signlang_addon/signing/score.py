@@ -20,14 +20,17 @@ class Cue(NamedTuple):
     gap: float | None = None  # seconds since the last item, or the start; None leaves it to us
     seconds: float | None = None  # with its hold
 
+    def held(self, seconds: float) -> "Cue":
+        """With so much more time at its end, in which nothing moves."""
+        item = self.item
+        if not isinstance(item, Pause):
+            item = replace(item, hold=round(item.hold + seconds, 4))
+        return Cue(item, self.gap, self.seconds and self.seconds + seconds)
+
 
 class Score(NamedTuple):
     cues: tuple[Cue, ...]
     warnings: tuple[str, ...] = ()
-
-    @property
-    def sentence(self) -> Sentence:
-        return Sentence(tuple(cue.item for cue in self.cues))
 
 
 def timed(
@@ -38,17 +41,29 @@ def timed(
     It keeps them at the plain tempo. What `settings` do to the tempo comes on top.
     """
     plain = replace(settings, speed=1.0, pace="recorded", mood="neutral", duration=None, group=None)
-    items, fps = [cue.item for cue in score.cues], settings.fps
+    cues: list[Cue] = []
+    for cue in score.cues:
+        if (
+            cues
+            and isinstance(cue.item, Pause)
+            and 0 < (cue.seconds or 0) < cue.item.seconds - 0.05
+        ):
+            cues[-1] = cues[-1].held(
+                max(cue.gap or 0, 0) + (cue.seconds or 0)
+            )  # too short for a pause
+        else:
+            cues.append(cue)
+    items, fps = [cue.item for cue in cues], settings.fps
     for tries in reversed(range(_TRIES + 1)):
         signed = compose(Sentence(tuple(items)), lexicon, body, plain).utterances()
         before = items.copy()
         for utterance in signed:
-            if (seconds := score.cues[utterance.place].seconds) is not None and tries:
+            if (seconds := cues[utterance.place].seconds) is not None and tries:
                 items[utterance.place] = _hastened(utterance, round(seconds * fps), fps)
         if items == before:
             break
     warnings: list[str] = []
-    for place, item, late in _joined(score.cues, signed, fps):
+    for place, item, late in _joined(cues, signed, fps):
         items[place] = item
         if late > _LATE and not warnings:
             warnings.append(

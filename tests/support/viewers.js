@@ -25,7 +25,7 @@ async function play([address, moments]) {
   for (const moment of moments) {
     await browser.nextFrame();
     for (const route of movers) route.destinationNode.set_fraction = moment;
-    for (let frame = 0; frame < 3; frame++) await browser.nextFrame();
+    for (let frame = 0; frame < 2; frame++) await browser.nextFrame();
     const joints = {}, points = {}, weights = {};
     const walk = (node, above) => {
       const kind = node.getNodeTypeName().replace("HAnim", "");
@@ -49,7 +49,7 @@ async function view() {
     args: ["--enable-unsafe-swiftshader"],
   });
   try {
-    const page = await chromium.newPage({viewport: {width: 640, height: 640}}), complaints = [];
+    const page = await chromium.newPage({viewport: {width: 400, height: 400}}), complaints = [];
     page.on("console", message => message.type() !== "log" && message.type() !== "info" && complaints.push(message.text()));
     page.on("pageerror", error => complaints.push(String(error)));
     // Every request is answered from disk.
@@ -57,7 +57,7 @@ async function view() {
       const name = new URL(route.request().url()).pathname;
       if (name === "/") return route.fulfill({contentType: "text/html", body:
         '<body style="margin:0"><script src="/x_ite.min.js"></script>' +
-        '<x3d-canvas splashScreen="false" notifications="false" style="width:640px;height:640px">'});
+        '<x3d-canvas splashScreen="false" notifications="false" style="width:400px;height:400px">'});
       const found = name.startsWith("/scene.") ? file : path.join(library, name);
       return fs.existsSync(found) ? route.fulfill({path: found}) : route.abort();
     });

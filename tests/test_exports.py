@@ -1,0 +1,143 @@
+"""glTF and FBX, and exporting from the open file."""
+
+import json
+
+import numpy as np
+import pytest
+
+import signlang
+from signlang.signlang_addon import making
+from support.playing import distance, play_armature, play_bvh, worst_gap
+from support.viewers import farthest, gltf_faults, imported, skin_at
+
+SENTENCE = "[whq: NAHA IX RAIN(mouth=rain)]"
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_blender_reads_back_the_bones_the_twisted_skin_and_the_face(suffix, bpy, signer, tmp_path):
+    bpy.ops.signlang.build_sentence(sentence=SENTENCE)
+    path, end = (
+        tmp_path / f"s{suffix}",
+        int(signer.animation_data.nla_tracks[0].strips[-1].frame_end),
+    )
+    assert bpy.ops.signlang.export(filepath=str(path)) == {"FINISHED"}
+    expected, skin = play_armature(signer, range(1, end + 1)), skin_at(bpy, end - 25)
+    assert bpy.data.objects["Brows"].data.shape_keys.key_blocks["browDownLeft"].value > 0.9
+
+    played = imported(bpy, path)
+    assert (len(played), played.at.keys()) == (len(expected), expected.at.keys())
+    assert worst_gap(played, expected) < 1e-4
+    assert farthest(skin, skin_at(bpy, end - 26)) < 1e-4
+    assert sum(bool(image.size[0]) for image in bpy.data.images) == 4
+
+
+def test_the_khronos_validator_finds_no_fault(bpy, signs, tmp_path):
+    signlang.make(SENTENCE, tmp_path / "s.glb", signs)
+    assert not bpy.data.objects
+    assert gltf_faults(tmp_path / "s.glb") == []
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_a_converted_clip_keeps_its_skeleton_and_rate(suffix, bpy, signs, tmp_path):
+    signlang.convert(signs / "RAIN.bvh", tmp_path / f"s{suffix}")
+    expected = play_bvh(signs / "RAIN.bvh")
+    played = imported(bpy, tmp_path / f"s{suffix}", round(expected.fps))
+    assert len(played) == len(expected)
+    assert worst_gap(played, expected) < 1e-4
+
+
+# Blender's glTF importer misplaces what hangs on a bone of a scaled armature.
+@pytest.mark.parametrize(("suffix", "scale"), [(".glb", 1), (".fbx", 0.7)])
+def test_a_scaled_turned_and_moving_armature_with_a_prop(suffix, scale, bpy, signs, tmp_path):
+    from mathutils import Matrix
+
+    armature, _ = signlang.import_clip(signs / "RAIN.bvh")
+    armature.matrix_world = Matrix.Rotation(1, 4, "Z") @ Matrix.Scale(scale, 4)
+    for frame, armature.location in ((1, (1, 0, 0)), (20, (0, 2, 0))):
+        armature.keyframe_insert("location", frame=frame)
+    bpy.ops.mesh.primitive_cube_add(size=0.1)
+    prop = bpy.context.object
+    prop.parent, prop.parent_type, prop.parent_bone = armature, "BONE", "RightHand"
+    prop.modifiers.new("Twice", "ARRAY")
+    bpy.ops.mesh.primitive_plane_add()  # no part of the character
+    bpy.context.scene.frame_end = 20
+    bpy.context.scene.frame_set(7)
+    making.export(armature, tmp_path / f"s{suffix}")
+    bpy.data.objects.remove(bpy.context.object)
+    expected, skin = play_armature(armature), skin_at(bpy, 15)
+
+    assert worst_gap(imported(bpy, tmp_path / f"s{suffix}"), expected) < 1e-4
+    found = skin_at(bpy, 14)
+    assert max(farthest(skin, found), farthest(found, skin)) < 1e-4
+
+
+def everything(bpy, armature):
+    scene = bpy.context.scene
+    data = [
+        sorted(getattr(bpy.data, kind).keys())
+        for kind in ("objects", "actions", "scenes", "collections", "images", "meshes")
+    ]
+    return (
+        data,
+        (scene.frame_start, scene.frame_end, scene.frame_current, armature.mode),
+        (armature.signlang.active, armature.data.pose_position, bpy.context.selected_objects),
+        np.round([bone.matrix for bone in armature.pose.bones], 4).tolist(),
+        [key.value for keys in bpy.data.shape_keys for key in keys.key_blocks],
+        [
+            (track.name, track.is_solo, len(track.strips))
+            for track in armature.animation_data.nla_tracks
+        ],
+    )
+
+
+def test_an_export_has_every_sentence_and_control_point_and_changes_nothing(bpy, signer, tmp_path):
+    scene, bench = bpy.context.scene, signlang.workbench(signer)
+    bench.build("NAHA IX RAIN DREAM NAHA")
+    plain = play_armature(signer, [30])
+    bench.move_hand("right", (0, 0, 0.08))
+    bench.new_sentence()
+    bench.move_sentence(300)
+    end = 299 + bench.build("[q: RAIN]").frames
+    expected = play_armature(signer, range(1, end + 1))
+    assert distance(expected.at["hand.R"][29], plain.at["hand.R"][0]) > 0.07
+
+    bench.preview("DREAM", bench.lexicon)
+    scene.frame_set(12)
+    bpy.ops.object.mode_set(mode="POSE")
+    signer.pose.bones["head"].rotation_quaternion = (0.9, 0.3, 0, 0)  # not keyed yet
+    bpy.context.view_layer.update()
+    before = everything(bpy, signer)
+    suffixes = (".glb", ".fbx", ".x3d", ".bvh", ".json", ".vtt")
+    making.export(signer, [tmp_path / f"s{suffix}" for suffix in suffixes])
+    bpy.context.view_layer.update()
+    assert everything(bpy, signer) == before
+
+    segments = json.loads((tmp_path / "s.json").read_text())["segments"]
+    assert [s["start"] for s in segments[1:]] == [s["end"] for s in segments[:-1]]
+    last = [s for s in segments if s["kind"] == "sign"][-1]
+    assert (last["gloss"], last["face"]) == ("RAIN", ["q"])
+    assert last["start"] * 30 == pytest.approx(bench.span_of(0).start - 1)
+    assert worst_gap(play_bvh(tmp_path / "s.bvh"), expected) < 1e-4
+    assert worst_gap(imported(bpy, tmp_path / "s.glb"), expected) < 1e-4
+
+
+def test_times_that_are_out_of_date_are_refused_and_nothing_is_written(bpy, signer, tmp_path):
+    bpy.ops.signlang.build_sentence(sentence="NAHA RAIN")
+    bpy.context.scene.render.fps = 25
+    with pytest.raises(signlang.SignLangError, match="Refresh"):
+        making.export(signer, [tmp_path / "s.bvh", tmp_path / "s.srt"])
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_modifier_gives_way_to_the_face_with_a_warning(bpy, signer, tmp_path):
+    bpy.ops.signlang.build_sentence(sentence="[q: RAIN]")
+    smooth = bpy.data.objects["Brows"].modifiers.new("Smoother", "SUBSURF")
+    (warning,) = making.export(signer, tmp_path / "s.glb")
+    assert "'Brows'" in warning and "'Smoother'" in warning and smooth.show_viewport
+    assert b'"weights"' in (tmp_path / "s.glb").read_bytes()
+
+
+def test_only_a_sentence_has_subtitles(command, signs, tmp_path):
+    status, printed = command("convert", signs / "RAIN.bvh", "-o", tmp_path / "s.srt")
+    assert (status, list(tmp_path.iterdir())) == (2, [])
+    assert "only a sentence" in printed
