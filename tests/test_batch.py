@@ -14,11 +14,12 @@ import signlang
 from signlang.signlang_addon.batch import names, sources
 from signlang.signlang_addon.batch.folder import Folder, Parcel, Receipt
 from signlang.signlang_addon.batch.order import Order
-from signlang.signlang_addon.batch.running import batch
+from signlang.signlang_addon.batch.running import FORMATS, batch
 from signlang.signlang_addon.formats import job_list
 from signlang.signlang_addon.formats.endings import is_whole
 from signlang.signlang_addon.formats.job_list import Row
 from signlang.signlang_addon.resources import DATA
+from signlang.signlang_addon.signing.lexicon import Lexicon
 from support.batches import litter, read_report, stamps, write_list
 from support.processes import ROOT, run, run_script
 
@@ -135,6 +136,21 @@ def test_a_fingerprint_follows_all_that_its_row_uses_and_nothing_else(lexicon, s
     assert changed(suffix=".mp4") == changed(video=signlang.Video()) == set(rows)
 
 
+def test_a_fingerprint_follows_each_clip_that_signing_reads(lexicon, tmp_path, monkeypatch):
+    shutil.copy(lexicon / "ME.sign", lexicon / "IX.sign")
+    order, read = order_for(tmp_path, lexicon), set()
+    row = Row(2, "", "[q: HOUSE@left GO(ndomarm=BOOK) NO(domarm=YES)] me-GIVE-left fs-AB IX:HOUSE")
+    take = Lexicon.take
+    monkeypatch.setattr(Lexicon, "take", lambda *given: read.add(given[1]) or take(*given))
+    signlang.make(row.sentence, tmp_path / "a.json", lexicon)
+    seen = {sources.plan(order, row, order.signs()).fingerprint}
+    for gloss in read:
+        with (lexicon / f"{gloss}.sign").open("a") as file:
+            file.write("\n")
+        seen.add(sources.plan(order, row, order.signs()).fingerprint)
+    assert len(seen) == len(read) + 1 == 10
+
+
 def test_no_id_leaves_the_folder_or_takes_another_s_file(tmp_path):
     def problems(ids, suffix=".bvh", kept=()):
         rows = [Row(number, name, "YES") for number, name in enumerate(ids, 2)]
@@ -145,6 +161,11 @@ def test_no_id_leaves_the_folder_or_takes_another_s_file(tmp_path):
     assert not any(problems(["1.5", "-o", "a b", "{x}#", "console", "می‌روم", "report"]))
     assert [bool(p) for p in problems(["É", "é", "e\u0301", "e"])] == [False, True, True, False]
     assert [bool(p) for p in problems(["a", "a.0001"], ".png")] == [False, True]
+    endings = tuple(f".{kind}" for kind in FORMATS)
+    for ending in endings:
+        assert not names.of_report(Path("a.csv"), order_for(tmp_path, suffix=ending)).endswith(
+            endings
+        )
     assert "overwrite" in problems(["RIG"], kept=[tmp_path / "rig.BVH"])[0]
     assert not any(problems(["rig"], kept=[tmp_path.parent / "rig.bvh"]))
     chance = random.Random(1)
@@ -177,7 +198,7 @@ def test_inputs_and_files_elsewhere_are_never_overwritten(own_signs, tmp_path):
         ("id,gloss\na,YES", (), "row 1: no column is 'sentence' or 'text'"),
         ("id,sentence\n,\n", (), "no rows"),
         ('id,sentence\na,"YES\nb,NO\n', (), "quotation mark"),
-        ("id,sentence\na,YES", ("--format", "../x"), "format must be one of mp4"),
+        ("id,sentence\na,YES", ("--format", "../x"), "format must be mp4 or"),
         ("id,sentence\na,YES", ("--rig", "none.glb"), "no such file"),
         ("id,sentence\na,YES", ("--timeout", "nan"), "time limit"),
     ],

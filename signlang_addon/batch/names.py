@@ -19,6 +19,11 @@ _DEVICE = re.compile(
 _FRAME = re.compile(r"\.[0-9]{4,}(?=\.png$)")  # PNG frames are ID.0001.png and on
 
 
+def of_report(jobs_file: Path, order: Order) -> str:
+    """Each list and format has its own report, since they may share a folder. No output ends so."""
+    return f"report-{jobs_file.stem}-{order.suffix.split('.')[1]}.csv"
+
+
 def _folded(name: str) -> str:
     """What names share if Windows or macOS takes them for the same file."""
     return unicodedata.normalize("NFC", name.upper().casefold())

@@ -18,7 +18,7 @@ from ..making import Progress
 from ..reading import FilePath, clip_reader, opened
 from ..resources import DEMOS, lexicon_name
 from ..signing.lexicon import Lexicon
-from ..signing.sentence import Settings, check_range
+from ..signing.sentence import Settings, check_choice, check_range
 from ..video import Video
 from . import crews, names, report, sources
 from .folder import Folder, Receipt, sealed_parcel
@@ -26,6 +26,7 @@ from .order import Order, packed
 from .report import Outcome, Report, Status
 
 MAX_JOBS = 1000
+FORMATS = tuple(suffix[1:] for suffix in OUTPUTS if suffix != ".csv")  # only the end of mms.csv
 
 
 def batch(
@@ -72,10 +73,8 @@ def batch(
     rules = read_rules(lexicon.folder).warnings if any(row.text for row in listed.rows) else ()
     for warning in (*listed.warnings, *rules):
         notify(warning)
-    # Each list and format has its own report, since they may share a folder.
-    report_path = order.folder / f"report-{list_path.stem}-{order.suffix[1:]}.csv"
-    kept = [list_path, report_path, *sources.inputs(order, lexicon)]
-    rows = list(names.checked(listed.rows, order, kept))
+    report_path = order.folder / names.of_report(list_path, order)
+    rows = list(names.checked(listed.rows, order, [list_path, *sources.inputs(order, lexicon)]))
     run = _Run(order, lexicon, Folder(order.folder), rows, redo, progress, on_row)
     with run.folder.held(notify):
         workspace = run.folder.workspace
@@ -99,16 +98,13 @@ def batch(
 
 def _check(order: Order, lexicon: Lexicon) -> None:
     """Refuse at once what would fail every row."""
-    if order.suffix not in OUTPUTS:
-        known = ", ".join(suffix[1:] for suffix in OUTPUTS)
-        raise SignLangError(f"The format must be one of {known}, not '{order.suffix[1:]}'.")
+    check_choice("The format", order.suffix[1:], FORMATS)
     Job([Path(f"unwritten{order.suffix}")], order.rig, clip_reader(), order.video)
     for path in (order.rig, order.bones):
         if path and not os.path.isfile(path):
             raise SignLangError(f"{path}: there is no such file.")
-    if order.suffix in (*CLIP_SUFFIXES, ".json") and names.same_folder(
-        order.folder, lexicon.folder
-    ):
+    in_lexicon = names.same_folder(order.folder, lexicon.folder)
+    if in_lexicon and order.suffix in (*CLIP_SUFFIXES, ".json"):
         raise SignLangError(
             f"{order.folder}: this is the lexicon, which would take {order.suffix} files for its "
             "own. Choose another folder."

@@ -19,7 +19,7 @@ from ..formats.job_list import Row
 from ..formats.rules import read_rules
 from ..signing import notation
 from ..signing.lexicon import POINTING_GLOSS, Entry, Lexicon
-from ..signing.sentence import Point, Sentence, Sign, Spelled
+from ..signing.sentence import HELD_ARM, Point, Sentence, Sign, Spelled
 from ..signing.spelling import letters
 from ..signing.translation import translate
 from .order import VERSION, Order
@@ -66,10 +66,11 @@ def plan(order: Order, row: Row, lexicon: Lexicon) -> Plan:
 
 
 def _entries(sentence: Sentence, lexicon: Lexicon) -> Iterator[Entry]:
-    glosses = []
+    glosses: list[str] = []
     for item in sentence.items:
         if isinstance(item, Sign):
-            glosses.append(item.gloss)
+            arms = (gloss for gloss in (item.domarm, item.ndomarm) if gloss not in ("", HELD_ARM))
+            glosses += (item.gloss, *arms)
         elif isinstance(item, Spelled):
             glosses += letters(item.word, lexicon)
         elif isinstance(item, Point) and POINTING_GLOSS in lexicon:
