@@ -4,6 +4,7 @@ What MMS has no column for, such as a place or a face, is kept in one of ours, `
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -117,6 +118,7 @@ def read(path: Path, lexicon: Lexicon, places: Sequence[str], timed: bool) -> Sc
             reader.add(cells, (rows[later][1] for later in range(place + 1, len(rows))))
         except SignLangError as error:
             faults.append(f"{table.place(index)}: {error}")
+            reader.cues.append(Cue(Pause()))  # so that a hold after it is no second fault
             if len(faults) == 10:
                 break
     if faults:
@@ -134,7 +136,8 @@ def _number(cells: Cells, column: str, usual: float | None = None) -> float:
     text = cells.get(column, "")
     if not text and usual is not None:
         return usual
-    bare = text.removesuffix("%").strip() if column == "duration" else text
+    bare = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+    bare = bare.removesuffix("%").strip() if column == "duration" else bare
     if not _NUMBER.fullmatch(bare) or len(bare) > 40:
         raise SignLangError(f"{column} must be a number, not '{text[:40]}'.")
     return float(bare.replace(",", "."))
@@ -164,7 +167,7 @@ class _Reader:
         if not gloss:
             raise SignLangError("maingloss is empty.")
         (gap, seconds, share), changes = self._times(cells), self._changes(cells)
-        if self.following and self.cues:
+        if self.following:
             self._go_on(gap or 0, seconds, _is_hold(gloss))
         elif item := self._noted(cells, later) or self._item(gloss, changes):
             if isinstance(item, Sign):
@@ -201,7 +204,7 @@ class _Reader:
         gap = _number(cells, "transition") if "transition" in cells else None
         check_range("transition", gap, 0, MAX_SECONDS)
         duration = _number(cells, "duration", 0.0)
-        if cells.get("duration", "").endswith("%"):
+        if cells.get("duration", "").endswith(("%", "\N{FULLWIDTH PERCENT SIGN}")):
             check_range("A duration in percent", duration, 100 / SPEEDS[1], 100 / SPEEDS[0])
             return gap, None, duration / 100
         check_range("duration", duration, 0, MAX_SECONDS)
