@@ -204,16 +204,18 @@ class Job:
         from .scene import captions, encoding, render, stage
         from .video import filming
 
-        filming.dress(rig, clip, self.video)
+        warnings = filming.dress(rig, clip, self.video)
         for draft, path in paths.items():
             if draft.suffix == ".blend":
                 with render.quiet():
                     stage.save_scene(rig.scene, draft, path.absolute())
         videos = list(filter(_is_video, paths))
         if not videos:
-            return []
-        glosses = [(0.0, name)] if name else captions.stored_captions(rig.object)
-        warnings = filming.film(rig, self.video, videos, glosses, self.progress)
+            return warnings
+        glosses = (
+            [(0.0, name)] if name else captions.stored_captions([rig.object.signlang.sentence])
+        )
+        warnings += filming.film(rig, self.video, videos, glosses, self.progress)
         for draft in videos:
             encoding.place_frames(draft, paths[draft])
         return warnings

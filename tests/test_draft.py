@@ -137,3 +137,39 @@ def test_one_sided_hidden_and_procedural_surfaces(card, painter, bpy):
     assert artist.draw()[32, 32, 0] > 100
     thing.hide_render = True
     assert not artist.draw()[..., :3].any()
+
+
+@pytest.mark.parametrize("view", ["hands", "side"])
+def test_leaving_out_hidden_backs_changes_nothing(view, staged, painter, monkeypatch):
+    from signlang.signlang_addon.scene.draft import openings
+
+    scene = staged("HELLO IX:you GIVE", size=(320, 320), view=view)
+    numbers = range(1, scene.frame_end, 2)
+
+    def pictures():
+        return np.array([p.astype(int) for p in painter().pictures(map(scene.frame_set, numbers))])
+
+    quick = pictures()
+    monkeypatch.setattr(openings, "_FEWEST_TRIANGLES", 10**9)
+    assert (np.abs(quick - pictures()) > 12).any(axis=-1).mean(axis=(1, 2)).max() < 0.0005
+
+
+@pytest.mark.parametrize("fault", ["open", "inside out", "partly flipped"])
+def test_the_back_of_a_surface_shows_where_it_is_in_view(fault, card, painter, bpy):
+    import bmesh
+
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=0.2, location=(0, 0, 1.3))
+    mesh, ball = bpy.context.object.data, bmesh.new()
+    ball.from_mesh(mesh)
+    near = [face for face in ball.faces if face.normal.y < -0.8]
+    whole = painter().draw()[..., 0] > 0
+    if fault == "open":
+        bmesh.ops.delete(ball, geom=near, context="FACES")
+    else:
+        bmesh.ops.reverse_faces(ball, faces=ball.faces if fault == "inside out" else near)
+    ball.to_mesh(mesh)
+    red = card(0.05, y=0.1)
+    red.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = (1, 0, 0, 1)
+    picture = painter().draw()
+    assert ((picture[..., 0] > 0) == whole).all()
+    assert skin(picture.astype(int))[32, 32] == (fault == "open")

@@ -248,6 +248,7 @@ def test_a_rig_s_own_camera_lights_and_world_are_kept_in_draft_and_final(film, b
     )
     assert_in_studio(draft)
     assert np.abs(draft - final).mean() < 3
+    assert any("leaves the picture" in warning for warning in film.timeline.warnings)
     front = frames(film("front.png", "A", 1, rig, view="front", background="white"))[0]
     assert (front[0, 0] == 255).all()
     assert (front == 255).all(axis=-1).mean() > 0.7
@@ -260,6 +261,19 @@ def test_the_start_up_file_s_camera_and_lamp_are_not_taken_for_a_choice(film, bp
     signlang.add_signer()
     bpy.ops.wm.save_as_mainfile(filepath=str(rig := tmp_path / "rig.blend"), copy=True)
     assert np.abs(frames(film("s.png", "A", 1, rig)) - usual).mean() < 0.2
+
+
+def test_our_own_camera_in_a_rig_is_placed_anew_unless_it_was_changed(film, bpy):
+    def lens(rig, sentence):
+        bpy.ops.wm.open_mainfile(filepath=str(film("again.blend", sentence, rig=rig)))
+        return bpy.context.scene.camera.data.lens
+
+    usual, rig = lens(None, "HELLO"), film("rig.blend", "A", view="hands")
+    assert lens(rig, "HELLO") == pytest.approx(usual)
+    assert not film.timeline.warnings
+    bpy.context.scene.camera.data.lens = 35
+    bpy.ops.wm.save_as_mainfile(filepath=str(rig), copy=True)
+    assert lens(rig, "A") == 35
 
 
 def test_the_sidebar_films_the_open_scene_and_changes_none_of_it(bpy, tmp_path):

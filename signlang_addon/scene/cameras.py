@@ -12,6 +12,7 @@ from ..motion.vector import Array, Y, Z, length
 from . import stage
 from .actions import scene_fps
 
+_AS_PLACED = "signlang_placed"
 # Lengths are metres, for a body of usual size.
 _DISTANCE = 3.2  # of a camera that stands still
 _CLOSEST = 0.3  # the least height that a close-up shows
@@ -58,6 +59,36 @@ def add_camera(scene: bpy.types.Scene, body: Body, clip: Clip, view: str = "fron
     for frame, place in enumerate(places if len(places) > 1 else (), scene.frame_start):
         scene.camera.location = place
         scene.camera.keyframe_insert("location", frame=frame)
+    scene.camera[_AS_PLACED] = _placing(scene.camera)
+
+
+def _placing(camera: bpy.types.Object) -> str:
+    """Changes when somebody moves, zooms or keys a camera, but not as its keys play."""
+    action = camera.animation_data and camera.animation_data.action
+    where = action.curve_frame_range if action else camera.location
+    lens = camera.data.lens, camera.data.shift_x, camera.data.shift_y
+    return repr((where[:], camera.rotation_euler[:], lens, len(camera.constraints)))
+
+
+def is_untouched(camera: bpy.types.Object) -> bool:
+    """Whether it is ours, and as we left it for some other sentence."""
+    return camera.get(_AS_PLACED) == _placing(camera) and not camera.parent
+
+
+def loses_hands(scene: bpy.types.Scene, body: Body, clip: Clip) -> bool:
+    """Whether a raised hand leaves the picture of a camera that stands still."""
+    camera = scene.camera
+    if camera.animation_data or camera.parent or any(m.camera for m in scene.timeline_markers):
+        return False
+    size = scene.render.resolution_x, scene.render.resolution_y
+    lens = camera.calc_matrix_camera(bpy.context.evaluated_depsgraph_get(), x=size[0], y=size[1])
+    to_clip = np.array(lens @ camera.matrix_world.normalized().inverted())
+    points = body.places(clip, [name for side in SIDES for name in _hand_points(side)])
+    seen = (
+        points[points[..., 2] > body.heart[2] + _RAISED * body.size] @ to_clip[:, :3].T
+        + to_clip[:, 3]
+    )
+    return bool((np.abs(seen[:, :2]) > seen[:, 3:]).any())
 
 
 def _hand_points(side: Side) -> list[str]:

@@ -2,11 +2,11 @@
 
 import tempfile
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import blf
-import bpy
 import imbuf
 import numpy as np
 
@@ -32,10 +32,10 @@ def _label(item: Item) -> str:
     return item.gloss if isinstance(item, Sign) else ""
 
 
-def stored_captions(armature: bpy.types.Object) -> list[Caption]:
+def stored_captions(sentences: Iterable[Any]) -> list[Caption]:
     """Each gloss stays until the next sign or pause begins, so that a short sign's can be read."""
     captions = []
-    for stored in armature.signlang.sentences:
+    for stored in sentences:
         state = decode(stored.state)
         for span in state.spans:
             text = _label(state.by_uid[span.uid]) if span.uid in state.by_uid else ""

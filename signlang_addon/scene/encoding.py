@@ -49,10 +49,8 @@ def _tiff_header(width: int, height: int) -> bytes:
     return (b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries).ljust(start, b"\0")
 
 
-def encode(
-    like: bpy.types.Scene, pictures: Iterator[Picture], path: Path, alpha: bool, quick: bool
-) -> None:
-    """Write pictures, of a scene's number, size and rate, in the format that the suffix names."""
+def encode(like: bpy.types.Scene, pictures: Iterator[Picture], path: Path, quick: bool) -> None:
+    """Write pictures, of a scene's number, size, rate and transparency, in the format that the suffix names."""
     scene = bpy.data.scenes.new("SignLang encoder")
     output, frames = scene.render, like.frame_end - like.frame_start + 1
     for name in ("resolution_x", "resolution_y", "fps", "fps_base"):
@@ -61,7 +59,7 @@ def encode(
         output.fps_base = 1.001
     scene.frame_end, scene.view_settings.view_transform = frames, "Standard"
     output.dither_intensity, output.use_file_extension = 0, False
-    set_format(scene, path.suffix, alpha)
+    set_format(scene, path.suffix, like.render.film_transparent)
     output.ffmpeg.ffmpeg_preset = "REALTIME" if quick else "GOOD"
     output.ffmpeg.gopsize = output.fps
     output.filepath = template(path.parent / "####.png" if path.suffix == ".png" else path)

@@ -39,7 +39,7 @@ def film_copy(
     with staged([path]) as (draft,), tempfile.TemporaryDirectory(prefix="signlang-") as name:
         folder = Path(name)
         copy = own_scene.save_copy(rig.object, folder / "scene.blend")
-        captions = list(map(tuple, stored_captions(rig.object)))
+        captions = stored_captions(rig.object.signlang.sentences)
         order = copy, frames, draft, asdict(video), captions
         (folder / "order").write_bytes(pickle.dumps(order))
         ticks, log, result = folder / "ticks", folder / "log", folder / "result"
@@ -91,8 +91,8 @@ def serve() -> None:
                 for frame in frames:
                     rig.scene.frame_set(frame)
                     poses.append(present_pose(rig))
-            filming.dress(rig, joined(poses), video)
-            result = "", filming.film(rig, video, [draft], captions, tick)
+            warnings = filming.dress(rig, joined(poses), video)
+            result = "", warnings + filming.film(rig, video, [draft], captions, tick)
         except SignLangError as error:
             result = str(error), []
     (folder / "result").write_bytes(pickle.dumps(result))

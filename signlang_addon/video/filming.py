@@ -14,25 +14,30 @@ from ..scene.actions import scene_fps
 from ..scene.armature import Rig
 from ..scene.captions import Caption, Lettering
 from ..scene.pictures import Picture, linear, read_picture
-from . import Video
+from . import WITH_ALPHA, Video
 
 Progress = Callable[[int, int], None]  # frames done, and frames in all
 Shot = Callable[[], Iterator[Picture]]  # every frame, as often as it is called
 
+OUT_OF_PICTURE = (
+    "A hand leaves the picture of the scene's camera while it signs. "
+    "Move the camera, or choose the front view."
+)
 NO_GRAPHICS = (
     "No OpenGL driver was found, so the video was rendered with Cycles, which is much slower. "
     "On Debian or Ubuntu, install libegl1 libegl-mesa0 libgl1-mesa-dri libgl1."
 )
 
 
-def dress(rig: Rig, clip: Clip, video: Video) -> None:
-    """Add whichever of camera, lights and world the scene lacks, and apply the video's options."""
+def dress(rig: Rig, clip: Clip, video: Video) -> list[str]:
+    """Add whichever of camera, lights and world the scene lacks, apply the options, and warn."""
     scene, body = rig.scene, rig.body
     own_scene.clear_leftovers(scene)
     staged = any(thing.type in ("CAMERA", "LIGHT") for thing in scene.objects)
     stage.set_size(scene, video.size)
     view = "front" if video.view == "auto" else video.view
-    if video.view != "auto" or not own_scene.find_camera(scene):
+    camera = own_scene.find_camera(scene) if video.view == "auto" else None
+    if not camera or cameras.is_untouched(camera):
         cameras.add_camera(scene, body, clip, view)
     if not own_scene.is_lit(scene):
         stage.add_lights(scene, body, cameras.bearing(body, clip, view))
@@ -44,13 +49,16 @@ def dress(rig: Rig, clip: Clip, video: Video) -> None:
         scene.render.film_transparent = video.transparent
     if video.display == "skeleton":
         figure.show_skeleton(rig)
-    elif video.display == "wireframe":
+    elif not any(thing.type == "MESH" for thing in scene.objects):
+        figure.add_figure(rig, body)
+    if video.display == "wireframe":
         figure.show_wireframe(rig)
     if not staged:
         render.set_quality(scene, video.quality)
     if video.quality == "final":
         render.choose_engine(scene, video.engine)
     encoding.set_format(scene, ".mov" if video.transparent else ".mp4", video.transparent)
+    return [OUT_OF_PICTURE] if cameras.loses_hands(scene, body, clip) else []
 
 
 def film(
@@ -66,6 +74,7 @@ def film(
     """
     scene, warnings = rig.scene, []
     count, done = scene.frame_end - scene.frame_start + 1, 0
+    scene.render.film_transparent &= all(path.suffix in WITH_ALPHA for path in paths)
     drafting = video.quality == "draft"
     if (drafting or scene.render.engine != "CYCLES") and not graphics.work():
         render.choose_engine(scene, "cycles", samples=4 if drafting else 24)
@@ -84,7 +93,7 @@ def film(
             if path.suffix == ".gif":
                 gif.write(path, pictures, scene_fps(scene))
             else:
-                encoding.encode(scene, pictures, path, video.transparent, quick=drafting)
+                encoding.encode(scene, pictures, path, quick=drafting)
     return [*warnings, *lettering.warnings]
 
 

@@ -3,6 +3,7 @@
 # The stubs of the gpu module have no constructors.
 # mypy: disable-error-code="call-arg, arg-type"
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import bpy
@@ -12,6 +13,7 @@ import numpy as np
 from ...motion.vector import Array
 from ..nodes import upstream
 from .materials import Paint, paint_of
+from .openings import Openings, reaching, sides
 
 # Left, top, right and bottom, from -1 to 1 across the picture. This one is empty.
 NOWHERE = np.array([np.inf, np.inf, -np.inf, -np.inf])
@@ -119,10 +121,19 @@ class Model:
             colour=colours[self.corners], finish=finishes[self.corners], uv=self.uvs
         )
         self.triangles = drawn[triangles].T.astype(np.intp)
+        of_vertex = np.zeros(len(mesh.vertices), np.int32)
+        of_vertex[self.topology] = drawn
+        solid = [piece.triangles for piece in self.pieces if not piece.cut_out]
+        places = _read(mesh.attributes["position"].data, "vector", 3)
+        self.openings = Openings(
+            places, self.vertices[np.concatenate([drawn[triangles[:0]], *solid])]
+        )
+        self.rims, self.enclosing = (
+            of_vertex[self.openings.rims],
+            self.openings.enclosing[self.vertices],
+        )
         self.edges = None
         if any(paint.wired for paint in paints):
-            of_vertex = np.zeros(len(mesh.vertices), np.int32)
-            of_vertex[self.topology] = drawn
             used = _read(mesh.attributes[".corner_edge"].data, "value", 1, np.int32)
             self.edges = of_vertex[_read(mesh.edges, "vertices", 2, np.int32)[np.unique(used)]]
         largest = _read(mesh.loop_triangles, "area", 1).max()
@@ -149,7 +160,7 @@ class Model:
         state[3:] = np.linalg.pinv(turn).T @ normals.T
         clip = to_clip[:, :3] @ state[:3] + to_clip[:, 3:]
         before, was_ahead = self.spots, self.ahead
-        self.spots, self.ahead = clip[:2] / np.maximum(clip[3], 1e-6), clip[3].min() > 1e-6
+        self.spots, self.ahead = clip[:2] / np.maximum(clip[3], 1e-6), (clip[2] + clip[3]).min() > 0
         around = np.concatenate([self.spots.min(axis=1), self.spots.max(axis=1)])
         self.box = around if self.ahead else EVERYWHERE
         moved = (state != self.state).any(axis=0)
@@ -163,15 +174,22 @@ class Model:
         low, high = spots.min(axis=1), spots.max(axis=1)
         return np.concatenate([np.fmin(low[:2], low[2:]), np.fmax(high[:2], high[2:])])
 
-    def within(self, box: Array, shapes: Array) -> Array:
-        """Those of these triangles or edges that may reach into a box."""
-        if not self.ahead:
-            return shapes
-        x, y = self.spots
-        beyond = (x < box[0], y < box[1], x > box[2], y > box[3])
-        sides = sum(side.view(np.uint8) << np.uint8(bit) for bit, side in enumerate(beyond))
-        outside = np.bitwise_and.reduce(np.take(sides, shapes.T), axis=0)
-        return shapes.compress(outside == 0, axis=0)
+    def shapes(self, box: Array) -> Iterator[tuple[Piece | None, Array]]:
+        """What may reach into a box: the triangles of each piece, then any edges.
+
+        Only fronts get drawn, so a triangle whose back may be seen comes a second time, turned over.
+        """
+        in_box = open_to = np.zeros(len(self.corners), np.uint64)
+        if self.ahead:
+            in_box = sides(self.spots, box[None])
+            openings = self.openings.boxes(self.spots[:, self.rims])
+            open_to = sides(self.spots, openings) * self.enclosing
+        for piece in self.pieces:
+            fronts = reaching(piece.triangles, in_box)
+            backs = fronts if piece.cut_out else reaching(fronts, open_to)
+            yield piece, fronts if piece.one_sided else np.concatenate([fronts, backs[:, ::-1]])
+        if self.edges is not None:
+            yield None, reaching(self.edges, in_box)
 
     def texels_to_a_sample(self, piece: Piece, samples: tuple[int, int]) -> float:
         """Along one side, over most of what the piece covers."""

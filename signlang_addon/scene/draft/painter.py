@@ -58,6 +58,8 @@ class _Layer:
                 gpu.state.depth_test_set("NONE")
                 gpu.state.depth_mask_set(False)
                 gpu.state.face_culling_set("NONE")
+                # Blender would take a new shader at a freed one's address for the one in use.
+                gpu.shader.unbind()
 
 
 class Painter:
@@ -191,25 +193,24 @@ class Painter:
 
     def _draw_models(self, change: _Change) -> None:
         box = change.drawn / np.tile(self.size, 2) * 2 - 1
-
-        def draw(model: Model, kind: str, shapes: Array, shader: gpu.types.GPUShader) -> None:
-            order = gpu.types.GPUIndexBuf(type=kind, seq=shapes)
-            batch = gpu.types.GPUBatch(type=kind, buf=model.moving, elem=order)
-            batch.vertbuf_add(model.fixed)
-            shader.uniform_block("frame", change.uniforms)
-            batch.draw(shader)
-
         with self.samples.drawing(change.drawn):
             self.samples.buffer.clear(color=(0, 0, 0, 0), depth=1.0)
             for model in self.models.values():
-                for piece in model.pieces:
-                    if len(shapes := model.within(box, piece.triangles)):
-                        draw(model, "TRIS", shapes, self._shader(model, piece, change.lamps))
-                if model.edges is not None and len(shapes := model.within(box, model.edges)):
-                    draw(model, "LINES", shapes, self.surface(0, "EDGES"))
+                # The picture is drawn upside down, which swaps the sides.
+                gpu.state.face_culling_set("BACK" if model.mirrored else "FRONT")
+                for piece, shapes in model.shapes(box):
+                    if len(shapes):
+                        kind = "TRIS" if piece else "LINES"
+                        order = gpu.types.GPUIndexBuf(type=kind, seq=shapes)
+                        batch = gpu.types.GPUBatch(type=kind, buf=model.moving, elem=order)
+                        batch.vertbuf_add(model.fixed)
+                        shader = self._shader(model, piece, change.lamps)
+                        shader.uniform_block("frame", change.uniforms)
+                        batch.draw(shader)
 
-    def _shader(self, model: Model, piece: Piece, lamps: int) -> gpu.types.GPUShader:
-        """Get ready to draw a piece."""
+    def _shader(self, model: Model, piece: Piece | None, lamps: int) -> gpu.types.GPUShader:
+        if piece is None:
+            return self.surface(0, "EDGES")
         features = {
             "IMAGE": piece.image,
             "CUT_OUT": piece.cut_out,
@@ -219,8 +220,6 @@ class Painter:
         shader = self.surface(lamps, *filter(features.get, features))
         if piece.image:
             shader.uniform_sampler("image", self._texture(model, piece))
-        back = "BACK" if model.mirrored else "FRONT"  # the picture is drawn upside down
-        gpu.state.face_culling_set(back if piece.one_sided else "NONE")
         return shader
 
     def _texture(self, model: Model, piece: Piece) -> gpu.types.GPUTexture:
