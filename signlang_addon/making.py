@@ -28,7 +28,7 @@ from .signing.timeline import Timeline, in_sequence
 from .video import Video
 
 if TYPE_CHECKING:
-    import bpy
+    from .scene.exporting import Armature
 
 Progress = Callable[[int, int], None]
 
@@ -142,7 +142,7 @@ def whole_clip(take: Take, body: Body, path: Path) -> tuple[Clip, tuple[str, ...
 
 
 def import_sentence(
-    armature: "bpy.types.Object",
+    armature: "Armature",
     file: FilePath | SentenceFile,
     lexicon: Lexicon | FilePath = DEMOS[0],
 ) -> Timeline | None:
@@ -159,13 +159,13 @@ def import_sentence(
     return timeline and timeline.warned(*warnings)
 
 
-def add_hanim(file: FilePath) -> tuple["bpy.types.Object", list[str]]:
+def add_hanim(file: FilePath) -> tuple["Armature", list[str]]:
     """Add an H-Anim character to the scene, and make its armature active. Also return warnings."""
     rig, warnings = load_hanim(Path(file))
     return rig.object, list(warnings)
 
 
-def export(armature: "bpy.types.Object", outputs: FilePath | Iterable[FilePath]) -> list[str]:
+def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list[str]:
     """Write an armature as its scene plays it, all files or none, and return warnings.
 
     Time begins at the scene's start frame, and ends with the last sentence, or else the scene.
@@ -191,7 +191,7 @@ def export(armature: "bpy.types.Object", outputs: FilePath | Iterable[FilePath])
     return warnings
 
 
-def _whole_timeline(armature: "bpy.types.Object", first: int) -> Timeline | None:
+def _whole_timeline(armature: "Armature", first: int) -> Timeline | None:
     from .workbench import Workbench
 
     bench, found = Workbench(armature), []

@@ -104,6 +104,13 @@ def test_a_corpus_s_tiers_leave_time_for_transitions_and_wait_in_silences(tmp_pa
     assert making.read_sentence(SentenceFile(path, ["RH"], timed=False)) == ("HELLO BOOK YES", [])
 
 
+def test_a_stretched_pause_is_no_slow_transition(tmp_path):
+    path = annotated(tmp_path, Gloss=[(0.5, 1, "YES"), (1, 3, "."), (5, 5.5, "NO")])
+    timeline = signlang.make(path, tmp_path / "s.json")
+    assert leading(timeline) == [("YES", 0.5, 1), ("NO", 5, 5.5)]
+    assert max(s.end - s.start for s in timeline.segments if s.kind == "transition") < 30
+
+
 def test_every_unknown_gloss_is_named_with_its_place(tmp_path):
     path = annotated(tmp_path, Gloss=[(1, 2, "HELO"), (2, 3, "YES"), (3.5, 4, "PT:PRO1")])
     with pytest.raises(signlang.SignLangError, match=r"(?s)at 1 s.*mean HELLO.*at 3\.5 s.*PT:PRO1"):

@@ -123,10 +123,8 @@ def _add(cues: list[Cue], item: Item, gap: float, seconds: float | None) -> None
         taken = min(_USUAL_GAP - gap, (seconds or 0) / 3)
         cues.append(Cue(item, gap + taken, seconds - taken) if seconds else Cue(item))
         return
-    last = cues[-1] if cues else None
-    if not _set(item) and gap > _LONGEST_GAP and last and isinstance(last.item, Timed):
-        wait = min(gap - 2 * _USUAL_GAP, MAX_SECONDS - last.item.hold)
-        cues[-1], gap = last.held(wait), gap - wait
+    if not _set(item) and gap > _LONGEST_GAP and cues:
+        cues[-1], gap = cues[-1].held(gap - 2 * _USUAL_GAP), 2 * _USUAL_GAP
     cues.append(Cue(item, gap, seconds))
 
 

@@ -19,6 +19,8 @@ from .render import quiet
 from .state import decode
 from .strips import OWNER
 
+Armature = bpy.types.Object  # for modules that must not import Blender
+
 _STRETCH = 120  # frames that one stand-in plays
 
 

@@ -24,7 +24,7 @@ class Cue(NamedTuple):
         """With so much more time at its end, in which nothing moves."""
         item = self.item
         if not isinstance(item, Pause):
-            item = replace(item, hold=round(item.hold + seconds, 4))
+            item = replace(item, hold=min(round(item.hold + seconds, 4), MAX_SECONDS))
         return Cue(item, self.gap, self.seconds and self.seconds + seconds)
 
 
@@ -41,18 +41,7 @@ def timed(
     It keeps them at the plain tempo. What `settings` do to the tempo comes on top.
     """
     plain = replace(settings, speed=1.0, pace="recorded", mood="neutral", duration=None, group=None)
-    cues: list[Cue] = []
-    for cue in score.cues:
-        if (
-            cues
-            and isinstance(cue.item, Pause)
-            and 0 < (cue.seconds or 0) < cue.item.seconds - 0.05
-        ):
-            cues[-1] = cues[-1].held(
-                max(cue.gap or 0, 0) + (cue.seconds or 0)
-            )  # too short for a pause
-        else:
-            cues.append(cue)
+    cues = _with_pauses_fitted(score.cues)
     items, fps = [cue.item for cue in cues], settings.fps
     for tries in reversed(range(_TRIES + 1)):
         signed = compose(Sentence(tuple(items)), lexicon, body, plain).utterances()
@@ -70,6 +59,20 @@ def timed(
                 f"Word {place + 1}, '{write_item(item)}', ends {late:.1f} s later than the file has it."
             )
     return Sentence(tuple(items)), warnings
+
+
+def _with_pauses_fitted(given: Sequence[Cue]) -> list[Cue]:
+    """A pause has one length. What the file's has more, or all of a shorter one, is a hold."""
+    cues: list[Cue] = []
+    for cue in given:
+        if cues and isinstance(cue.item, Pause) and cue.seconds:
+            whole, own = max(cue.gap or 0, 0) + cue.seconds, cue.item.seconds
+            if abs(whole - own) > _LATE / 2:
+                cues[-1] = cues[-1].held(whole if whole < own else whole - own)
+                cues += [Cue(cue.item, 0.0, own)] * (whole > own)
+                continue
+        cues.append(cue)
+    return cues
 
 
 def _hastened(utterance: Utterance, frames: int, fps: float) -> Item:
