@@ -212,9 +212,7 @@ class Job:
         videos = list(filter(_is_video, paths))
         if not videos:
             return warnings
-        glosses = (
-            [(0.0, name)] if name else captions.stored_captions([rig.object.signlang.sentence])
-        )
+        glosses = [(0.0, name)] if name else captions.stored_captions(rig.object, only_active=True)
         warnings += filming.film(rig, self.video, videos, glosses, self.progress)
         for draft in videos:
             encoding.place_frames(draft, paths[draft])

@@ -2,18 +2,17 @@
 
 import tempfile
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import blf
+import bpy
 import imbuf
 import numpy as np
 
 from ..formats.visual_order import needs_shaping, visual
-from ..signing.lexicon import POINTING_GLOSS
-from ..signing.sentence import Item, Point, Sign, Spelled
-from ..signing.spelling import PREFIX
+from ..signing.notation import label
+from ..signing.sentence import Pause
 from .pictures import Picture, read_picture
 from .state import decode
 
@@ -24,21 +23,13 @@ _HEIGHT = 0.05  # of the letters, as a share of the picture's
 _BOX = 0.72  # how opaque the black behind them is
 
 
-def _label(item: Item) -> str:
-    if isinstance(item, Point):
-        return POINTING_GLOSS + ":" * bool(item.targets) + "&".join(item.targets)
-    if isinstance(item, Spelled):
-        return PREFIX + item.word
-    return item.gloss if isinstance(item, Sign) else ""
-
-
-def stored_captions(sentences: Iterable[Any]) -> list[Caption]:
+def stored_captions(armature: bpy.types.Object, only_active: bool = False) -> list[Caption]:
     """Each gloss stays until the next sign or pause begins, so that a short sign's can be read."""
-    captions = []
-    for stored in sentences:
+    signer, captions = armature.signlang, []
+    for stored in [signer.sentence] if only_active else signer.sentences:
         state = decode(stored.state)
         for span in state.spans:
-            text = _label(state.by_uid[span.uid]) if span.uid in state.by_uid else ""
+            text = label(state.by_uid.get(span.uid, Pause()))
             if span.leads or not text:
                 captions.append((span.start, text))
     return sorted(captions, key=lambda caption: caption[0])

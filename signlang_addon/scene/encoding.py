@@ -50,7 +50,7 @@ def _tiff_header(width: int, height: int) -> bytes:
 
 
 def encode(like: bpy.types.Scene, pictures: Iterator[Picture], path: Path, quick: bool) -> None:
-    """Write pictures, of a scene's number, size, rate and transparency, in the format that the suffix names."""
+    """Write pictures of a scene's number, size, rate and transparency. The suffix is the format."""
     scene = bpy.data.scenes.new("SignLang encoder")
     output, frames = scene.render, like.frame_end - like.frame_start + 1
     for name in ("resolution_x", "resolution_y", "fps", "fps_base"):

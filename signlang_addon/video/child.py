@@ -39,7 +39,7 @@ def film_copy(
     with staged([path]) as (draft,), tempfile.TemporaryDirectory(prefix="signlang-") as name:
         folder = Path(name)
         copy = own_scene.save_copy(rig.object, folder / "scene.blend")
-        captions = stored_captions(rig.object.signlang.sentences)
+        captions = stored_captions(rig.object)
         order = copy, frames, draft, asdict(video), captions
         (folder / "order").write_bytes(pickle.dumps(order))
         ticks, log, result = folder / "ticks", folder / "log", folder / "result"
