@@ -254,10 +254,9 @@ def test_a_rig_s_own_camera_lights_and_world_are_kept_in_draft_and_final(film, b
     assert (front == 255).all(axis=-1).mean() > 0.7
 
 
-def test_the_start_up_file_s_camera_and_lamp_are_not_taken_for_a_choice(film, bpy, tmp_path):
+def test_the_start_up_file_s_camera_lamp_and_cube_are_not_taken_for_a_choice(film, bpy, tmp_path):
     usual = frames(film("usual.png", "A", 1))
     bpy.ops.wm.read_homefile(use_factory_startup=True)
-    bpy.data.objects.remove(bpy.data.objects["Cube"])
     signlang.add_signer()
     bpy.ops.wm.save_as_mainfile(filepath=str(rig := tmp_path / "rig.blend"), copy=True)
     assert np.abs(frames(film("s.png", "A", 1, rig)) - usual).mean() < 0.2

@@ -39,7 +39,7 @@ def _material(name: str, colour: tuple[float, ...]) -> bpy.types.Material:
 
 def show_wireframe(rig: Rig) -> None:
     """Draw the character's edges over it."""
-    meshes = [thing for thing in _parts(rig) if thing.type == "MESH"]
+    meshes = meshes_of(rig)
     for thing in meshes:
         if not thing.material_slots:
             thing.data.materials.append(_material("Clay", (0.8, 0.8, 0.8)))
@@ -49,6 +49,11 @@ def show_wireframe(rig: Rig) -> None:
         edges.use_pixel_size, edges.inputs["Size"].default_value = True, 0.6
         ink.name, ink.inputs["Color"].default_value = WIRE, (*WIRE_COLOUR, 1)
         mix_in(material, edges.outputs[0], ink)
+
+
+def meshes_of(rig: Rig) -> list[bpy.types.Object]:
+    """Those that show the character."""
+    return [t for t in _parts(rig) if t.type == "MESH" and t.data.polygons and not t.hide_render]
 
 
 def _parts(rig: Rig) -> set[bpy.types.Object]:

@@ -27,15 +27,22 @@ def _is_leftover(thing: bpy.types.Object) -> bool:
     return np.allclose(thing.location[:], _START_UP[thing.type], atol=1e-3)
 
 
+def _is_start_up_cube(thing: bpy.types.Object) -> bool:
+    in_place = np.allclose(np.array(thing.matrix_basis), np.eye(4)) and not thing.parent
+    if thing.type != "MESH" or not in_place or thing.modifiers or len(thing.data.vertices) != 8:
+        return False
+    return np.allclose(np.abs([vertex.co[:] for vertex in thing.data.vertices]), 1)
+
+
 def _is_plain(world: bpy.types.World) -> bool:
     return all(node.type == "BACKGROUND" for node in surface_nodes(world))
 
 
 def clear_leftovers(scene: bpy.types.Scene) -> None:
-    """Take out the start-up file's camera, lamp and grey, unless the user has set up beside them."""
+    """Take out the start-up file's things, unless the user has set up a camera or a lamp."""
     theirs = [thing for thing in _fittings(scene) if OURS not in thing]
     if all(map(_is_leftover, theirs)):
-        bpy.data.batch_remove(theirs)
+        bpy.data.batch_remove([*theirs, *filter(_is_start_up_cube, scene.objects)])
         if scene.world and _is_plain(scene.world):
             colours = [node.inputs["Color"].default_value for node in surface_nodes(scene.world)]
             if np.allclose([*colours, scene.world.color][0][:3], _START_UP_GREY, atol=2e-3):
@@ -113,9 +120,11 @@ def _rendered(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
 
 def _copy_settings(source: Any, target: Any) -> None:
     for field in sorted(source.bl_rna.properties, key=lambda f: f.identifier != "view_transform"):
-        if not field.is_readonly and field.type != "POINTER":
+        name = field.identifier
+        settable = not field.is_readonly and field.type != "POINTER"
+        if settable and getattr(source, name) != getattr(target, name):
             with suppress(TypeError):  # a choice that this Blender does not offer
-                setattr(target, field.identifier, getattr(source, field.identifier))
+                setattr(target, name, getattr(source, name))
 
 
 def save_copy(armature: bpy.types.Object, path: Path) -> tuple[str, str, str, str, bool]:

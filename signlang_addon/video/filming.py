@@ -49,7 +49,7 @@ def dress(rig: Rig, clip: Clip, video: Video) -> list[str]:
         scene.render.film_transparent = video.transparent
     if video.display == "skeleton":
         figure.show_skeleton(rig)
-    elif not any(thing.type == "MESH" for thing in scene.objects):
+    elif not figure.meshes_of(rig) and not any(thing.find_armature() for thing in scene.objects):
         figure.add_figure(rig, body)
     if video.display == "wireframe":
         figure.show_wireframe(rig)

@@ -154,10 +154,12 @@ class Model:
         else:
             normals = _read(mesh.corner_normals, "vector", 3).take(self.corners, axis=0)
         turn = matrix[:3, :3]
-        self.mirrored = np.linalg.det(turn) < 0
+        # They turn normals as the inverse would, but for their length, and their sign in a mirror.
+        cofactors = np.cross(turn[[1, 2, 0]], turn[[2, 0, 1]])
+        self.mirrored = cofactors[0] @ turn[0] < 0
         state = np.empty_like(self.state)
         state[:3] = turn @ places.take(self.vertices, axis=0).T + matrix[:3, 3:]
-        state[3:] = np.linalg.pinv(turn).T @ normals.T
+        state[3:] = (-cofactors if self.mirrored else cofactors) @ normals.T
         clip = to_clip[:, :3] @ state[:3] + to_clip[:, 3:]
         before, was_ahead = self.spots, self.ahead
         self.spots, self.ahead = clip[:2] / np.maximum(clip[3], 1e-6), (clip[2] + clip[3]).min() > 0
@@ -181,7 +183,7 @@ class Model:
         """
         in_box = open_to = np.zeros(len(self.corners), np.uint64)
         if self.ahead:
-            in_box = sides(self.spots, box[None])
+            in_box = sides(self.spots, box[None].astype(np.float32))
             openings = self.openings.boxes(self.spots[:, self.rims])
             open_to = sides(self.spots, openings) * self.enclosing
         for piece in self.pieces:

@@ -9,6 +9,7 @@ from ...motion.vector import Array
 
 _MOST_OPENINGS = 16  # each takes four bits of one number
 _FEWEST_TRIANGLES = 150  # of a shell that is worth the trouble
+_BITS = np.array([[1], [2], [4], [8]], np.uint8)
 _ONES = np.uint64(0x1111_1111_1111_1111)
 
 
@@ -58,13 +59,10 @@ class Openings:
 
 def sides(spots: Array, boxes: Array) -> Array:
     """For each spot in the picture, four bits a box: which of the box's sides it lies beyond."""
-    x, y = spots
-    bits = np.full(len(x), 2**64 - 1, np.uint64)
-    for left, top, right, bottom in boxes.tolist():
-        beyond = (x < left, y < top, x > right, y > bottom)
-        bits <<= np.uint64(4)
-        bits |= sum(side.view(np.uint8) * np.uint8(1 << bit) for bit, side in enumerate(beyond))
-    return bits
+    beyond = np.concatenate([spots < boxes[:, :2, None], spots > boxes[:, 2:, None]], axis=1)
+    fours = np.full((_MOST_OPENINGS, spots.shape[1]), 15, np.uint8)
+    fours[: len(boxes)] = (beyond.view(np.uint8) * _BITS).sum(axis=1, dtype=np.uint8)
+    return np.stack(list(fours[::2] * np.uint8(16) | fours[1::2]), axis=1).view(np.uint64)[:, 0]
 
 
 def reaching(shapes: Array, bits: Array) -> Array:

@@ -32,7 +32,7 @@ _LIGHT = """
 void shine(vec3 place, vec3 normal, vec4 finish, out vec3 diffuse, out vec3 gloss)
 {
   vec3 to_eye = normalize(frame.eye.xyz - frame.eye.w * place);
-  normal *= inversesqrt(dot(normal, normal) + 1e-20);
+  normal *= inversesqrt(dot(normal, normal) + 1e-30);
   float facing = dot(normal, to_eye);
   normal *= facing < -0.35 ? -1.0 : 1.0; /* the inside of an open mesh */
   float rough = finish.x, grazing = 1.0 - abs(facing);
