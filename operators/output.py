@@ -130,7 +130,7 @@ class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
     )
     glosses: BoolProperty(name="Glosses", description="Burn the glosses into the picture")
     whole_scene: BoolProperty(
-        name="Scene's Frame Range", description="Film all of the scene, and not only the sentences"
+        name="Whole Scene", description="Film all of the scene, and not only the sentences"
     )
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -99,6 +99,23 @@ def test_stopping_a_video_stops_at_once_and_leaves_no_file(bpy, tmp_path):
     assert (seen, list(tmp_path.iterdir()), len(bpy.data.scenes)) == ([1, 2, 3], [], 1)
 
 
+@pytest.mark.parametrize("name", ["s.mp4", "s.webm"])
+def test_a_video_that_does_not_fit_on_the_disk_leaves_the_earlier_one(name, bpy, tmp_path):
+    resource = pytest.importorskip("resource")
+    program = tmp_path / "limited.py"
+    program.write_text(
+        "import resource, runpy\n"
+        f"resource.setrlimit({resource.RLIMIT_FSIZE}, (2000, 2000))\n"
+        f"runpy.run_path({str(ROOT / 'headless.py')!r}, run_name='__main__')\n"
+    )
+    (path := tmp_path / name).write_text("earlier")
+    options = ["--size", "20x20", "--fps", 15, "--view", "hands", "-o", path]
+    quietly = {"MESA_SHADER_CACHE_DISABLE": "true", "PYTHONDONTWRITEBYTECODE": "1"}
+    result = run_script(program, "make", "HELLO HOUSE", *options, env=quietly)
+    assert (result.returncode, path.read_text()) == (2, "earlier"), result.stderr
+    assert "written" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("view", "hand"),
     [("side", "right"), ("side", "left"), ("hands", "left"), ("left-hand", "left")],

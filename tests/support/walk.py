@@ -152,7 +152,7 @@ def walk():
     browser = dialog.screen.areas[0]
     browser.spaces[0].params.directory = bytes(folder)
     browser.spaces[0].params.filename = "draft.webm"
-    yield from picture("render")
+    yield from range(4)
     with bpy.context.temp_override(window=dialog, area=browser):
         bpy.ops.file.execute()
     yield from range(2)
