@@ -8,7 +8,7 @@ import pytest
 
 import signlang
 from signlang.signlang_addon.formats import gif
-from signlang.signlang_addon.formats.visual_order import needs_shaping, visual
+from signlang.signlang_addon.scene.visual_order import needs_shaping, visual
 from support.movies import frames, skin, stream
 from support.processes import ROOT, run_script
 

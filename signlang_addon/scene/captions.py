@@ -10,11 +10,11 @@ import bpy
 import imbuf
 import numpy as np
 
-from ..formats.visual_order import needs_shaping, visual
 from ..signing.notation import label
 from ..signing.sentence import Pause
 from .pictures import Picture, read_picture
 from .state import decode
+from .visual_order import needs_shaping, visual
 
 Caption = tuple[float, str]  # the frame from which a text is shown; an empty one shows nothing
 
