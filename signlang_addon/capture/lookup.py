@@ -7,9 +7,12 @@ from ..motion.body import Body
 from ..motion.hand import INDEX, LITTLE, MIDDLE, THUMB, Hand, measure_hand, shape_of
 from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
-from ..motion.vector import Array, X, Z, length
+from ..motion.vector import Array, X, Z, length, smoothstep
 
 STEPS = 10  # poses that stand for a sign
+_SMALL_MOVEMENT = (
+    0.04  # metres; beyond it a path counts by its form, since signers differ in its size
+)
 
 
 def signature(body: Body, clip: Clip, hands: tuple[Side, ...]) -> Array:
@@ -39,11 +42,12 @@ def _hand_features(body: Body, poses: Clip, side: Side) -> Array:
     knuckles = places[:, 0] - places[:, 1:].mean(axis=1)
     path = sided(side, quat.rotate(quat.inverse(chest), knuckles)) / body.size
     middle = np.broadcast_to(path.mean(axis=0), path.shape)
+    extent = np.sqrt(((path - middle) ** 2).sum(axis=1).mean())
     parts = [
         _shape_features(measure_hand(body, side), shape_of(body, poses, side)),
         0.7 * quat.rotate(turn, X),
-        0.45 * quat.rotate(turn, Z),
-        9.0 * (path - middle),
+        0.33 * quat.rotate(turn, Z),
+        0.5 * (path - middle) / np.hypot(extent, _SMALL_MOVEMENT),
         1.5 * middle,
     ]
     return np.concatenate(parts, axis=1)
@@ -61,8 +65,11 @@ def _shape_features(hand: Hand, shape: Array) -> Array:
     width = hand.bases[LITTLE, 1] - hand.bases[INDEX, 1]
     thumb = (points[:, THUMB, 3] - hand.bases[MIDDLE]) / (hand.palm, 1.6 * width, hand.palm)
     pinch = np.exp(-length(points[:, INDEX:, 3] - points[:, THUMB, 3:]) / (0.4 * hand.palm))
-    flat = [part[..., ::2].reshape(len(shape), -1) for part in (0.6 * tips, 0.4 * first_bones)]
-    return np.concatenate([*flat, 1.6 * spread, 1.3 * thumb, 0.6 * pinch], axis=1)
+    crossed = smoothstep(-spread[:, :1], 0.05, 0.3)
+    bends = (0.6 * tips, 0.16 * first_bones, 0.5 * np.diff(tips, axis=1))
+    flat = [part[..., ::2].reshape(len(shape), -1) for part in bends]
+    weighted = [0.3 * length(tips), 1.6 * spread, 0.8 * crossed, 0.96 * thumb, 0.8 * pinch]
+    return np.concatenate([*flat, *weighted], axis=1)
 
 
 def distances(wanted: Array, known: Array) -> Array:

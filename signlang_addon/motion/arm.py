@@ -65,24 +65,26 @@ class Arm:
         """How far points are outside the trunk, in metres; negative inside it."""
         return self.trunk.clearance(points + self.half_shoulders * X)[0]
 
+    def elbow_circle(self, wrist: Array) -> tuple[Array, Array, Array, Array]:
+        """The wrist within reach, the centre of its elbow's circle, and the radii down and outwards."""
+        shortest = np.sqrt(
+            self.upper**2 + self.lower**2 + 2 * self.upper * self.lower * np.cos(MAX_ELBOW_BEND)
+        )
+        distance = np.clip(length(wrist), shortest, 0.9995 * self.span)[..., None]
+        axis = unit(np.where(length(wrist)[..., None] > 1e-9, wrist, -Y))
+        along = (self.upper**2 - self.lower**2 + distance**2) / (2 * distance)
+        radius = np.sqrt(np.maximum(self.upper**2 - along**2, 0))
+        # Carrying "down" along from straight ahead leaves one singular direction: straight behind.
+        down = quat.rotate(quat.between(-Y, axis), -Z) * radius
+        return axis * distance, axis * along, down, cross(axis, down)
+
     def solve(self, wrist: Array, hand: Array, rough: bool = False) -> Reach:
         """Place the elbow for a wrist position and a hand rotation.
 
         The elbow lies on a circle. It takes the mean of the places on it, weighted by ease, which
         makes it a smooth function of the hand's pose. A rough solution is for comparing poses.
         """
-        shortest = np.sqrt(
-            self.upper**2 + self.lower**2 + 2 * self.upper * self.lower * np.cos(MAX_ELBOW_BEND)
-        )
-        distance = np.clip(length(wrist), shortest, 0.9995 * self.span)[..., None]
-        axis = unit(np.where(length(wrist)[..., None] > 1e-9, wrist, -Y))
-        wrist = axis * distance
-        along = (self.upper**2 - self.lower**2 + distance**2) / (2 * distance)
-        radius = np.sqrt(np.maximum(self.upper**2 - along**2, 0))
-        # Carrying "down" along from straight ahead leaves one singular direction: straight behind.
-        down = quat.rotate(quat.between(-Y, axis), -Z) * radius
-        centre, out = axis * along, cross(axis, down)
-
+        wrist, centre, down, out = self.elbow_circle(wrist)
         swivels = (_FEW_SWIVELS if rough else _SWIVELS).reshape(-1, *[1] * wrist.ndim)
         elbows = centre + np.cos(swivels) * down + np.sin(swivels) * out
         strains = self.strain(elbows, wrist, hand) + ((swivels[..., 0] - _EASY_SWIVEL) / 0.55) ** 2

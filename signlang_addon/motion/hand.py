@@ -140,7 +140,7 @@ def thumb_bones(angles: Array) -> Array:
     return quat.mul(base[..., None, :], quat.about(Y, bends))
 
 
-def shape_from_angles(thumb: Array, fingers: Array, cup: float = 0.0) -> Array:
+def shape_from_angles(thumb: Array, fingers: Array, cup: Array | float = 0.0) -> Array:
     """A shape from the thumb's 5 angles, and each finger's 3 bends and its spread, as (..., 4, 4)."""
     shape = np.empty((*thumb.shape[:-1], 5, 4, 4))
     shape[..., 0, :] = quat.mul(quat.about(Y, cup * _CUP_BEND), quat.about(X, cup * _CUP_ROLL))

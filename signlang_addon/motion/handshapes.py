@@ -1,6 +1,5 @@
 """The library of handshapes, fitted to a hand's measurements."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -37,22 +36,26 @@ def _entry(name: str) -> dict[str, Any]:
 @remembered(512)
 def handshape(name: str, hand: Hand) -> Array:
     """The named shape, with the thumb moved so that it touches where it should on this hand."""
+    return shape_at(handshape_angles(name, hand))
+
+
+def shape_at(angles: Array) -> Array:
+    """From (..., 22): the thumb's five angles, each finger's four, and the cup of the palm."""
+    fingers = angles[..., 5:21].reshape(*angles.shape[:-1], 4, 4)
+    return shape_from_angles(angles[..., :5], fingers, angles[..., 21:])
+
+
+def handshape_angles(name: str, hand: Hand) -> Array:
     entry = _entry(known_handshape(name))
     listed = [entry.get(digit) or entry["fingers"] for digit in DIGITS]
     angles = np.radians(
         np.concatenate([[*own, 0][: 4 if digit else 5] for digit, own in enumerate(listed)])
     )
-
-    def shape(angles: Array) -> Array:
-        fingers = angles[..., 5:].reshape(*angles.shape[:-1], 4, 4)
-        return shape_from_angles(angles[..., :5], fingers, entry.get("cup", 0.0))
-
-    return shape(_closed(angles, shape, entry, hand) if entry.get("touch") else angles)
+    angles = np.append(angles, entry.get("cup", 0.0))
+    return _closed(angles, entry, hand) if entry.get("touch") else angles
 
 
-def _closed(
-    angles: Array, shape_at: Callable[[Array], Array], entry: dict[str, Any], hand: Hand
-) -> Array:
+def _closed(angles: Array, entry: dict[str, Any], hand: Hand) -> Array:
     """Find the nearest angles at which the thumb's tip lies on a finger and the thumb is in none."""
     finger_name, where, surface = entry["touch"].split()
     finger, bone = DIGITS.index(finger_name), min(int(float(where)), 2)
@@ -63,6 +66,7 @@ def _closed(
     facing = unit(np.sum([SURFACES[word] for word in surface.split("-")], axis=0))
     stiffness = np.full(len(angles), 40.0)
     stiffness[:5] = (1.0, 1.0, 0.9, 0.9, 1.5)
+    stiffness[21] = 1e4
     for name in entry.get("yields", ()):
         first = 1 + 4 * DIGITS.index(name)
         stiffness[first : first + 3] = 1.5

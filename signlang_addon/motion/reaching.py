@@ -25,7 +25,7 @@ class PlacedHand:
     rotation: Array  # (frames, 4)
     shape: Array  # (frames, 5, 4, 4)
 
-    def __getitem__(self, frames: list[int] | Array) -> "PlacedHand":
+    def __getitem__(self, frames: list[int] | Array | slice) -> "PlacedHand":
         return PlacedHand(
             self.side, self.hand, self.wrist[frames], self.rotation[frames], self.shape[frames]
         )
@@ -82,11 +82,11 @@ class Reacher:
         return measure_hand(self.body, self.side)
 
     @cached_property
-    def _arm(self) -> Arm:
+    def arm(self) -> Arm:
         return Arm.of(self.body, self.side)
 
     @cached_property
-    def _girdle(self) -> Array:
+    def girdle(self) -> Array:
         """Where the clavicle begins and ends, as for a left arm."""
         upper, collar = f"{self.side}UpperArm", f"{self.side}Shoulder"
         places = self.body.places(
@@ -96,11 +96,11 @@ class Reacher:
 
     def _solve(self, placed: PlacedHand) -> tuple[Array, Array, Reach]:
         """The clavicle's turn, the shoulder joint and the arm."""
-        root, shoulder = self._girdle
+        root, shoulder = self.girdle
         wrist = sided(self.side, placed.wrist)
-        turn = clavicle_turn(self._arm, wrist - shoulder)
+        turn = clavicle_turn(self.arm, wrist - shoulder)
         shoulder = root + quat.rotate(turn, shoulder - root)
-        return turn, shoulder, self._arm.solve(wrist - shoulder, sided(self.side, placed.rotation))
+        return turn, shoulder, self.arm.solve(wrist - shoulder, sided(self.side, placed.rotation))
 
     def possible(self, placed: PlacedHand, pivot: Array) -> PlacedHand:
         """The hand, turned about a point of its own until the wrist is within its range."""
@@ -120,6 +120,10 @@ class Reacher:
 
     def pose(self, clip: Clip, placed: PlacedHand) -> Clip:
         turn, _, reach = self._solve(placed)
+        return self.posed(clip, placed, turn, reach)
+
+    def posed(self, clip: Clip, placed: PlacedHand, turn: Array, reach: Reach) -> Clip:
+        """With the clavicle's turn and the arm given, as for a left arm."""
         body, collar = self.body, f"{self.side}Shoulder"
         own = quat.relative(body.facing, body.bones(body.stance, [collar]))
         arm = sided(

@@ -26,6 +26,7 @@ class Take:
     corrections: RoleCorrections = ()  # that were saved to the lexicon
     saved_edits: frozenset[str] = frozenset()  # digests of the edits that those came from
     face: Mapping[str, Array] = field(default_factory=dict)  # recorded shape keys, by frame
+    signed: range | None = None  # the frames, where the recording itself shows which hold the sign
 
     @classmethod
     def of(
@@ -37,8 +38,8 @@ class Take:
     def performed(self) -> range:
         """The frames that are left without a calibration pose at either end."""
         frames = len(self.clip)
-        if self.trimmed:
-            return range(frames)
+        if self.trimmed or self.signed:
+            return self.signed or range(frames)
         window = min(frames // 2 + 2, round(_CALIBRATION_SECONDS * self.clip.fps) + 3, frames)
         first, last = (self._calibration_frames(self.clip[::way][:window]) for way in (1, -1))
         return range(first, frames - last) or range(frames)

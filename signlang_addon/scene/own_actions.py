@@ -11,12 +11,12 @@ from ..caches import remembered
 from ..errors import SignLangError
 from ..motion import quat
 from ..motion.body import Body
+from ..motion.rest import standing
 from ..motion.skeleton import Clip
 from ..motion.take import Take
 from ..motion.vector import Array, unit
 from ..signing.lexicon import Entry, Lexicon, gloss_key
 from ..signing.perform import MAX_FRAMES
-from ..signing.rest import standing
 from .actions import Channels, bone_path, curves_of, rotation_path
 from .armature import Rig
 from .strips import OWNER

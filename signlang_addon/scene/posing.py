@@ -15,6 +15,8 @@ from ..motion.skeleton import Clip
 from ..motion.vector import Array
 from .armature import Rig
 
+Switches = tuple[tuple[str, str, float], ...]
+
 
 def present_pose(rig: Rig) -> Clip:
     """The pose bones' own transforms, with any change that has not been keyed yet."""
@@ -45,6 +47,23 @@ def set_pose(rig: Rig, pose: Clip, joints: list[int]) -> None:
     for joint, rotation, location in zip(joints, rotations, locations, strict=True):
         bone = rig.object.pose.bones[rig.skeleton.names[joint]]
         bone.matrix_basis = Matrix.LocRotScale(location, Quaternion(rotation), bone.scale)
+
+
+def show_pose(rig: Rig, pose: Clip) -> None:
+    """Set the whole body."""
+    turns, slides = pose.moved()
+    set_pose(
+        rig, pose, sorted({*rig.body.roles.values(), *np.flatnonzero(turns | slides).tolist()})
+    )
+
+
+def switched(rig: Rig, switches: Switches) -> Switches:
+    """Set a control rig's switches, and return what they were."""
+    bones = rig.object.pose.bones
+    before = tuple((bone, name, bones[bone][name]) for bone, name, _ in switches)
+    for bone, name, value in switches:
+        bones[bone][name] = value
+    return before
 
 
 def _selectable(bone: bpy.types.PoseBone) -> Any:

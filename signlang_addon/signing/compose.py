@@ -9,6 +9,7 @@ from ..errors import SignLangError
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.contacts import out_of_reach
+from ..motion.rest import standing
 from ..motion.roles import SIDES, Side, other, sided
 from ..motion.skeleton import Clip
 from ..motion.take import Take
@@ -31,7 +32,6 @@ from .placing import (
 )
 from .pointing import distinguishable, point
 from .referents import Referents
-from .rest import standing
 from .sentence import HELD_ARM, Pause, Point, Sentence, Settings, Sign, Spelled
 from .space import Locus, check_places, within_reach
 from .spelling import PREFIX, letters

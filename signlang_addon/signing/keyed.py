@@ -11,11 +11,11 @@ from ..motion.body import Body
 from ..motion.hand import blended_shapes
 from ..motion.handshapes import handshape
 from ..motion.reaching import PlacedHand, Reacher
+from ..motion.rest import standing
 from ..motion.roles import SIDES, Side, sided
 from ..motion.take import Take
 from ..motion.vector import Array, X, reject, unit
 from .places import body_place, hand_part, hull_at
-from .rest import standing
 
 FPS = 60
 STATIC_SECONDS = 0.4  # of a sign with one key

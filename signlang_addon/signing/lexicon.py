@@ -29,6 +29,7 @@ class Entry:
     clip_out: float | None = None
     details: Mapping[str, str] = field(default_factory=dict, compare=False)  # the other columns
     problem: str | None = None  # why the sign cannot be used, if that is known without its clip
+    rough: bool = False  # the out point may be the length of the video that the clip was cut from
 
     def flag(self, column: str) -> bool | None:
         """A column of yes and no. Nothing if it is empty."""

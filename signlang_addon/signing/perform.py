@@ -54,8 +54,10 @@ def in_out(
 ) -> tuple[float, float]:
     """The in and out points on the clip's frames: those given, the lexicon's, or those found."""
     clip = take.clip
-    first = entry.clip_in if clip_in is None else clip_in
-    last = entry.clip_out if clip_out is None else clip_out
+    first, last = entry.clip_in, entry.clip_out
+    if entry.rough and last is not None and last >= clip.duration:  # it marks no sign in the clip
+        first, last = first or None, None
+    first, last = first if clip_in is None else clip_in, last if clip_out is None else clip_out
     for name, seconds in (("in", first), ("out", last)):
         if seconds is not None and seconds > clip.duration + 1 / clip.fps + 1e-3:
             raise SignLangError(

@@ -12,6 +12,7 @@ from ..motion.arm import Arm, ArmSpace, arm_bones, hinged, stretched, with_wrist
 from ..motion.body import Body
 from ..motion.hand import INDEX, Hand, measure_hand, shape_of, with_shape
 from ..motion.handshapes import handshape
+from ..motion.rest import lowered, standing
 from ..motion.retarget import mirrored
 from ..motion.roles import Side, arm_roles, other, sided
 from ..motion.skeleton import Clip
@@ -19,7 +20,6 @@ from ..motion.skin import Skin
 from ..motion.twist import with_twist_spread
 from ..motion.vector import Array, X, Y, Z, angle_between, length, reject, unit
 from .perform import Performance
-from .rest import lowered, standing
 from .sentence import PointStyle
 from .space import ME, YOU, Locus
 

@@ -8,11 +8,11 @@ from typing import Any
 from ..caches import remembered
 from ..errors import SignLangError
 from ..motion.body import Body
+from ..motion.rest import lowered
 from ..motion.roles import Side
 from ..motion.skeleton import Clip, joined
 from .edits import Edits, edited_clip
 from .perform import MAX_FRAMES
-from .rest import lowered
 from .sentence import Settings, Timed
 from .timeline import Kind, Segment
 from .transitions import natural_seconds, settling, transition

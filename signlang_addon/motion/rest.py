@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..caches import remembered
-from ..motion import quat
-from ..motion.arm import Arm, ArmSpace, arm_bones, clavicle_turn
-from ..motion.body import Body
-from ..motion.hand import measure_hand, with_shape
-from ..motion.handshapes import handshape
-from ..motion.roles import SIDES, Side, sided
-from ..motion.skeleton import Clip
-from ..motion.twist import with_twist_spread
-from ..motion.vector import Array
+from . import quat
+from .arm import Arm, ArmSpace, arm_bones, clavicle_turn
+from .body import Body
+from .hand import measure_hand, with_shape
+from .handshapes import handshape
+from .roles import SIDES, Side, sided
+from .skeleton import Clip
+from .twist import with_twist_spread
+from .vector import Array
 
 # In arm space: the arm hangs a little bent, with the palm to the thigh.
 _WRIST = np.array([0.13, -0.17, -0.955])  # in arm lengths

@@ -1,0 +1,135 @@
+"""Read the lips (Krivonos and Krak, equations 3 and 4).
+
+NURBS curves are fitted to the inner contours of both lips. Their control points are the feature
+vector, which is then explained as a mixture of visemes.
+"""
+
+import json
+
+import numpy as np
+
+from .. import resources
+from ..caches import remembered
+from ..motion import quat
+from ..motion.vector import Array, X, Z, length, smoothstep
+from .filtering import bridged, denoised, presence
+from .landmarks import Part
+
+# MediaPipe's numbers of the face's points. Each contour runs from the right corner to the left.
+UPPER = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308]
+LOWER = [78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308]
+_OUTER, _INNER = [0, 17], [13, 14]  # the middle of each lip's edges
+_RIGHT_EYE, _LEFT_EYE, _BROW, _UNDER_NOSE = 33, 263, 9, 2
+_FACE_TILT = np.radians(3.8)  # of the line from under the nose to the brow, in an upright head
+
+TEMPLATES = resources.DATA / "lips.json"
+# In widths between the eyes' corners.
+_CLOSED, _JITTER, _SPARING = 0.045, 0.003, 0.012
+_THICKNESS = 2.0  # how much a lip's thickness counts beside a control point
+_SPEAKING = 0.3  # the least weight that is more than a restless mouth
+
+DEGREE, CONTROL_POINTS = 3, 5
+_KNOTS = np.array([0, 0, 0, 0, 0.5, 1, 1, 1, 1])
+_WEIGHTS = np.array([1, 0.8, 1, 0.8, 1])  # which let an open mouth be nearly an ellipse
+
+
+def head_turn(points: Array) -> Array:
+    """From points that speech does not move."""
+    across, up = (
+        points[:, _LEFT_EYE] - points[:, _RIGHT_EYE],
+        points[:, _BROW] - points[:, _UNDER_NOSE],
+    )
+    return quat.mul(quat.from_axes(across + 1e-9 * X, up + 1e-9 * Z), quat.about(X, _FACE_TILT))
+
+
+def basis(t: Array) -> Array:
+    """The rational basis functions at `t`, as (..., CONTROL_POINTS), by Cox and de Boor's recursion."""
+    t = np.minimum(t, 1 - 1e-12)[..., None]
+    values = ((_KNOTS[:-1] <= t) & (t < _KNOTS[1:])).astype(float)
+    for degree in range(1, DEGREE + 1):
+        rising = (t - _KNOTS[:-degree]) / np.maximum(_KNOTS[degree:] - _KNOTS[:-degree], 1e-12)
+        values = rising[..., :-1] * values[..., :-1] + (1 - rising[..., 1:]) * values[..., 1:]
+    values = values * _WEIGHTS
+    return values / values.sum(axis=-1, keepdims=True)
+
+
+def control_points(contours: Array) -> Array:
+    """Of the curve nearest to each of (..., points, 2), which are spaced along it by their chords."""
+    chords = np.cumsum(
+        length(np.diff(contours, axis=-2, prepend=contours[..., :1, :])) + 1e-9, axis=-1
+    )
+    terms = basis((chords - chords[..., :1]) / (chords[..., -1:] - chords[..., :1]))
+    normal = terms.swapaxes(-1, -2) @ terms + 1e-9 * np.eye(CONTROL_POINTS)
+    return np.linalg.solve(normal, terms.swapaxes(-1, -2) @ contours)
+
+
+def features(points: Array) -> Array:
+    """Both curves' control points, and then each lip's thickness, in widths between the eyes' corners.
+
+    The inner contours alone cannot tell lips that are pressed together from lips at rest.
+    """
+    used = points[:, [*UPPER, *LOWER, *_OUTER, *_INNER]]
+    width = np.maximum(length(points[:, _LEFT_EYE] - points[:, _RIGHT_EYE]), 1e-9)
+    front = (
+        quat.rotate(quat.inverse(head_turn(points))[:, None], used)[..., ::2] / width[:, None, None]
+    )
+    contours = front[:, :22].reshape(-1, 2, 11, 2)
+    curves = control_points(contours - contours[:, :1, ::10].mean(axis=2, keepdims=True))
+    return np.hstack([curves.reshape(len(points), -1), length(front[:, 22:24] - front[:, 24:])])
+
+
+@remembered(1)
+def _templates() -> tuple[list[str], Array, Array]:
+    """The visemes, the features of a mouth at rest, and how each viseme changes them."""
+    measured = json.loads(TEMPLATES.read_text(encoding="utf-8"))
+    rest = np.array(measured.pop("sil"))
+    return list(measured), rest, np.array(list(measured.values())) - rest
+
+
+def _opening(found: Array) -> Array:
+    """From the lower curve's middle control point up to the upper's."""
+    return found[:, 5] - found[:, 15]
+
+
+def _at_rest(found: Array, usual: Array, fps: float) -> Array:
+    """This person's mouth at rest: as it is while closed, or else a usual one."""
+    is_closed, ends = _opening(found) < _CLOSED, np.abs(np.linspace(-1, 1, len(found))) > 0.7
+    # Rounded lips may be closed too. People rest their mouths before and after a sign.
+    closed = found[is_closed & ends if (is_closed & ends).sum() >= 3 else is_closed]
+    own = np.median(closed, axis=0) if len(closed) else usual
+    rest = usual + (own - usual) * min(1, len(closed) / (0.1 * fps))
+    if not len(closed):  # lips differ too much in thickness to guess it
+        rest[-2:] = np.quantile(found[:, -2:], 0.8, axis=0)
+    return rest
+
+
+def _mixture(changes: Array, shapes: Array) -> Array:
+    """The weights of the fewest shapes that add up to each change: none negative, at most 1 in all."""
+    normal, wanted = (
+        shapes @ shapes.T,
+        changes @ shapes.T - _SPARING * np.linalg.norm(shapes, axis=1),
+    )
+    weights = np.zeros_like(wanted)
+    for _ in range(60):
+        for shape, own in enumerate(normal):
+            step = (wanted[:, shape] - weights @ own) / own[shape]
+            weights[:, shape] = np.maximum(weights[:, shape] + step, 0)
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)
+
+
+def viseme_weights(face: Part, fps: float) -> dict[str, Array]:
+    """By shape key, in every frame. Nothing if the mouth stays at rest, so that it can be mouthed."""
+    if not (seen := face.seen).any():
+        return {}
+    names, usual, shapes = _templates()
+    found = np.zeros((len(seen), len(usual)))
+    found[seen] = features(face.points[seen])
+    changes = denoised(bridged(found, seen, fps), fps, _JITTER) - _at_rest(found[seen], usual, fps)
+    emphasis = np.append(np.ones(len(usual) - 2), [_THICKNESS] * 2)
+    weights = _mixture(changes * emphasis, shapes * emphasis) * presence(seen, fps)[:, None]
+    # Lips that are only thin are not pressed together.
+    pressed = weights[:, names.index("PP")]
+    pressed *= 1 - smoothstep(_opening(changes), 0.02, _CLOSED)
+    if (weights.sum(axis=1) - pressed).max() < _SPEAKING:
+        return {}
+    return {f"viseme_{name}": own for name, own in zip(names, weights.T, strict=True) if own.any()}
