@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import bpy
+import capture
 import clips
 import lexicons
 import sentences
@@ -18,6 +19,9 @@ BENCHMARKS = (
     sentences.rebuilding,
     sentences.long_passages,
     lexicons.browsing,
+    capture.sensor_records,
+    capture.camera,
+    capture.looking_up,
 )
 
 

@@ -7,6 +7,7 @@ import bpy
 from . import (
     bones,
     browser,
+    capture,
     editor,
     exports,
     face,
@@ -17,6 +18,7 @@ from . import (
     preferences,
     sentence,
     signer,
+    takes,
 )
 
 
@@ -31,13 +33,14 @@ def classes_in(*modules: ModuleType) -> list[type]:
 
 
 _register, _unregister = bpy.utils.register_classes_factory(
-    classes_in(preferences, signer, bones, lexicon, sentence, posing, face, output)
+    classes_in(preferences, signer, bones, lexicon, sentence, posing, face, output, capture)
 )
 
 
 def register() -> None:
     browser.register()
     editor.register()
+    takes.register()
     following.register()
     _register()
     exports.register()
@@ -47,5 +50,6 @@ def unregister() -> None:
     exports.unregister()
     _unregister()
     following.unregister()
+    takes.unregister()
     editor.unregister()
     browser.unregister()

@@ -14,8 +14,14 @@ class SIGNLANG_AP_preferences(bpy.types.AddonPreferences):
     bl_idname = _ADD_ON
 
     folders: CollectionProperty(type=SIGNLANG_PG_folder)
+    python: StringProperty(
+        name="Python with MediaPipe",
+        description="To capture from video: a Python from 3.9 to 3.12 that has mediapipe 0.10.21",
+        subtype="FILE_PATH",
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
+        self.layout.prop(self, "python")
         self.layout.label(text="Lexicon folders that the Sign tab offers in every file")
         for index, folder in enumerate(self.folders):
             row = self.layout.row(align=True)
@@ -27,6 +33,11 @@ class SIGNLANG_AP_preferences(bpy.types.AddonPreferences):
 def kept_folders(context: bpy.types.Context) -> list[str]:
     add_on = context.preferences.addons.get(_ADD_ON)
     return [folder.path for folder in add_on.preferences.folders if folder.path] if add_on else []
+
+
+def video_python(context: bpy.types.Context) -> str | None:
+    add_on = context.preferences.addons.get(_ADD_ON)
+    return bpy.path.abspath(add_on.preferences.python) or None if add_on else None
 
 
 class SIGNLANG_OT_keep_folder(bpy.types.Operator):

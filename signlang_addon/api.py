@@ -6,30 +6,26 @@ Blender is imported only inside the functions that need it, since loading it tak
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from . import jobs
-from .capture.lookup import distances, signature
+from .capturing import LiveTake, Setup, capture
 from .errors import SignLangError
 from .exports import RIGS
-from .formats import bone_map_json, elan
-from .formats.lexicon_folder import add_files, add_stretches, save_cells
+from .finding import lookup
+from .formats import bone_map_json, elan, face_track_json
+from .formats.lexicon_edits import add_files, add_stretches, save_cells
 from .formats.rules import read_rules
 from .making import convert, make, whole_clip
 from .motion.roles import ROLES, Side
-from .motion.take import Take
-from .motion.vector import Array
 from .reading import FilePath, clip_reader, open_lexicon, opened, paths_of
 from .resources import DEMOS
 from .signing.checks import check
-from .signing.lexicon import Entry, Lexicon
+from .signing.lexicon import Lexicon
 from .signing.perform import in_out
 from .signing.sentence import Settings, check_range
 from .signing.timeline import Timeline
 from .signing.translation import Draft, translate
-from .signing.trim import signing_hands
 from .video import Video
 
 if TYPE_CHECKING:
@@ -38,7 +34,9 @@ if TYPE_CHECKING:
     from .workbench import Workbench
 
 __all__ = [
+    "LiveTake",
     "Settings",
+    "Setup",
     "SignLangError",
     "Video",
     "add_clips",
@@ -46,6 +44,7 @@ __all__ = [
     "apply_handshape",
     "bone_map",
     "build_sentence",
+    "capture",
     "check",
     "convert",
     "copy_lexicon",
@@ -94,7 +93,8 @@ def add_clips(lexicon: Lexicon | FilePath, clips: Iterable[FilePath]) -> None:
     lexicon, paths = opened(lexicon), paths_of(clips)
     for path in paths:
         lexicon.reader.take(path)
-    add_files(lexicon.folder, paths)
+    faces = filter(Path.exists, map(face_track_json.path_for, paths))
+    add_files(lexicon.folder, [*paths, *faces])
 
 
 def copy_lexicon(lexicon: Lexicon | FilePath, folder: FilePath) -> None:
@@ -149,33 +149,6 @@ def bone_map(
 
 def save_bone_map(bones: Mapping[str, str], file: FilePath) -> None:
     bone_map_json.write(Path(file), tuple((role, bones.get(role, "")) for role in ROLES))
-
-
-class Match(NamedTuple):
-    entry: Entry
-    distance: float  # 0 is the same sign; signs that look alike are within about 0.8
-
-
-def lookup(clip: FilePath, lexicon: Lexicon | FilePath = DEMOS[0]) -> tuple[list[Match], list[str]]:
-    """Rank the lexicon's signs by their likeness to a clip. Also return why any were left out."""
-    lexicon = opened(lexicon)
-    wanted = _signature(Entry(Path(clip).stem, Path(clip)), lexicon.reader.take(Path(clip)))
-    known, problems = {}, []
-    for entry in lexicon:
-        try:
-            known[entry] = _signature(entry, lexicon.take(entry.gloss))
-        except SignLangError as error:
-            problems.append(str(error))
-    if not known:
-        raise SignLangError(problems[0])
-    matches = map(Match, known, distances(wanted, np.stack(list(known.values()))).tolist())
-    return sorted(matches, key=lambda match: match.distance), problems
-
-
-def _signature(entry: Entry, take: Take) -> Array:
-    first, last = in_out(entry, take)
-    sign = take.clip[round(first * take.clip.fps) : round(last * take.clip.fps) + 1]
-    return signature(take.body, sign, signing_hands(take, first, last))
 
 
 def add_signer() -> "bpy.types.Object":

@@ -47,7 +47,7 @@ class _Job(jobs.Job):
                 yield performer
 
 
-def _job(
+def job_for(
     outputs: FilePath | Iterable[FilePath],
     rig: FilePath | None,
     reader: ClipReader,
@@ -85,7 +85,7 @@ def make(
         else _as_file(sentence)
     )
     reader = clip_reader(lexicon.reader.fps, lexicon.reader.encoding)
-    job = _job(outputs, rig, reader, video, progress, fresh_file, bones)
+    job = job_for(outputs, rig, reader, video, progress, fresh_file, bones)
     job.protect(entry.path for entry in lexicon)
     job.protect([Path(given.file)] if isinstance(given, SentenceFile) else [])
     with job.performer(settings.fps) as performer:
@@ -125,15 +125,22 @@ def convert(
 ) -> list[str]:
     """Write every frame of a clip at its own rate, on its own skeleton or a rig. Return warnings."""
     path, reader = Path(clip), clip_reader(clip_fps, encoding)
-    job = _job(outputs, rig, reader, video, progress, fresh_file, bones)
+    job = job_for(outputs, rig, reader, video, progress, fresh_file, bones)
     job.protect([path])
     if rig is None and path.suffix.lower() != ".sign":
         read = reader.source(path)
         with job.own_skeleton(read, path) as performer:
-            return [*read.warnings, *job.write_clip(performer, read.clip, path.stem)]
+            return [
+                *read.warnings,
+                *job.write_clip(performer, read.clip, path.stem, reader.face(path)),
+            ]
     with job.performer(reader.take(path).clip.fps) as performer:
         moved, warnings = whole_clip(reader.take(path, performer.body), performer.body, path)
-        return [*warnings, *performer.warnings, *job.write_clip(performer, moved, path.stem)]
+        return [
+            *warnings,
+            *performer.warnings,
+            *job.write_clip(performer, moved, path.stem, reader.face(path)),
+        ]
 
 
 def whole_clip(take: Take, body: Body, path: Path) -> tuple[Clip, tuple[str, ...]]:

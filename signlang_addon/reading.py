@@ -1,8 +1,10 @@
 """Open clips and lexicons, with Blender behind the formats that need it. Part of the API's layer."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 from .formats import vrm
 from .formats.clip_cache import Converted
@@ -12,6 +14,8 @@ from .resources import DEMOS, lexicon_folder
 from .signing.lexicon import Lexicon
 
 FilePath = str | PathLike[str]
+Progress = Callable[[int, int], None]  # steps done, and steps in all
+T = TypeVar("T")
 
 
 def _convert(path: Path) -> Converted:
@@ -41,3 +45,15 @@ def opened(lexicon: Lexicon | FilePath) -> Lexicon:
 
 def paths_of(paths: FilePath | Iterable[FilePath]) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+
+
+def finished(steps: Generator[tuple[int, int], None, T], progress: Progress | None) -> T:
+    """The result of work that is done in steps."""
+    with closing(steps):
+        while True:
+            try:
+                step = next(steps)
+            except StopIteration as end:
+                return end.value
+            if progress:
+                progress(*step)

@@ -3,11 +3,10 @@
 import hashlib
 import os
 import sys
-import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,10 +14,11 @@ from ..errors import SignLangError
 from ..motion.bone_map import BoneMap
 from ..motion.skeleton import Clip, Skeleton
 from ..motion.vector import Array
-from .files import staged
+from .files import read_bytes, staged
 
 _VERSION = b"1"  # raise it when conversion changes
 MAX_MEGABYTES = 2000
+T = TypeVar("T")
 
 
 class Converted(NamedTuple):
@@ -35,31 +35,34 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SIGNLANG_CACHE") or usual).expanduser()
 
 
-def converted(path: Path, convert: Callable[[Path], Converted]) -> Converted:
+def recalled(path: Path, read: Callable[[Mapping[str, Array]], T]) -> T | None:
     """A cache that is damaged, or cannot be written, only costs time."""
-    try:
-        if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
-            raise SignLangError(f"{path}: the file is larger than the limit of {MAX_MEGABYTES} MB.")
-        digest = hashlib.blake2b(_VERSION + path.read_bytes(), digest_size=16)
-        for buffers in sorted(path.parent.glob("*.bin")) if path.suffix.lower() == ".gltf" else ():
+    with suppress(Exception), path.open("rb") as file:  # numpy and zipfile raise all kinds
+        return read(np.load(file))
+    return None
+
+
+def kept(path: Path, **arrays: Any) -> None:
+    with suppress(SignLangError), staged([path]) as (draft,):
+        np.savez(draft, **arrays)
+
+
+def converted(path: Path, convert: Callable[[Path], Converted]) -> Converted:
+    digest = hashlib.blake2b(_VERSION + read_bytes(path, MAX_MEGABYTES), digest_size=16)
+    for buffers in sorted(path.parent.glob("*.bin")) if path.suffix.lower() == ".gltf" else ():
+        with suppress(OSError):
             digest.update(f"{buffers.name}{buffers.stat().st_mtime_ns}".encode())
-    except OSError as error:
-        raise SignLangError(f"{path}: cannot be read: {error.strerror}.") from error
-    kept = cache_folder() / f"{digest.hexdigest()}.npz"
-    with (
-        suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
-        kept.open("rb") as file,
-    ):
-        return _read(np.load(file))
-    result = convert(path)
-    with suppress(SignLangError), staged([kept]) as (draft,):
-        _write(draft, result)
+    place = cache_folder() / f"{digest.hexdigest()}.npz"
+    result = recalled(place, _read)
+    if result is None:
+        result = convert(path)
+        _write(place, result)
     return result
 
 
 def _write(path: Path, result: Converted) -> None:
     clip, skeleton = result.clip, result.clip.skeleton
-    np.savez(
+    kept(
         path,
         names=skeleton.names,
         parents=skeleton.parents,

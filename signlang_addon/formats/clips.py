@@ -1,18 +1,20 @@
 """Read a clip of any format that we know, and remember it until its file changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..caches import remembered
+from ..capture import camera
 from ..errors import SignLangError
 from ..motion.body import Body, signer_body
 from ..motion.bone_map import BoneMap
 from ..motion.space import METRES_Z_UP, guess_space
 from ..motion.take import Take
+from ..motion.vector import Array
 from ..signing.keyed import KeyedSign, compile_sign
 from ..signing.sentence import check_range
-from . import bone_map_json, bvh, corrections_json, keyed_sign
+from . import bone_map_json, bvh, corrections_json, face_track_json, keyed_sign, pose
 from .bvh.reader import FPS_RANGE
 from .clip_cache import Converted, converted
 
@@ -23,6 +25,7 @@ SUFFIXES = (
     ".glb",
     ".gltf",
     ".vrma",
+    ".pose",
 )  # of one gloss's clips, the earliest wins
 Version = tuple[int, ...]
 
@@ -44,7 +47,14 @@ class ClipReader:
         read = _read(self, path, _version(path), bone_map_json.read(bone_map) if bone_map else ())
         take = read if isinstance(read, Take) else compile_sign(read, body or signer_body())
         saved = corrections_json.path_for(path, gloss or path.stem)
+        if (face := face_track_json.path_for(path)).exists():
+            take = _with_face(take, face, _version(face))
         return _with_corrections(take, saved, _version(saved)) if saved.exists() else take
+
+    def face(self, path: Path) -> Mapping[str, Array]:
+        """The clip's recorded face. A BVH without one is not read, and need not be of a human."""
+        bare = path.suffix.lower() == ".bvh" and not face_track_json.path_for(path).exists()
+        return {} if bare else self.take(path).face
 
     def source(self, path: Path, bones: BoneMap = ()) -> bvh.Bvh:
         """The clip on its own skeleton, which need not be a human's."""
@@ -64,6 +74,8 @@ def _read(reader: ClipReader, path: Path, _version: Version, bones: BoneMap) -> 
     if suffix == ".bvh":
         read = reader.source(path, bones)
         return Take.of(read.clip, str(path), read.warnings, bones)
+    if suffix == ".pose":
+        return camera.solve(pose.read(path, reader.fps), signer_body())
     clip, face, own_bones = converted(path, reader.convert)
     bones = tuple((dict(own_bones) | dict(bones)).items())
     clip = guess_space(clip, bones, str(path), usual=METRES_Z_UP).to_world(
@@ -76,6 +88,11 @@ def _read(reader: ClipReader, path: Path, _version: Version, bones: BoneMap) -> 
 def _with_corrections(take: Take, path: Path, _version: Version) -> Take:
     corrections, digests = corrections_json.read(path)
     return replace(take, corrections=corrections, saved_edits=digests)
+
+
+@remembered(512)
+def _with_face(take: Take, path: Path, _version: Version) -> Take:
+    return replace(take, face=face_track_json.read(path, len(take.clip)))
 
 
 def _version(path: Path) -> Version:

@@ -19,18 +19,23 @@ class Text(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def read_text(path: Path, megabytes: int, encoding: str | None = None) -> Text:
-    """Read a text file of at most the given size."""
+def read_bytes(path: Path, megabytes: int) -> bytes:
+    """Read a file of at most the given size."""
     try:
         if not path.is_file():
             raise SignLangError(f"{path}: there is no such file.")
         if path.stat().st_size > megabytes * 1_000_000:
             raise SignLangError(f"{path}: the file is larger than the limit of {megabytes} MB.")
-        data = path.read_bytes()
-        if encoding:
-            return Text(data.decode(encoding).removeprefix("\ufeff"), encoding, ())
+        return path.read_bytes()
     except OSError as error:
         raise SignLangError(f"{path}: cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path, megabytes: int, encoding: str | None = None) -> Text:
+    data = read_bytes(path, megabytes)
+    try:
+        if encoding:
+            return Text(data.decode(encoding).removeprefix("\ufeff"), encoding, ())
     except LookupError as error:
         raise SignLangError(f"{path}: '{encoding}' is not a known encoding.") from error
     except UnicodeError as error:

@@ -1,21 +1,18 @@
 """A folder of clips, with an optional lexicon.csv, as a lexicon."""
 
-import filecmp
 import math
 import os
-import shutil
 import time
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ..caches import remembered
 from ..errors import SignLangError
 from ..resources import DEMOS, lexicon_name
 from ..signing.lexicon import Entry, Lexicon, Reader, gloss_key
 from .clips import SUFFIXES as CLIP_SUFFIXES
-from .files import staged
 from .table import Table
 
 INDEX = "lexicon.csv"
@@ -23,81 +20,92 @@ _OTHER_INDEX = "index.csv"  # spoken-to-signed's
 _KEY_COLUMNS = ("gloss", "file")
 
 
-def _fold(name: str) -> str:
+class _Row(NamedTuple):
+    place: str
+    cells: dict[str, str]
+    rough: bool = False  # as in `Entry`
+    languages: Collection[str] = ()  # that have a sign of this gloss
+
+
+def fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
 @remembered(8)
-def _listing(folder: Path, _version: int) -> tuple[str, ...]:
-    with os.scandir(folder) as listing:
-        return tuple(
-            sorted(item.name for item in listing if item.name[0] != "." and item.is_file())
-        )
+def listing(folder: Path, _version: int) -> tuple[str, ...]:
+    with os.scandir(folder) as items:
+        return tuple(sorted(item.name for item in items if item.name[0] != "." and item.is_file()))
 
 
-def _index(folder: Path, names: Sequence[str], encoding: str | None) -> Table:
+def index_of(folder: Path, names: Sequence[str], encoding: str | None) -> Table:
     name = next((name for name in names if name.casefold() == INDEX), None)
     if name is None:
         return Table(folder / INDEX, [["gloss"]], 0)
     return Table.read(folder / name, _KEY_COLUMNS, encoding)
 
 
-def _other_index(
-    folder: Path, names: Sequence[str], encoding: str | None
-) -> Iterator[tuple[str, dict[str, str]]]:
-    """The rows of an index.csv in our terms, each with its place. The lowest priority number wins."""
+def _other_table(folder: Path, names: Sequence[str], encoding: str | None) -> tuple[Table, str]:
+    """The folder's index.csv, or its parent's, and how the paths of this folder begin in it."""
     name = next((name for name in names if name.casefold() == _OTHER_INDEX), None)
-    table = Table.read(folder / name, ("path",), encoding) if name else Table(folder, [[]], 0)
-    best: dict[str, tuple[float, str, dict[str, str]]] = {}
+    if name:
+        return Table.read(folder / name, ("path",), encoding), ""
+    # One index serves several languages, each in a folder of its own.
+    above = folder.resolve().with_name(_OTHER_INDEX) if folder.resolve().name else folder
+    if above.is_file() and any(name.lower().endswith(".pose") for name in names):
+        return Table.read(above, ("path",), encoding), f"{folder.resolve().name}/"
+    return Table(folder, [[]], 0), ""
+
+
+def other_index(folder: Path, names: Sequence[str], encoding: str | None) -> dict[str, _Row]:
+    """The rows of an index.csv in our terms, by gloss. The lowest priority number wins."""
+    table, prefix = _other_table(folder, names, encoding)
+    best: dict[str, tuple[float, _Row]] = {}
+    languages: dict[str, dict[str, str]] = {}  # by gloss and file, since languages may share a file
     for index, cells in table.records():
+        if not (file := cells.get("path", "").replace("\\", "/")).startswith(prefix):
+            continue
         try:
             start, end, priority = (
-                _number(cells, column, "a number") or 0 for column in ("start", "end", "priority")
+                number(cells, column, "a number") or 0 for column in ("start", "end", "priority")
             )
         except SignLangError as error:
             raise SignLangError(f"{table.place(index)}: {error}") from None
-        gloss = cells.get("glosses") or cells.get("words", "")
+        key = gloss_key(gloss := cells.get("glosses") or cells.get("words") or Path(file).stem)
         own = {
             "gloss": gloss,
-            "file": cells.get("path"),
+            "file": file.removeprefix(prefix),
             "words": cells.get("words"),
             "language": cells.get("signed_language"),
+            "in": str(start / 1000) if start or end else None,
+            "out": str(end / 1000) if end else None,
         }
-        own |= (
-            {"in": str(start / 1000), "out": str(end / 1000) if end else None}
-            if start or end
-            else {}
-        )
-        if priority < best.get(gloss_key(gloss), (math.inf,))[0]:
-            best[gloss_key(gloss)] = (
-                priority,
-                table.place(index),
-                {name: value for name, value in own.items() if value},
-            )
-    return ((place, cells) for _, place, cells in best.values())
-
-
-def _rows(
-    folder: Path, names: Sequence[str], table: Table, encoding: str | None
-) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each sign's cells, with their place. lexicon.csv adds to an index.csv, and overrides it."""
-    others = {
-        gloss_key(_gloss_of(cells)): (place, cells)
-        for place, cells in _other_index(folder, names, encoding)
+        languages.setdefault(key, {}).setdefault(file, cells.get("signed_language", ""))
+        if priority < best.get(key, (math.inf,))[0]:
+            filled = {name: value for name, value in own.items() if value}
+            best[key] = priority, _Row(table.place(index), filled, rough=True)
+    return {
+        key: row._replace(languages={*languages[key].values()} - {""})
+        for key, (_, row) in best.items()
     }
+
+
+def _rows(folder: Path, names: Sequence[str], table: Table, encoding: str | None) -> Iterator[_Row]:
+    """Each sign's row. lexicon.csv adds to an index.csv, and overrides it."""
+    others = other_index(folder, names, encoding)
     for index, cells in table.records():
-        yield (
-            table.place(index),
-            (others.pop(gloss_key(_gloss_of(cells)), ("", {}))[1] | cells if others else cells),
-        )
+        if others and (other := others.pop(gloss_key(gloss_of(cells)), None)):
+            languages = () if "file" in cells else other.languages
+            yield _Row(table.place(index), other.cells | cells, "out" not in cells, languages)
+        else:
+            yield _Row(table.place(index), cells)
     yield from others.values()
 
 
-def _gloss_of(cells: Mapping[str, str]) -> str:
+def gloss_of(cells: Mapping[str, str]) -> str:
     return cells.get("gloss") or Path(cells.get("file", "").replace("\\", "/")).stem
 
 
-def _number(
+def number(
     cells: Mapping[str, str], column: str, what: str = "seconds, such as 0.4"
 ) -> float | None:
     if column not in cells:
@@ -118,7 +126,7 @@ class _Folder:
 
     def __init__(self, folder: Path, names: Sequence[str]) -> None:
         self.folder = folder
-        self.by_name = {_fold(name): name for name in names} | {name: name for name in names}
+        self.by_name = {fold(name): name for name in names} | {name: name for name in names}
         self.by_gloss: dict[str, list[str]] = {}
         for name in names:
             stem, suffix = os.path.splitext(name)
@@ -142,7 +150,7 @@ class _Folder:
         if not written:
             return self.clip_named_after(gloss)
         written = written.replace("\\", "/").removeprefix("./")
-        if name := self.by_name.get(written) or self.by_name.get(_fold(written)):
+        if name := self.by_name.get(written) or self.by_name.get(fold(written)):
             return name
         if gloss_key(written) in self.by_gloss:  # written without its suffix
             return self.clip_named_after(written)
@@ -157,7 +165,7 @@ def open_folder(folder: Path, reader: Reader) -> Lexicon:
     try:
         changed = folder.stat().st_mtime_ns
         # Time stamps can be 2 s coarse, so a newer one does not show that nothing changed since.
-        names = _listing(folder, changed if abs(now - changed) > 2e9 else now)
+        names = listing(folder, changed if abs(now - changed) > 2e9 else now)
         stamps = [
             (folder / name).stat().st_mtime_ns
             for name in names
@@ -172,12 +180,12 @@ def open_folder(folder: Path, reader: Reader) -> Lexicon:
 
 @remembered(8)
 def _lexicon(folder: Path, names: tuple[str, ...], reader: Reader, *_version: int) -> Lexicon:
-    clips, table = _Folder(folder, names), _index(folder, names, reader.encoding)
+    clips, table = _Folder(folder, names), index_of(folder, names, reader.encoding)
     entries: dict[str, Entry] = {}
     rows: dict[str, str] = {}
     used, warnings = set(), list(table.warnings)
-    for place, cells in _rows(folder, names, table, reader.encoding):
-        gloss = _gloss_of(cells)
+    for place, cells, rough, languages in _rows(folder, names, table, reader.encoding):
+        gloss = gloss_of(cells)
         key = gloss_key(gloss)
         if not key:
             warnings.append(f"{place}: the row has no gloss and no file, and is left out.")
@@ -185,10 +193,20 @@ def _lexicon(folder: Path, names: tuple[str, ...], reader: Reader, *_version: in
         try:
             if key in entries and cells != entries[key].details:
                 raise SignLangError(f"{gloss} already stands in {rows[key].rpartition(', ')[2]}.")
+            if len(languages) > 1:
+                raise SignLangError(
+                    f"{gloss} is a sign of several languages: {', '.join(sorted(languages))}. "
+                    "Use the folder of one language as the lexicon."
+                )
             name = clips.listed_clip(gloss, cells.get("file"))
             used.add(name)
             entries[key] = Entry(
-                gloss, folder / name, _number(cells, "in"), _number(cells, "out"), cells
+                gloss,
+                folder / name,
+                number(cells, "in"),
+                number(cells, "out"),
+                cells,
+                rough=rough,
             )
         except SignLangError as error:
             entries[key] = Entry(gloss, folder, details=cells, problem=f"{place}: {error}")
@@ -210,67 +228,3 @@ def check_writable(folder: Path) -> None:
         raise SignLangError(
             f"{folder.name} is part of SignLang and cannot be changed. Copy it to a folder of your own."
         )
-
-
-def add_files(folder: Path, files: Sequence[Path]) -> None:
-    """Copy files into a lexicon's folder, all or none, and never over another file."""
-    check_writable(folder)
-    present = {_fold(path.name): path for path in folder.glob("*")}
-    new = []
-    for path in files:
-        there = present.get(_fold(path.name))
-        if there is None:
-            new.append(path)
-        elif not filecmp.cmp(path, there, shallow=False):
-            raise SignLangError(f"{there}: the lexicon already has another file of that name.")
-    with staged([folder / path.name for path in new]) as drafts:
-        for path, draft in zip(new, drafts, strict=True):
-            shutil.copyfile(path, draft)
-
-
-def save_cells(
-    folder: Path, gloss: str, cells: Mapping[str, str | float | None], encoding: str | None = None
-) -> None:
-    """Set some of a sign's columns in lexicon.csv, and keep all else in the file as it is."""
-    check_writable(folder)
-    table = _index(folder, _listing(folder, time.time_ns()), encoding)
-    rows = [
-        index for index, row in table.records() if gloss_key(_gloss_of(row)) == gloss_key(gloss)
-    ]
-    if not rows:
-        rows = [table.append()]
-        table.set(rows[0], "gloss", gloss)
-    for index in rows:
-        for column, value in cells.items():
-            table.set(index, column, value)
-    table.write()
-
-
-def add_stretches(
-    folder: Path, take: Path, stretches: Sequence[tuple[str, float, float]], encoding: str | None
-) -> list[str]:
-    """Add signs that are stretches of one take, which is copied in whole. A repeated gloss gets a number."""
-    names = _listing(folder, time.time_ns()) if folder.is_dir() else ()
-    table = _index(folder, names, encoding)
-    records = [cells for _, cells in table.records()]
-    taken = {gloss_key(_gloss_of(cells)) for cells in records} | {
-        gloss_key(Path(name).stem) for name in names if name != take.name
-    }
-    known = {(_number(c, "in"), _number(c, "out")) for c in records if c.get("file") == take.name}
-    added = []
-    for gloss, start, end in stretches:
-        if (round(start, 4), round(end, 4)) not in known:
-            numbered = (f"{gloss}-{n}" if n > 1 else gloss for n in count(1))
-            added.append(next(name for name in numbered if gloss_key(name) not in taken))
-            taken.add(gloss_key(added[-1]))
-            row = table.append()
-            for column, value in (
-                ("gloss", added[-1]),
-                ("file", take.name),
-                ("in", start),
-                ("out", end),
-            ):
-                table.set(row, column, value)
-    add_files(folder, [take])
-    table.write()
-    return added

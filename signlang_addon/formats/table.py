@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import SignLangError
-from .files import read_text, staged
+from .files import Text, read_text, staged
 
 MAX_MEGABYTES = 50
 _SEPARATORS = ",;\t|"
@@ -32,7 +32,10 @@ class Table:
     @classmethod
     def read(cls, path: Path, key_columns: Collection[str], encoding: str | None = None) -> "Table":
         """Read a table whose header is the first row that names one of the key columns."""
-        text = read_text(path, MAX_MEGABYTES, encoding)
+        return cls.parse(path, read_text(path, MAX_MEGABYTES, encoding), key_columns)
+
+    @classmethod
+    def parse(cls, path: Path, text: Text, key_columns: Collection[str]) -> "Table":
         kept = "utf-8-sig" if text.encoding in ("ascii", "utf_8") else text.encoding
         if not text.content.strip():
             return cls(path, [list(key_columns)[:1]], 0)
@@ -107,17 +110,19 @@ class Table:
         text = "" if value is None else f"{round(value, 4):.10g}"
         return text.replace(".", ",") if self.separator == ";" else text
 
-    def write(self) -> None:
+    def encoded(self) -> bytes:
         text = io.StringIO()
         csv.writer(text, delimiter=self.separator).writerows(self.rows)
         try:
-            data = text.getvalue().encode(self.encoding)
+            return text.getvalue().encode(self.encoding)
         except UnicodeError as error:
             raise SignLangError(
                 f"{self.path}: its encoding, {self.encoding}, cannot hold the new text. Save it as UTF-8."
             ) from error
+
+    def write(self) -> None:
         with staged([self.path]) as (draft,):
-            draft.write_bytes(data)
+            draft.write_bytes(self.encoded())
 
 
 # A spreadsheet would run such a cell. An apostrophe before it keeps it text.

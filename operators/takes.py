@@ -1,0 +1,137 @@
+"""What the Capture panel holds: its settings, the file that is followed, and the last take's result.
+
+None of it is saved in the .blend. The timer runs only while a file is followed.
+"""
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
+
+from ..signlang_addon import api
+from ..signlang_addon.capturing import Captured
+from ..signlang_addon.errors import SignLangError
+from ..signlang_addon.motion.vector import Array
+from ..signlang_addon.scene import posing
+from ..signlang_addon.scene.armature import Rig
+from .preferences import video_python
+
+_TICK = 1 / 60
+
+
+class SIGNLANG_PG_capture(bpy.types.PropertyGroup):
+    gloss: StringProperty(name="Gloss", description="The name of the new sign")
+    folder: StringProperty(
+        name="Save In",
+        description="A folder for your own signs, since a demo lexicon cannot be changed",
+        subtype="DIR_PATH",
+    )
+    stance: StringProperty(
+        name="Stance",
+        description="Sensor records of the arms hanging. Without them, the take's beginning is used",
+        subtype="FILE_PATH",
+    )
+    arm: FloatProperty(
+        name="Arm (cm)",
+        description="The performer's, from the shoulder to the wrist. 0 takes the signer's",
+        min=0,
+        max=100,
+    )
+    rate: FloatProperty(
+        name="Rate", description="Records or frames a second. 0 takes the file's, or else 15", min=0
+    )
+    mirrored: BoolProperty(name="Mirrored", description="The recording is a mirror image")
+
+    def setup(self, context: bpy.types.Context) -> api.Setup:
+        return api.Setup(
+            bpy.path.abspath(self.stance) or None,
+            self.arm / 100 or None,
+            self.mirrored,
+            self.rate or None,
+            context.scene.signlang.encoding or None,
+            video_python(context),
+        )
+
+
+class Studio:
+    live: api.LiveTake | None = None
+    problem = ""
+    broken = False  # nothing more is read, but what was recorded can still be saved
+    last: Captured | None = None
+    _armature = 0  # its session_uid, which outlasts an undo
+    _pose: Array | None = None  # that it had before
+    _switches: posing.Switches = ()
+
+
+def _armature() -> bpy.types.Object | None:
+    return next((t for t in bpy.context.scene.objects if t.session_uid == Studio._armature), None)
+
+
+def follow(live: api.LiveTake, armature: bpy.types.Object) -> None:
+    rig = Rig.of(armature)
+    live.read_on()
+    leave()
+    Studio.live, Studio._armature = live, armature.session_uid
+    Studio._pose, Studio._switches = posing.transforms(rig), posing.switched(rig, rig.switches)
+    show()
+    bpy.app.timers.register(_tick, persistent=True)
+
+
+def leave() -> None:
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    if Studio.live and (armature := _armature()) and len(armature.pose.bones) == len(Studio._pose):
+        posing.restore_transforms(rig := Rig.of(armature), Studio._pose)
+        posing.switched(rig, Studio._switches)
+    Studio.live, Studio.problem, Studio.broken = None, "", False
+
+
+def catch_up() -> bool:
+    """Read the records that have come, and say whether anything changed."""
+    try:
+        return not Studio.broken and Studio.live.read_on()
+    except SignLangError as error:
+        Studio.problem, Studio.broken = str(error), True
+        return True
+
+
+def show() -> None:
+    """Pose the signer as in the latest record. Nothing is keyed."""
+    armature = _armature()
+    if Studio.broken or not len(Studio.live.file) or not armature or armature.mode == "EDIT":
+        return
+    try:
+        rig = Rig.of(armature)
+        posing.show_pose(rig, Studio.live.pose(rig.body))
+        Studio.problem = ""
+    except SignLangError as error:
+        Studio.problem = str(error)
+
+
+def _tick() -> float:
+    if catch_up():
+        show()
+        for window in bpy.context.window_manager.windows:
+            for area in window.screen.areas:
+                if area.type == "VIEW_3D":
+                    area.tag_redraw()
+    return _TICK
+
+
+@persistent
+def _before_loading(*_: object) -> None:
+    leave()
+    Studio.last = None
+
+
+def register() -> None:
+    bpy.utils.register_class(SIGNLANG_PG_capture)
+    bpy.types.WindowManager.signlang_capture = PointerProperty(type=SIGNLANG_PG_capture)
+    bpy.app.handlers.load_pre.append(_before_loading)
+
+
+def unregister() -> None:
+    _before_loading()
+    if _before_loading in bpy.app.handlers.load_pre:
+        bpy.app.handlers.load_pre.remove(_before_loading)
+    del bpy.types.WindowManager.signlang_capture
+    bpy.utils.unregister_class(SIGNLANG_PG_capture)

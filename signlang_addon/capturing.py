@@ -1,0 +1,243 @@
+"""From a recording of a signer to a clip, or to a new sign of a lexicon. Part of the API's layer."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from .capture import camera, trackers
+from .capture.calibration import Calibration, calibrate
+from .capture.readings import Readings
+from .errors import SignLangError
+from .finding import Match, ranking
+from .formats import footage, pose, sensors
+from .formats.files import staged
+from .formats.lexicon_edits import add_take, check_new_gloss
+from .making import job_for
+from .motion.body import Body, signer_body
+from .motion.retarget import mirrored
+from .motion.skeleton import Clip
+from .motion.take import Take
+from .reading import FilePath, Progress, clip_reader, finished, open_lexicon, paths_of
+from .resources import DEMOS, lexicon_folder
+from .signing.lexicon import Entry
+from .signing.sentence import check_range
+from .signing.trim import find_in_out
+from .video import Video
+
+RECORDINGS = (*sensors.SUFFIXES, ".pose", *footage.SUFFIXES)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How a recording was made."""
+
+    stance: FilePath | None = None  # sensor records of the arms hanging
+    arm: float | None = None  # the performer's, in metres from the shoulder to the wrist
+    mirrored: bool = False  # as a phone's front camera may film
+    fps: float | None = None  # overrides the recording's rate
+    encoding: str | None = None
+    python: str | None = None  # one that has MediaPipe
+
+    def __post_init__(self) -> None:
+        check_range("The arm's length in centimetres", self.arm and self.arm * 100, 20, 100)
+        clip_reader(self.fps)
+
+    def calibration(self, readings: Readings) -> Calibration:
+        stance = None
+        if self.stance:
+            stance = sensors.SensorFile(Path(self.stance), self.fps, self.encoding).read_whole()
+        return replace(calibrate(readings, stance), arm=self.arm)
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A take that has been read, and can be solved onto any body."""
+
+    path: Path
+    fps: float
+    solve: Callable[[Body], Take]
+    setup: Setup
+
+    def on(self, body: Body) -> Take:
+        take = self.solve(body)
+        return replace(take, clip=mirrored(body, take.clip)) if self.setup.mirrored else take
+
+
+def read_recording(
+    path: Path, setup: Setup, keep: Iterable[Path] = ()
+) -> Generator[tuple[int, int], None, Recording]:
+    """In steps, since a video takes time. Its landmarks are copied to the files in `keep`."""
+    suffix = path.suffix.lower()
+    if suffix not in RECORDINGS:
+        raise SignLangError(f"{path}: a recording's name must end in {', '.join(RECORDINGS)}.")
+    if suffix in sensors.SUFFIXES:
+        readings = sensors.SensorFile(path, setup.fps, setup.encoding).read_whole()
+        solve = partial(trackers.solve, readings, setup.calibration(readings))
+        return Recording(path, readings.fps, solve, setup)
+    if suffix == ".pose":
+        landmarks = pose.read(path, setup.fps)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            found = Path(folder, "found.pose")
+            yield from footage.find_landmarks(path, found, setup.python)
+            landmarks = replace(pose.read(found, setup.fps), name=str(path))
+            for draft in keep:
+                shutil.copyfile(found, draft)
+    return Recording(path, landmarks.fps, partial(camera.solve, landmarks), setup)
+
+
+class Captured(NamedTuple):
+    frames: int
+    clip_in: float
+    clip_out: float
+    gloss: str | None  # that it has in the lexicon, with a number if that gloss was taken
+    nearest: list[Match]  # among the lexicon's other signs, best first
+    warnings: list[str]
+
+
+def filed(recording: Recording, folder: Path | None, gloss: str | None) -> tuple[Take, Captured]:
+    """The take on the bundled signer, which is added to the lexicon if it has a gloss."""
+    take = recording.on(signer_body())
+    points, warnings = find_in_out(take), list(take.warnings)
+    added = (
+        add_take(folder, gloss, take, points, recording.setup.encoding)
+        if folder and gloss
+        else None
+    )
+    if gloss and added != gloss.strip():
+        warnings.append(f"The lexicon already has {gloss}, so this take is {added}.")
+    return take, Captured(len(take.clip), *points, added, [], warnings)
+
+
+def looked_up(
+    take: Take, result: Captured, folder: Path, encoding: str | None = None
+) -> Generator[tuple[int, int], None, Captured]:
+    """The result with the nearest signs, and a warning of a duplicate."""
+    wanted = Entry(result.gloss or "The take", folder, result.clip_in, result.clip_out)
+    matches, problems = yield from ranking(wanted, take, open_lexicon(folder, None, encoding))
+    nearest = [match for match in matches if match.entry.gloss != result.gloss]
+    same = ", ".join(match.entry.gloss for match in nearest[:3] if match.is_duplicate)
+    duplicate = [f"{wanted.gloss} looks the same as {same}. It may be a duplicate."] * bool(same)
+    return result._replace(nearest=nearest, warnings=result.warnings + problems[:3] + duplicate)
+
+
+def capture(
+    recording: FilePath,
+    outputs: FilePath | Iterable[FilePath] = (),
+    rig: FilePath | None = None,
+    setup: Setup | None = None,
+    lexicon: FilePath | None = None,
+    gloss: str | None = None,
+    follow: float | None = None,
+    video: Video | None = None,
+    progress: Progress | None = None,
+    fresh_file: bool = False,
+    bones: FilePath | None = None,
+) -> Captured:
+    """Solve sensor records, landmarks or a video, and write every frame to the outputs.
+
+    With a lexicon, the take is looked up in it, and with a gloss too, added to it. With `follow`,
+    records are read as they are written, until none comes for that many seconds.
+    """
+    path, setup, paths = Path(recording), setup or Setup(), paths_of(outputs)
+    folder = lexicon_folder(lexicon) if lexicon else None
+    landmarks = [output for output in paths if output.suffix.lower() == ".pose"]
+    clips = [output for output in paths if output not in landmarks]
+    # All that can be refused is refused before a performance that cannot be repeated.
+    if landmarks and path.suffix.lower() not in footage.SUFFIXES:
+        raise SignLangError(f"{landmarks[0]}: only a video has landmarks to keep.")
+    if gloss is not None:
+        check_new_gloss(folder or lexicon_folder(DEMOS[0]), gloss)
+    elif folder:
+        open_lexicon(folder, None, setup.encoding)
+    job = (
+        job_for(clips, rig, clip_reader(None, setup.encoding), video, progress, fresh_file, bones)
+        if clips
+        else None
+    )
+    warnings = []
+    with staged(landmarks) as drafts:
+        if job:
+            job.protect([path])
+        if follow is None:
+            read = finished(read_recording(path, setup, drafts), progress)
+        else:
+            warnings += (live := LiveTake(path, setup)).wait(follow)
+            read = live.recording()
+        if job:
+            with job.performer(read.fps) as performer:
+                take = read.on(performer.body)
+                written = job.write_clip(performer, take.clip, path.stem, take.face)
+                warnings += [*take.warnings, *performer.warnings, *written]
+    if job and not folder:
+        return Captured(len(take.clip), *find_in_out(take), None, [], warnings)
+    take, result = filed(read, folder, gloss)
+    if folder:
+        result = finished(looked_up(take, result, folder, setup.encoding), progress)
+    return result._replace(warnings=list(dict.fromkeys(warnings + result.warnings)))
+
+
+class LiveTake:
+    """Follows sensor records while they are being written."""
+
+    _RECENT = 1.0  # seconds, across which a drop-out is bridged
+
+    def __init__(self, path: FilePath, setup: Setup | None = None) -> None:
+        self.setup = setup or Setup()
+        self.file = sensors.SensorFile(Path(path), self.setup.fps, self.setup.encoding)
+        self.start: int | None = None  # the first record of the take that is being recorded
+        self._calibration: Calibration | None = None
+        self._window = 16
+
+    def read_on(self) -> bool:
+        """Whether new records have come. After a refusal, those before it are still there."""
+        before = len(self.file)
+        self.file.read_on()
+        return len(self.file) > before
+
+    @property
+    def calibration(self) -> Calibration:
+        self._calibration = self._calibration or self.setup.calibration(self.file.readings())
+        return self._calibration
+
+    def take_stance(self) -> None:
+        """Calibrate on the latest records."""
+        latest = self.file.readings(slice(-max(1, self._window // 4), None))
+        self._calibration = replace(calibrate(latest, latest), arm=self.setup.arm)
+
+    def pose(self, body: Body) -> Clip:
+        """The latest record, solved."""
+        recent = self.file.readings(slice(-self._window, None))
+        self._window = round(self._RECENT * recent.fps) + 1
+        latest = trackers.latest_pose(recent, self.calibration, body)
+        return mirrored(body, latest) if self.setup.mirrored else latest
+
+    def record(self) -> None:
+        self.start = len(self.file)
+
+    def recording(self) -> Recording:
+        """All that has come since `record`."""
+        readings = self.file.readings(slice(self.start, None))
+        solve = partial(trackers.solve, readings, self.calibration)
+        return Recording(self.file.path, readings.fps, solve, self.setup)
+
+    def wait(self, quiet: float) -> list[str]:
+        """Read on until nothing comes for `quiet` seconds, or until Ctrl-C. Return why, if it broke off."""
+        last = time.monotonic()
+        try:
+            with suppress(KeyboardInterrupt):
+                while time.monotonic() - last < quiet:
+                    if (len(self.file) or self.file.path.exists()) and self.read_on():
+                        last = time.monotonic()
+                    time.sleep(0.02)
+        except SignLangError as error:
+            if not len(self.file):
+                raise
+            return [f"{error} The {len(self.file)} records before that are kept."]
+        return []

@@ -1,0 +1,160 @@
+"""Our table for any trackers and gloves: a row for each record, in centimetres and degrees."""
+
+import csv
+import re
+from collections.abc import Sequence
+from math import hypot
+from pathlib import Path
+
+import numpy as np
+
+from ..capture.readings import GLOVE, MAX_RECORDS, TRACKERS, USUAL_RATE, Readings, Tracker
+from ..errors import SignLangError, near_matches
+from ..motion import quat
+from ..motion.roles import SIDES
+from ..motion.vector import Array, length, unit
+from .bvh.reader import FPS_RANGE
+from .files import Text
+from .table import Table
+
+_PLACE, _ANGLES, _QUATERNION = ("x", "y", "z"), ("roll", "pitch", "yaw"), ("qw", "qx", "qy", "qz")
+_KEYS = ("right_x", "left_x")
+_KNOWN = [
+    "time",
+    *(f"{name}_{part}" for name in TRACKERS for part in (*_PLACE, *_ANGLES, *_QUATERNION)),
+    *(f"{side}_{sensor}" for side in SIDES for sensor in GLOVE),
+]
+_ABSENT = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
+
+
+class Records:
+    """Reads lines as they come, and keeps each row."""
+
+    LINES, unfinished = 1, False
+
+    def __init__(self, name: str, fps: float | None = None) -> None:
+        self.name, self.fps = name, fps
+        self.rows: list[list[float]] = []
+        self._table: Table | None = None
+        self._columns: dict[str, int] = {}
+        self._warnings: tuple[str, ...] = ()
+        self._line, self._time = 0, -np.inf
+
+    def feed(self, lines: Sequence[str]) -> None:
+        if self._table is None and any(line.strip() for line in lines):
+            self._table = Table.parse(
+                Path(self.name), Text("\n".join(lines[:40]), "utf_8", ()), _KEYS
+            )
+            self._read_header(self._table.columns, self._line + self._table.header + 1)
+            lines, self._line = lines[self._table.header + 1 :], self._line + self._table.header + 1
+        for line in lines:
+            self._line += 1
+            if self._table and line.strip(' \t,;|"'):
+                self._read_row(line, self._table)
+
+    def _read_header(self, columns: list[str], line: int) -> None:
+        self._columns = {name: columns.index(name) for name in _KNOWN if name in columns}
+        self._warnings = tuple(
+            f"{self.name}: the column '{name}' is not used.{near_matches(name, _KNOWN)}"
+            for name in columns
+            if name not in _KNOWN and re.match("right|left|body|time", name)
+        )
+        for tracker in TRACKERS:
+            given = {
+                part for part in (*_PLACE, *_ANGLES, *_QUATERNION) if f"{tracker}_{part}" in columns
+            }
+            turn = (
+                () if "forearm" in tracker else _QUATERNION if given & set(_QUATERNION) else _ANGLES
+            )
+            if given and (missing := [part for part in (*_PLACE, *turn) if part not in given]):
+                raise SignLangError(
+                    f"{self.name}, line {line}: the column '{tracker}_{missing[0]}' is missing."
+                )
+
+    def _read_row(self, line: str, table: Table) -> None:
+        place, header = f"{self.name}, line {self._line}", table.rows[table.header]
+        try:
+            cells = next(csv.reader([line], delimiter=table.separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise SignLangError(f"{place}: {error}.") from error
+        if len(cells) <= max(self._columns.values()) or any(map(str.strip, cells[len(header) :])):
+            raise SignLangError(f"{place}: there are {len(cells)} cells for {len(header)} columns.")
+        try:
+            row = list(map(float, map(cells.__getitem__, self._columns.values())))
+        except ValueError:
+            if cells == header:
+                return
+            row = [_number(cells[index], name, place) for name, index in self._columns.items()]
+        timed = "time" in self._columns  # and then it comes first
+        if timed and not self._time <= row[0] < np.inf:
+            raise SignLangError(f"{place}: 'time' must be seconds that never go back.")
+        if not hypot(*row[timed:]) < 1e6 and any(abs(value) > 1e5 for value in row[timed:]):
+            raise SignLangError(f"{place}: a value is far too large for centimetres or degrees.")
+        self._time = row[0]
+        self.rows.append(row)
+
+    def readings(self, records: slice = slice(None)) -> Readings:
+        rows = np.array(self.rows[records]).reshape(-1, len(self._columns))
+        known = dict(zip(self._columns, rows.T, strict=True))
+
+        def values(name: str, parts: Sequence[str], absent: float = np.nan) -> Array:
+            unknown = np.full(len(rows), absent)
+            return np.stack([known.get(f"{name}_{part}", unknown) for part in parts], axis=1)
+
+        trackers = {}
+        for name in (name for name in TRACKERS if name in SIDES or f"{name}_x" in known):
+            place = values(name, _PLACE)
+            if f"{name}_qw" in known:
+                turn = values(name, _QUATERNION)
+                turn = np.where(length(turn)[:, None] > 0.5, unit(turn), np.nan)
+                trackers[name] = Tracker.from_device(place, turn)
+            else:
+                trackers[name] = Tracker.from_angles(np.hstack([place, values(name, _ANGLES, 0)]))
+        gloves: dict[str, Array] = {side: np.radians(values(side, GLOVE)) for side in SIDES}
+        read = Readings(self.name, self.fps or USUAL_RATE, trackers, gloves, None, self._warnings)
+        return _steady(read, known["time"]) if "time" in known and not self.fps else read
+
+
+def _number(cell: str, column: str, place: str) -> float:
+    text = cell.strip().replace(",", ".").replace("−", "-")
+    try:
+        return np.nan if text.casefold() in _ABSENT else float(text)
+    except ValueError:
+        raise SignLangError(f"{place}: '{column}' must be a number, not '{cell[:40]}'.") from None
+
+
+def _steady(read: Readings, times: Array) -> Readings:
+    """The records at an even rate. Where rows are missing, the trackers count as absent."""
+    times = times - times[:1]
+    if len(times) < 2:
+        return read
+    steps = np.diff(times)
+    usual = steps[steps <= 1.6 * np.quantile(steps, 0.75)].mean()
+    if not FPS_RANGE[0] <= 1 / max(usual, 1e-9) <= FPS_RANGE[1]:
+        raise SignLangError(
+            f"{read.name}: 'time' goes on by {usual:g} from row to row. It must be in seconds."
+        )
+    if times[-1] / usual > MAX_RECORDS:
+        raise SignLangError(
+            f"{read.name}: 'time' spans more than the limit of {MAX_RECORDS:,} records."
+        )
+    frames = round(times[-1] / usual)
+    wanted = np.linspace(0, times[-1], frames + 1)
+    place = np.interp(wanted, times, np.arange(len(times)))
+    place = np.where(
+        np.abs(times[np.round(place).astype(int)] - wanted) < 0.05 * usual, np.round(place), place
+    )
+    before, after = place.astype(int), np.ceil(place).astype(int)
+    share = np.where(times[after] - times[before] > 2.5 * usual, np.nan, place % 1)
+
+    def between(values: Array) -> Array:
+        return values[before] + (values[after] - values[before]) * share[:, None]
+
+    trackers = {
+        name: Tracker(between(position), quat.slerp(rotation[before], rotation[after], share))
+        for name, (position, rotation) in read.trackers.items()
+    }
+    gloves = {side: between(glove) for side, glove in read.gloves.items()}
+    fps = frames / times[-1]
+    fps = round(fps) if abs(fps - round(fps)) * times[-1] < 0.1 else fps
+    return Readings(read.name, float(fps), trackers, gloves, None, read.warnings)
