@@ -4,15 +4,16 @@ BLENDER ?= blender
 VENV ?= .venv-$(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])')
 VENV := $(VENV)
 RUN := $(VENV)/bin/python
+EXTRAS ?= test
 LINT := .venv-lint
 
-.PHONY: setup test test-blender test-window lint zip benchmark demo
+.PHONY: setup readers test test-blender test-window lint zip benchmark demo
 
 setup: $(VENV)/ready
 
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(RUN) -m pip install --quiet --editable ".[test]"
+	$(RUN) -m pip install --quiet --editable ".[$(EXTRAS)]"
 	touch $@
 
 demo: setup
@@ -21,6 +22,11 @@ demo: setup
 
 test: setup
 	$(RUN) -m pytest $(ARGS)
+
+# Other people's readers and the lesson viewer. Their tests also need Chromium, and skip without either.
+readers:
+	npm install --silent --no-save --prefix build/npm gltf-validator@2.0.0-dev.3.10 \
+		playwright-core@1.66.1 three@0.188.0 x_ite@15.0.1
 
 # The same suite in a real Blender, whose Python needs pytest.
 test-blender: zip

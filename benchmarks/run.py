@@ -4,11 +4,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import batches
 import bpy
 import capture
 import clips
+import exports
+import lessons
 import lexicons
 import sentences
+import video
 
 import signlang
 
@@ -22,6 +26,11 @@ BENCHMARKS = (
     capture.sensor_records,
     capture.camera,
     capture.looking_up,
+    video.drafting,
+    batches.thousand_sentences,
+    exports.exporting,
+    exports.reading,
+    lessons.teaching,
 )
 
 

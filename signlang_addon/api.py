@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import jobs
+from .batch.running import batch
 from .capturing import LiveTake, Setup, capture
 from .errors import SignLangError
-from .exports import RIGS
+from .exports import RIGS, SentenceFile
 from .finding import lookup
 from .formats import bone_map_json, elan, face_track_json
 from .formats.lexicon_edits import add_files, add_stretches, save_cells
 from .formats.rules import read_rules
-from .making import convert, make, whole_clip
+from .lessons import Site, lessons
+from .making import add_hanim, convert, export, import_sentence, make, read_sentence, whole_clip
 from .motion.roles import ROLES, Side
 from .reading import FilePath, clip_reader, open_lexicon, opened, paths_of
 from .resources import DEMOS
@@ -35,25 +37,33 @@ if TYPE_CHECKING:
 
 __all__ = [
     "LiveTake",
+    "SentenceFile",
     "Settings",
     "Setup",
     "SignLangError",
+    "Site",
     "Video",
     "add_clips",
+    "add_hanim",
     "add_signer",
     "apply_handshape",
+    "batch",
     "bone_map",
     "build_sentence",
     "capture",
     "check",
     "convert",
     "copy_lexicon",
+    "export",
     "gloss",
     "import_clip",
+    "import_sentence",
     "in_out_points",
+    "lessons",
     "lookup",
     "make",
     "open_lexicon",
+    "read_sentence",
     "save_bone_map",
     "set_details",
     "set_in_out",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from . import exports, video
 from .errors import SignLangError
 from .exports import RIGS
-from .formats import bone_map_json, bvh, face_map_json, face_track_json, vrm
+from .formats import bone_map_json, bvh, face_map_json, face_track_json, hanim, vrm
 from .formats.clips import ClipReader
 from .formats.files import staged
 from .motion.body import Body, signer_body
@@ -113,6 +113,10 @@ class Job:
                 self.reader.source(self.rig, self._bone_map()), self.rig, fps
             ) as performer:
                 yield performer
+        elif self.rig and self.rig.suffix.lower() in hanim.READ:
+            with self._scene(fps):
+                rig, warnings = exports.load_hanim(self.rig, self._bone_map())
+                yield Performer(lambda: rig.body, rig, warnings=warnings)
         elif self.rig or self._shown:
             from .scene import characters, own_scene, render, shape_keys
 

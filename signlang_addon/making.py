@@ -1,7 +1,6 @@
 """Sign a sentence, or convert a clip, from files to files. Part of the API's layer."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from os import PathLike
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 from . import exports, jobs
 from .errors import SignLangError
 from .exports import SentenceFile, load_hanim
-from .formats import bvh, hanim
+from .formats import bvh
 from .formats.clips import ClipReader
 from .formats.files import staged
 from .motion.body import Body, signer_body
@@ -19,7 +18,7 @@ from .motion.contacts import out_of_reach
 from .motion.retarget import retarget
 from .motion.skeleton import Clip
 from .motion.take import Take
-from .reading import FilePath, clip_reader, opened, paths_of
+from .reading import FilePath, Progress, clip_reader, opened, paths_of
 from .resources import DEMOS
 from .signing import notation
 from .signing.lexicon import Lexicon
@@ -29,22 +28,6 @@ from .video import Video
 
 if TYPE_CHECKING:
     from .scene.exporting import Armature
-
-Progress = Callable[[int, int], None]
-
-
-class _Job(jobs.Job):
-    """One whose rig may be an H-Anim character."""
-
-    @contextmanager
-    def performer(self, fps: float) -> Iterator[jobs.Performer]:
-        if self.rig and self.rig.suffix.lower() in hanim.READ:
-            with self._scene(fps):
-                rig, warnings = load_hanim(self.rig, self._bone_map())
-                yield jobs.Performer(lambda: rig.body, rig, warnings=warnings)
-        else:
-            with super().performer(fps) as performer:
-                yield performer
 
 
 def job_for(
@@ -57,7 +40,7 @@ def job_for(
     bones: FilePath | None,
 ) -> jobs.Job:
     rig_path, bones_path = (Path(path) if path else None for path in (rig, bones))
-    return _Job(
+    return jobs.Job(
         paths_of(outputs), rig_path, reader, video or Video(), progress, fresh_file, bones_path
     )
 

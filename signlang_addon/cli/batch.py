@@ -51,8 +51,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..batch.running import batch
-    from ..reading import open_lexicon
+    from ..api import batch, open_lexicon
 
     with _stoppable():
         report = batch(

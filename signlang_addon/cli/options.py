@@ -60,7 +60,9 @@ def reading_options(parser: argparse.ArgumentParser) -> None:
 
 def rig_options(parser: argparse.ArgumentParser, default_rig: str = "the bundled signer") -> None:
     parser.add_argument(
-        "--rig", metavar="FILE", help=f".blend, .glb, .fbx, .vrm or .bvh (default: {default_rig})"
+        "--rig",
+        metavar="FILE",
+        help=f".blend, .glb, .fbx, .vrm, .bvh, .x3d or .wrl (default: {default_rig})",
     )
     parser.add_argument("--bones", metavar="FILE", help="a bone map for the rig")
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import bpy
 
-from ..formats.files import staged
 from . import render, stage
 
 
@@ -24,10 +23,10 @@ def linked_files() -> list[Path]:
 
 def save_packed(path: Path, destination: Path) -> list[str]:
     """Save the scene, with all that it links, to be moved to `destination`. Return warnings."""
-    with render.quiet(), staged([path]) as (draft,):
+    with render.quiet():
         if linked_files():
             bpy.ops.object.make_local(type="ALL")
             with suppress(RuntimeError):  # the rest is packed, and what is not is named below
                 bpy.ops.file.pack_all()
-        stage.save_scene(bpy.context.scene, draft, destination)
+        stage.save_scene(bpy.context.scene, path, destination)
     return [f"{file} could not be packed into the .blend file." for file in linked_files()]

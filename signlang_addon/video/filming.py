@@ -9,6 +9,7 @@ import numpy as np
 
 from ..formats import gif
 from ..motion.skeleton import Clip
+from ..reading import Progress
 from ..scene import backdrop, cameras, encoding, figure, graphics, own_scene, render, stage
 from ..scene.actions import scene_fps
 from ..scene.armature import Rig
@@ -16,7 +17,6 @@ from ..scene.captions import Caption, Lettering
 from ..scene.pictures import Picture, linear, read_picture
 from . import WITH_ALPHA, Video
 
-Progress = Callable[[int, int], None]  # frames done, and frames in all
 Shot = Callable[[], Iterator[Picture]]  # every frame, as often as it is called
 
 OUT_OF_PICTURE = (

@@ -1,20 +1,18 @@
 """Read a lesson site's files, and visit it in a browser that can reach nothing else."""
 
 import json
-import os
 import re
 import shutil
 import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
 from signlang.signlang_addon.lessons.library import pinned
 
-from .processes import ROOT
+from .viewers import PACKAGES
 
 _FLAGS = [
     "--enable-unsafe-swiftshader",
@@ -26,7 +24,7 @@ _FLAGS = [
 
 
 def three():
-    folder = Path(os.environ.get("SIGNLANG_THREE") or ROOT / "build/node_modules/three")
+    folder = PACKAGES / "three"
     if not folder.is_dir():
         pytest.skip("needs three.js: see docs/lessons.md")
     return folder

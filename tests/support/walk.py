@@ -10,6 +10,7 @@ import traceback
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 archive, folder = map(Path, sys.argv[-2:])
 window = bpy.context.window_manager.windows[0]
@@ -170,6 +171,61 @@ def walk():
     press(operators.view, part="body")
     yield from open_only("text", "sentence", "face", "space", "style")
     yield from open_only("signer", "bones", "sentence", "sentences", "output")
+    yield from capturing()
+
+
+def capturing():
+    settings, path = bpy.context.window_manager.signlang_capture, folder / "glove.txt"
+    settings.gloss, settings.folder = "WAVE", str(folder / "own")
+    fist = "T700300000000000000900900900900"
+
+    def record(share):
+        hanging, raised = np.array([[50, -20, 0, 0, 90, -90], [74, -19, 46, 0, -85, 0]])
+        hand = "".join(f"{value:7.2f}" for value in hanging + (raised - hanging) * share)
+        with path.open("a") as file:
+            print(
+                f"01{hand}",
+                "02 50 20 0 0 90 90",
+                "03" + " 0" * 6,
+                "04" + " 0" * 6,
+                fist,
+                "T" + "0" * 30,
+                sep="\n",
+                file=file,
+            )
+
+    record(0)
+    press(operators.follow, filepath=str(path))
+    for _ in range(2):
+        press(operators.record)
+        for share in (0, 0, 0.2, 0.5, 0.8, *[1] * 8):
+            record(share)
+        yield from range(2)
+        assert wrist().z > 1.2
+        press(operators.stop_recording)
+        while window.modal_operators:
+            yield
+    yield from open_only("capture", "lexicon")
+    yield from picture("capture")
+    press(operators.end_following)
+    press(operators.choose_recording)
+    yield from chosen(folder, "glove.txt")
+    assert (folder / "own" / "WAVE-3.bvh").exists()
+
+
+def chosen(directory, name):
+    """Answer the file browser, and wait until the work is done."""
+    yield from range(4)
+    dialog = bpy.context.window_manager.windows[-1]
+    browser = dialog.screen.areas[0]
+    browser.spaces[0].params.directory = bytes(directory)
+    browser.spaces[0].params.filename = name
+    yield from range(4)
+    with bpy.context.temp_override(window=dialog, area=browser):
+        bpy.ops.file.execute()
+    yield from range(2)
+    while window.modal_operators:
+        yield
 
 
 def tick(steps=walk()):  # noqa: B008 - the one generator is stepped on every tick
