@@ -17,6 +17,7 @@ from .motion.bone_map import BoneMap
 from .motion.naming import find_roles
 from .motion.skeleton import Clip
 from .motion.vector import Array
+from .reading import Progress
 from .signing.compose import compose
 from .signing.face import RECORDED
 from .signing.lexicon import Lexicon
@@ -55,7 +56,7 @@ class Job:
     rig: Path | None
     reader: ClipReader
     video: Video
-    progress: Callable[[int, int], None] | None = None
+    progress: Progress | None = None
     fresh_file: bool = False  # whether the file that is open in Blender may be discarded
     bones: Path | None = None  # a bone map for the rig
 

@@ -14,8 +14,8 @@ from support.playing import play_bvh
 from support.processes import ROOT, run, run_script
 
 # A module may import its own layer's package and anything earlier in this order.
-ORDER = """errors,resources,caches motion signing,capture scene,formats reading video exports,finding
-jobs,workbench making batch,lessons,capturing api operators,cli panels"""
+ORDER = """errors,resources,caches motion signing,capture scene,formats reading,ingredients video
+exports,finding jobs,workbench making batch,lessons,capturing api operators,cli panels"""
 LAYERS = {name: level for level, names in enumerate(ORDER.split()) for name in names.split(",")}
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
 SOURCES = [

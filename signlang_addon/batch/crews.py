@@ -44,7 +44,9 @@ def cluster(
     try:
         distributed = import_module("distributed")
     except ImportError:
-        raise SignLangError('A scheduler needs Dask: pip install "signlang[cluster]".') from None
+        raise SignLangError(
+            'A scheduler needs Dask. In a checkout, run: pip install ".[cluster]"'
+        ) from None
     try:
         distributed.comm.get_address_host_port(address)  # a client takes a minute to refuse a typo
         client = distributed.Client(address, set_as_default=False)

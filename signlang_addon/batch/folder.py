@@ -8,17 +8,16 @@ sweep away all else.
 
 import json
 import shutil
-import sys
 import tempfile
-import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import IO
 
 from ..errors import SignLangError
+from ..formats import locking
 
 FORMAT = 1
 BOOKS = ".signlang-batch"
@@ -94,15 +93,11 @@ class Folder:
     @contextmanager
     def held(self, notify: Callable[[str], None]) -> Iterator[None]:
         """Be the only run in the folder. The system frees the lock however the run ends."""
+        waiting = partial(notify, f"Waiting for another batch to finish in {self.path}.")
         with self._writing():
             self.receipts.mkdir(parents=True, exist_ok=True)
-            lock = (self.books / "lock").open("ab")
-        with lock:
+        with locking.held(self.receipts, waiting):
             with self._writing():
-                if not _locked(lock):
-                    notify(f"Waiting for another batch to finish in {self.path}.")
-                    while not _locked(lock):
-                        time.sleep(0.1)
                 self._sweep()
                 self.workspace.mkdir(parents=True)
             try:
@@ -161,18 +156,3 @@ def _replace(file: Path, target: Path) -> None:
     if target.is_file() and not target.is_symlink():
         shutil.copymode(target, file)
     file.replace(target)
-
-
-def _locked(file: IO[bytes]) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True

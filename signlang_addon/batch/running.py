@@ -14,8 +14,7 @@ from ..formats.clips import SUFFIXES as CLIP_SUFFIXES
 from ..formats.job_list import Row
 from ..formats.rules import read_rules
 from ..jobs import OUTPUTS, Job
-from ..making import Progress
-from ..reading import FilePath, clip_reader, opened
+from ..reading import FilePath, Progress, clip_reader, opened
 from ..resources import DEMOS, lexicon_name
 from ..signing.lexicon import Lexicon
 from ..signing.sentence import Settings, check_choice, check_range

@@ -17,6 +17,7 @@ from typing import IO, NoReturn
 
 from ..errors import SignLangError
 from ..formats.endings import is_whole
+from ..formats.files import staged
 from ..formats.job_list import Row
 from ..making import make
 from ..signing import face, placing, pointing, space, track, transitions
@@ -110,7 +111,8 @@ def _sign(order: Order, row: Row, files: Path) -> Receipt:
 
         links = linked(order, map(str, packing.linked_files()))
         if order.suffix == ".blend":  # which also holds paths that lead from where it will lie
-            warnings += packing.save_packed(files / name, order.folder / name)
+            with staged([files / name]) as (draft,):
+                warnings += packing.save_packed(draft, order.folder / name)
     return Receipt(
         planned.fingerprint,
         sorted(os.listdir(files)),

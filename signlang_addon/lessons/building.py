@@ -1,19 +1,16 @@
 """Sign every word and sentence, and write the site."""
 
-import hashlib
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .. import jobs
 from ..caches import forget_all
 from ..errors import SignLangError
-from ..formats import bone_map_json, corrections_json, face_map_json, gltf
+from ..formats import gltf
+from ..ingredients import clip_files, contents, rig_files
 from ..motion.recording import Y_UP
-from ..reading import FilePath, clip_reader, opened
+from ..reading import FilePath, Progress, clip_reader, opened
 from ..resources import DATA, DEMOS, ROOT
 from ..signing.compose import compose
 from ..signing.lexicon import Entry, Lexicon
@@ -54,7 +51,7 @@ def lessons(
     credit: str = "",
     offline: bool | FilePath = False,
     bones: FilePath | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     fresh_file: bool = False,
 ) -> Site:
     """Write a site that teaches a lexicon's signs and a table of sentences, or bring one up to date.
@@ -138,23 +135,21 @@ class _Studio:
             "placement": (placement(self.body) @ Y_UP.T).round(7).ravel().tolist(),
         }
         self.rehearsal = Rehearsal(performer.rig)
-        self.content = cache(_content)  # one long take may hold thousands of signs
         program = [*(ROOT / "signlang_addon").rglob("*.py"), *DATA.glob("*.*")]
-        rig = [job.rig, face_map_json.beside(job.rig)] if job.rig else []
         self.setup = digest(
             self.character,
             self.body.digest,
             job.reader.fps,
             job.reader.encoding,
-            self._contents([*sorted(program), *rig]),
+            contents([*sorted(program), *rig_files(job.rig, job.bones)]),
         )
 
-    def sign_all(self, progress: Callable[[int, int], None] | None) -> dict[str, list[object]]:
+    def sign_all(self, progress: Progress | None) -> dict[str, list[object]]:
         """The catalogue's entries, by kind. Failures and warnings go to the syllabus."""
         taught: dict[str, list[object]] = {"word": [], "sentence": []}
         for done, lesson in enumerate(self.syllabus.lessons, start=1):
             made_from = digest(
-                self.setup, lesson.sentence, lesson.settings, *map(self._version, lesson.signs)
+                self.setup, lesson.sentence, lesson.settings, *map(_version, lesson.signs)
             )
             name = f"{lesson.kind}-{made_from}.js"
             if self.site.keep(name) or self._sign(lesson, name):
@@ -180,23 +175,11 @@ class _Studio:
             forget_all()
         return True
 
-    def _version(self, entry: Entry) -> object:
-        """All that decides how a sign is performed."""
-        clip = entry.path
-        files = [
-            clip,
-            corrections_json.path_for(clip, entry.gloss),
-            bone_map_json.beside(clip, whole_folder=True),
-            *(sorted(clip.parent.glob("*.bin")) if clip.suffix.lower() == ".gltf" else ()),
-        ]
-        cells = {name: cell for name, cell in entry.details.items() if name not in NOT_PERFORMED}
-        return entry.gloss, entry.problem, cells, self._contents(files)
 
-    def _contents(self, paths: Iterable[Path | None]) -> list[bytes | None]:
-        return [self.content(path) for path in paths if path]
-
-
-def _content(path: Path) -> bytes | None:
-    with suppress(OSError), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
-    return None
+def _version(entry: Entry) -> object:
+    """All that decides how a sign is performed."""
+    cells = {name: cell for name, cell in entry.details.items() if name not in NOT_PERFORMED}
+    try:
+        return entry.gloss, entry.problem, cells, contents(clip_files(entry))
+    except SignLangError as error:  # signing it will fail too, and report that
+        return str(error)

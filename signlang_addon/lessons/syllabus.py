@@ -1,7 +1,7 @@
 """What a site teaches: the lexicon's signs as words, and a teacher's table of sentences."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +9,12 @@ from pathlib import Path
 from ..errors import SignLangError
 from ..formats.rules import read_rules
 from ..formats.table import Table
+from ..ingredients import entries_of
 from ..signing import notation
-from ..signing.lexicon import POINTING_GLOSS, Entry, Lexicon
+from ..signing.lexicon import Entry, Lexicon
 from ..signing.rules import Rules
-from ..signing.sentence import Item, Pause, Point, Sentence, Settings, Sign, Spelled
-from ..signing.spelling import PREFIX, letters
+from ..signing.sentence import Item, Pause, Point, Sentence, Settings, Sign
+from ..signing.spelling import PREFIX
 from ..signing.translation import translate
 
 SENTENCES = "sentences.csv"
@@ -76,7 +77,7 @@ class Syllabus:
             raise SignLangError("the row has no sentence and no text.")
         written = cells.get("sentence") or translate(name, self.lexicon, self._rules).notation
         sentence = notation.parse(written, self.lexicon, places=dict(self.settings.places))
-        signs = tuple(self.lexicon[gloss] for gloss in dict.fromkeys(self._glosses(sentence)))
+        signs = tuple(entries_of(sentence, self.lexicon))
         # A link goes by the name, so that it outlives changes to other rows.
         self._names[name] += 1
         about = {
@@ -96,15 +97,6 @@ class Syllabus:
         rules = read_rules(self.lexicon.folder)
         self.warnings += rules.warnings
         return rules
-
-    def _glosses(self, sentence: Sentence) -> Iterator[str]:
-        for item in sentence.items:
-            if isinstance(item, Sign):
-                yield item.gloss
-            elif isinstance(item, Spelled):
-                yield from letters(item.word, self.lexicon)
-            elif isinstance(item, Point) and POINTING_GLOSS in self.lexicon:
-                yield self.lexicon[POINTING_GLOSS].gloss
 
     def _about(self, cells: Mapping[str, str]) -> dict[str, object]:
         about: dict[str, object] = {name: cells[name] for name in _PUBLISHED if name in cells}

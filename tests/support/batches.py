@@ -34,8 +34,7 @@ def litter(folder, suffix=".bvh"):
     return [
         path
         for path in (*folder.iterdir(), *(folder / ".signlang-batch").iterdir())
-        if path.name not in (".signlang-batch", "lock", "receipts")
-        and path.suffix not in (suffix, ".csv")
+        if path.name not in (".signlang-batch", "receipts") and path.suffix not in (suffix, ".csv")
     ]
 
 

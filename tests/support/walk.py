@@ -148,17 +148,7 @@ def walk():
     assert not window.modal_operators
     assert not [*folder.glob("stopped*"), *folder.glob(".signlang-*")]
     press(operators.render_video, glosses=True)
-    yield from range(4)
-    dialog = bpy.context.window_manager.windows[-1]
-    browser = dialog.screen.areas[0]
-    browser.spaces[0].params.directory = bytes(folder)
-    browser.spaces[0].params.filename = "draft.webm"
-    yield from range(4)
-    with bpy.context.temp_override(window=dialog, area=browser):
-        bpy.ops.file.execute()
-    yield from range(2)
-    while window.modal_operators:
-        yield
+    yield from chosen("draft.webm", "render")
     assert (folder / "draft.webm").stat().st_size > 5000
     signlang = sys.modules["bl_ext.user_default.signlang"]
     signlang.make("A", folder / "script.mp4", video=signlang.Video(size=(320, 180)))
@@ -194,6 +184,8 @@ def capturing():
                 file=file,
             )
 
+    bpy.context.window_manager.signlang.overlays = viewport.spaces[0].overlay.show_extras = False
+    bpy.context.scene.frame_set(1)
     record(0)
     press(operators.follow, filepath=str(path))
     for _ in range(2):
@@ -209,18 +201,18 @@ def capturing():
     yield from picture("capture")
     press(operators.end_following)
     press(operators.choose_recording)
-    yield from chosen(folder, "glove.txt")
+    yield from chosen("glove.txt")
     assert (folder / "own" / "WAVE-3.bvh").exists()
 
 
-def chosen(directory, name):
+def chosen(name, pictured=""):
     """Answer the file browser, and wait until the work is done."""
     yield from range(4)
     dialog = bpy.context.window_manager.windows[-1]
     browser = dialog.screen.areas[0]
-    browser.spaces[0].params.directory = bytes(directory)
+    browser.spaces[0].params.directory = bytes(folder)
     browser.spaces[0].params.filename = name
-    yield from range(4)
+    yield from picture(pictured) if pictured else range(4)
     with bpy.context.temp_override(window=dialog, area=browser):
         bpy.ops.file.execute()
     yield from range(2)
