@@ -56,7 +56,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Recording:
+class RawTake:
     """A take that has been read, and can be solved onto any body."""
 
     path: Path
@@ -71,7 +71,7 @@ class Recording:
 
 def read_recording(
     path: Path, setup: Setup, keep: Iterable[Path] = ()
-) -> Generator[tuple[int, int], None, Recording]:
+) -> Generator[tuple[int, int], None, RawTake]:
     """In steps, since a video takes time. Its landmarks are copied to the files in `keep`."""
     suffix = path.suffix.lower()
     if suffix not in RECORDINGS:
@@ -79,7 +79,7 @@ def read_recording(
     if suffix in sensors.SUFFIXES:
         readings = sensors.SensorFile(path, setup.fps, setup.encoding).read_whole()
         solve = partial(trackers.solve, readings, setup.calibration(readings))
-        return Recording(path, readings.fps, solve, setup)
+        return RawTake(path, readings.fps, solve, setup)
     if suffix == ".pose":
         landmarks = pose.read(path, setup.fps)
     else:
@@ -89,7 +89,7 @@ def read_recording(
             landmarks = replace(pose.read(found, setup.fps), name=str(path))
             for draft in keep:
                 shutil.copyfile(found, draft)
-    return Recording(path, landmarks.fps, partial(camera.solve, landmarks), setup)
+    return RawTake(path, landmarks.fps, partial(camera.solve, landmarks), setup)
 
 
 class Captured(NamedTuple):
@@ -101,7 +101,7 @@ class Captured(NamedTuple):
     warnings: list[str]
 
 
-def filed(recording: Recording, folder: Path | None, gloss: str | None) -> tuple[Take, Captured]:
+def filed(recording: RawTake, folder: Path | None, gloss: str | None) -> tuple[Take, Captured]:
     """The take on the bundled signer, which is added to the lexicon if it has a gloss."""
     take = recording.on(signer_body())
     points, warnings = find_in_out(take), list(take.warnings)
@@ -152,6 +152,7 @@ def capture(
     # All that can be refused is refused before a performance that cannot be repeated.
     if landmarks and path.suffix.lower() not in footage.SUFFIXES:
         raise SignLangError(f"{landmarks[0]}: only a video has landmarks to keep.")
+    check_range("The seconds of silence", follow, 0.1, 86_400)
     if gloss is not None:
         check_new_gloss(folder or lexicon_folder(DEMOS[0]), gloss)
     elif folder:
@@ -221,11 +222,11 @@ class LiveTake:
     def record(self) -> None:
         self.start = len(self.file)
 
-    def recording(self) -> Recording:
+    def recording(self) -> RawTake:
         """All that has come since `record`."""
         readings = self.file.readings(slice(self.start, None))
         solve = partial(trackers.solve, readings, self.calibration)
-        return Recording(self.file.path, readings.fps, solve, self.setup)
+        return RawTake(self.file.path, readings.fps, solve, self.setup)
 
     def wait(self, quiet: float) -> list[str]:
         """Read on until nothing comes for `quiet` seconds, or until Ctrl-C. Return why, if it broke off."""

@@ -162,7 +162,9 @@ def test_a_video_that_finds_no_room_leaves_the_earlier_one(out, tmp_path):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
     ) as run:
         printed = run.communicate(timeout=200)[0]
-    assert f"{out / 'a.mov'}: was cut short" in printed and "1 made" in printed, printed
+    assert (
+        f"{out / 'a.mov'}: cannot be written: it was cut short" in printed and "1 made" in printed
+    ), printed
     assert stamps(out, ".mov")["a"] == before["a"] and not litter(out, ".mov")
 
 

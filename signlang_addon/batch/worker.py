@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 from ..errors import SignLangError
-from ..formats.endings import is_whole
 from ..formats.files import staged
 from ..formats.job_list import Row
 from ..making import make
@@ -97,8 +96,6 @@ def _sign(order: Order, row: Row, files: Path) -> Receipt:
         fresh_file=True,
         bones=order.bones,
     )
-    if not all(map(is_whole, files.iterdir())):
-        raise SignLangError(f"{files / name}: was cut short. Is the disk full?")
     warnings = [*timeline.warnings]
     warnings += (
         f"frame {frame}: {message}"

@@ -104,9 +104,8 @@ def _arm(view: _View, side: Side) -> tuple[MeasuredArm, Array] | None:
     trust = _FOREARM_TRUST * sure
     if (blind := presence(seen, fps) < 1).any():  # nothing is known of the hand itself
         placed = _relaxed(placed, forearm, 1 - presence(seen, fps), blind)
-    return MeasuredArm(placed, presence(tracked, fps), forearm, trust), seen | (
-        placed.wrist[:, 2] < _LOWERED * body.size
-    )
+    lowered = placed.wrist[:, 2] < _LOWERED * body.size
+    return MeasuredArm(placed, presence(tracked, fps), forearm, trust), seen | lowered
 
 
 def _relaxed(placed: PlacedHand, forearm: Array, share: Array, frames: Array) -> PlacedHand:

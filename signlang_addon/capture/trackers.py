@@ -58,8 +58,7 @@ class _Space:
         aside = calibration.half_width * self.scale - body.half_shoulders
         self.hanging = -Z * np.sqrt(max(left.arm.span**2 - aside**2, 0.8 * left.arm.span**2))
         self.turn, self.collar = quat.IDENTITY[None], np.zeros((1, 3))
-        self.moves = calibration.body is not None and "body" in readings.trackers
-        self.moves = self.moves and bool(readings.trackers["body"].seen.any())
+        self.moves = "body" in readings.trackers and bool(readings.trackers["body"].seen.any())
         if calibration.body and self.moves:
             now, heading = _mended(readings.trackers["body"], readings.fps)[0], calibration.heading
             self.turn = quat.mul(
@@ -101,10 +100,8 @@ def _arm(readings: Readings, space: _Space, body: Body, side: Side) -> tuple[Mea
         second, there = _mended(second, fps)
         way = wrist - space.point(second.position)
         there = there & (length(way) > 0.04 * space.scale)
-        forearm, trust = (
-            np.where(there.any(), unit(way), forearm),
-            np.maximum(trust, presence(there, fps)),
-        )
+        if there.any():
+            forearm, trust = unit(way), np.maximum(trust, presence(there, fps))
     worn = not np.isnan(glove[:, :20]).all()
     shape = (
         glove_shape(glove)

@@ -15,7 +15,6 @@ from pathlib import Path
 
 import bpy
 
-from ..errors import SignLangError
 from .pictures import Picture
 from .render import render_animation, template
 from .stage import working_in
@@ -86,23 +85,6 @@ def encode(like: bpy.types.Scene, pictures: Iterator[Picture], path: Path, quick
         bpy.data.scenes.remove(scene)
     if path.suffix == ".png":  # the file that was asked for is a still, from the middle
         shutil.copy(path.parent / f"{frames // 2 + 1:04}.png", path)
-    elif not _is_whole(path):
-        raise SignLangError("The video could not be written to its end. Is the disk full?")
-
-
-def _is_whole(path: Path) -> bool:
-    """Whether a movie is as long as it says. Blender does not report a write that failed."""
-    length = path.stat().st_size
-    with path.open("rb") as file:
-        if path.suffix == ".webm":  # a header, and one segment whose size takes eight bytes
-            header, _, rest = file.read(256).partition(b"\x18\x53\x80\x67\x01")
-            return len(header) + 12 + int.from_bytes(rest[:7]) == length
-        place, kind = 0, b""  # a row of boxes, of which the index comes last
-        while place + 16 <= length:
-            file.seek(place)
-            size, kind, large = struct.unpack(">I4sQ", file.read(16))
-            place += (large if size == 1 else size) or length
-        return (place, kind) == (length, b"moov")
 
 
 def place_frames(draft: Path, path: Path) -> None:

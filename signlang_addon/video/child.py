@@ -95,5 +95,7 @@ def serve() -> None:
             result = "", warnings + filming.film(rig, video, [draft], captions, tick)
         except SignLangError as error:
             result = str(error), []
+        except OSError as error:
+            result = f"cannot be written: {error.strerror}.", []
     (folder / "result").write_bytes(pickle.dumps(result))
     os._exit(0)  # add-ons that are still registered can make Blender hang as it ends

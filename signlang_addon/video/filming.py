@@ -1,5 +1,6 @@
 """Dress a scene as a `Video` asks, and film it. Both change the scene, so it must be a spare one."""
 
+import errno
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..formats import gif
+from ..formats.endings import is_whole
 from ..motion.skeleton import Clip
 from ..reading import Progress
 from ..scene import backdrop, cameras, encoding, figure, graphics, own_scene, render, stage
@@ -94,6 +96,8 @@ def film(
                 gif.write(path, pictures, scene_fps(scene))
             else:
                 encoding.encode(scene, pictures, path, quick=drafting)
+            if not all(map(is_whole, path.parent.glob(f"*{path.suffix}"))):  # PNG frames too
+                raise OSError(errno.ENOSPC, "it was cut short, so the disk may be full")
     return [*warnings, *lettering.warnings]
 
 
