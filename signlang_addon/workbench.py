@@ -191,8 +191,12 @@ class Workbench:
 
     def span_of(self, place: int) -> Span | None:
         """Where the item at this place is signed."""
-        own = [span for span in self.state.spans if span.uid == self._uid(place)]
+        own = self._spans_of(place)
         return next((span for span in own if span.leads), own[0] if own else None)
+
+    def _spans_of(self, place: int) -> list[Span]:
+        uid = self._uid(place)
+        return [span for span in self.state.spans if span.uid == uid]
 
     def sign_at(self, frame: float) -> tuple[int, float] | None:
         """The place of the sign that plays at a frame, and the time in its clip."""
@@ -259,9 +263,7 @@ class Workbench:
     def clear_edits(self, place: int) -> Timeline | None:
         """Take away an item's control points, and go back from edited keys to the recording."""
         revision = self.revision()
-        revision.forget_edits(
-            {span.owner for span in self.state.spans if span.uid == self._uid(place)}
-        )
+        revision.forget_edits({span.owner for span in self._spans_of(place)})
         return revision.commit()
 
     def save_corrections(self, place: int) -> Timeline | None:

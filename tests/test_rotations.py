@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from signlang.signlang_addon.motion import quat
+from signlang.signlang_addon.motion.skeleton import Clip, Skeleton
 from signlang.signlang_addon.motion.vector import Z, unit
 from support.playing import axis_matrix
 
@@ -24,6 +25,39 @@ def test_products_and_rotated_vectors_agree_with_matrices():
     a, b, v = rotations(1), rotations(2), rotations(3)[:, 1:]
     assert np.allclose(quat.to_matrix(quat.mul(a, b)), quat.to_matrix(a) @ quat.to_matrix(b))
     assert np.allclose(quat.rotate(a, v), (quat.to_matrix(a) @ v[..., None])[..., 0])
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [((), ()), ((), (9, 5)), ((9, 1), (9, 5)), ((1,), (9, 5)), ((9, 1), (5,)), ((5,), (900, 1))],
+)
+def test_rotations_and_vectors_broadcast(shapes):
+    random = np.random.default_rng(2)
+    q, v = unit(random.normal(size=(*shapes[0], 4))), random.normal(size=(*shapes[1], 3))
+    turned, wanted = quat.rotate(q, v), (quat.to_matrix(q) @ v[..., None])[..., 0]
+    assert turned.shape == wanted.shape
+    assert np.allclose(turned, wanted)
+
+
+@pytest.mark.parametrize("frames", [3, 100])
+@pytest.mark.parametrize("seed", range(5))
+def test_forward_kinematics_agrees_with_one_joint_after_another(seed, frames):
+    random, count = np.random.default_rng(seed), 60
+    parents = tuple(int(random.integers(max(joint - 3, -1), joint)) for joint in range(count))
+    offsets = random.normal(size=(count, 3))
+    skeleton = Skeleton(tuple(map(str, range(count))), parents, offsets, offsets, (True,) * count)
+    turns = rotations(seed, frames * count).reshape(frames, count, 4)
+    clip = Clip(skeleton, turns, random.normal(size=(frames, count, 3)))
+    matrices, places = quat.to_matrix(turns), clip.translations.copy()
+    for joint, parent in enumerate(parents):
+        if parent >= 0:
+            places[:, joint] = np.einsum("fij,fj->fi", matrices[:, parent], places[:, joint])
+            places[:, joint] += places[:, parent]
+            matrices[:, joint] = matrices[:, parent] @ matrices[:, joint]
+    for wanted in (range(count), [7, 59]):
+        world = clip.world(wanted)
+        assert np.allclose(quat.to_matrix(world.rotations[:, wanted]), matrices[:, wanted])
+        assert np.allclose(world.positions[:, wanted], places[:, wanted])
 
 
 def test_matrices_and_rotation_vectors_go_there_and_back():

@@ -119,7 +119,7 @@ class Body:
 
     def bones_in(self, world_rotations: Array, roles: Sequence[str]) -> Array:
         joints, frames, _ = self._lookup(tuple(roles))
-        return quat.mul(world_rotations[:, joints], frames)
+        return quat.mul(world_rotations.take(joints, 1), frames)
 
     def places(self, clip: Clip, roles: Sequence[str]) -> Array:
         """World positions of joints as (frames, roles, 3). See `landmarks` for the names."""
@@ -131,23 +131,22 @@ class Body:
         The middle of the hand bone is the palm centre. A missing bone lies at its parent's end.
         """
         joints, _, along = self._lookup(tuple(names))
-        if not along.any():
-            return world.positions[:, joints]
-        return world.positions[:, joints] + quat.rotate(world.rotations[:, joints], along)
+        places = world.positions.take(joints, 1)
+        if along is None:
+            return places
+        return places + quat.rotate(world.rotations.take(joints, 1), along)
 
     @cached_property
-    def _lookup(self) -> Callable[[tuple[str, ...]], tuple[list[int], Array, Array]]:
-        """For landmarks: their joints, their bones' frames, and the way from each joint."""
+    def _lookup(self) -> Callable[[tuple[str, ...]], tuple[list[int], Array, Array | None]]:
+        """For landmarks: their joints, their bones' frames, and any way from each joint."""
         stand_ins, anatomy = self._stand_ins, self.anatomy
 
         @cache
-        def lookup(names: tuple[str, ...]) -> tuple[list[int], Array, Array]:
-            parts = [name.partition(":") for name in names]
-            own = np.array([SLOT[role] for role, _, _ in parts])
+        def lookup(names: tuple[str, ...]) -> tuple[list[int], Array, Array | None]:
+            own, shares = _parsed(names)
             joints, slots = (table[own] for table in stand_ins)
-            share = np.array([{"": 0.0, "middle": 0.5, "end": 1.0}[where] for _, _, where in parts])
-            along = anatomy.reaches[slots] * np.where(own == slots, share, 1.0)[:, None]
-            return joints.tolist(), anatomy.frames[slots], along
+            along = anatomy.reaches[slots] * np.where(own == slots, shares, 1.0)[:, None]
+            return joints.tolist(), anatomy.frames[slots], along if along.any() else None
 
         return lookup
 
@@ -225,6 +224,16 @@ class Body:
         return self.measured or signer_surface().fitted(
             round(self.half_shoulders, 4), round(self.size, 4)
         )
+
+
+@remembered(256)
+def _parsed(landmarks: tuple[str, ...]) -> tuple[Array, Array]:
+    """The slot of each landmark's role, and how far along that bone it lies."""
+    parts = [name.partition(":") for name in landmarks]
+    return (
+        np.array([SLOT[role] for role, _, _ in parts]),
+        np.array([{"": 0.0, "middle": 0.5, "end": 1.0}[where] for _, _, where in parts]),
+    )
 
 
 @remembered(1)

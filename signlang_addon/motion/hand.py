@@ -74,14 +74,23 @@ class Hand:
 
     def balls(self, shape: Array) -> Array:
         """The centres of balls that fill the hand: two along each of 15 bones, then the palm's."""
-        on_digits = self.points(shape)[..., :3, None, :] + quat.rotate(
-            shape[..., 1:, None, :], self._digit_balls
+        axes = quat.to_matrix(quat.inverse(shape)).reshape(*shape.shape[:-3], -1, 3)
+        pivots, ways = self._ways_to_balls
+        return pivots + ways @ axes
+
+    @cached_property
+    def _ways_to_balls(self) -> tuple[Array, Array]:
+        """Each ball's pivot, and how far it lies from there along each axis of each bone."""
+        on_digits, in_palm = np.zeros((5, 3, 2, 5, 4, 3)), np.zeros((4, 4, 5, 4, 3))
+        for digit, bone in np.ndindex(5, 3):
+            on_digits[digit, bone, :, digit, : bone + 1] = self._bones[digit, : bone + 1]
+            on_digits[digit, bone, :, digit, bone + 1] = self._digit_balls[digit, bone]
+        for finger in range(4):
+            in_palm[finger, :, INDEX + finger, 0] = self._palm_balls[finger]
+        return (
+            np.concatenate([self.pivots.repeat(6, axis=0), self.pivots[INDEX:].repeat(4, axis=0)]),
+            np.concatenate([ways.reshape(-1, 60) for ways in (on_digits, in_palm)]),
         )
-        in_palm = self.pivots[INDEX:, None] + quat.rotate(
-            shape[..., INDEX:, :1, :], self._palm_balls
-        )
-        parts = [part.reshape(*shape.shape[:-3], -1, 3) for part in (on_digits, in_palm)]
-        return np.concatenate(parts, axis=-2)
 
     @cached_property
     def pads(self) -> Array:

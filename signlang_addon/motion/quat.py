@@ -38,11 +38,12 @@ _MATRIX = (
     .swapaxes(2, 3)
     .reshape(16, 9)
 )
+_OF_FIRST, _OF_SECOND = np.indices((4, 4)).reshape(2, 16)
 
 
 def _bilinear(a: Array, b: Array, table: Array) -> Array:
-    products = a[..., :, None] * b[..., None, :]
-    return products.reshape(-1, 16).dot(table).reshape(*products.shape[:-2], table.shape[1])
+    products = a.take(_OF_FIRST, -1) * b.take(_OF_SECOND, -1)
+    return products.reshape(-1, 16).dot(table).reshape(products.shape[:-1] + table.shape[1:])
 
 
 def mul(a: Array, b: Array) -> Array:
@@ -60,10 +61,14 @@ def relative(frame: Array, q: Array) -> Array:
 
 
 def rotate(q: Array, v: Array) -> Array:
-    if q.size < _FEW > v.size:
+    if q.ndim == 1:
+        return v @ to_matrix(q).T
+    if q.shape[-2] == 1 and v.ndim > 1 and v.shape[-2] > 1:  # each turns a row of vectors
+        return v @ to_matrix(inverse(q[..., 0, :]))
+    if q.size < 2 * _FEW > v.size:
         return (to_matrix(q) @ v[..., None])[..., 0]
-    w, x, y, z = np.moveaxis(q, -1, 0)
-    a, b, c = np.moveaxis(v, -1, 0)
+    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
+    a, b, c = v[..., 0], v[..., 1], v[..., 2]
     tx, ty, tz = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
     return np.stack(
         [a + w * tx + y * tz - z * ty, b + w * ty + z * tx - x * tz, c + w * tz + x * ty - y * tx],

@@ -1,5 +1,6 @@
 """Body roles, named as in the VRM 1.0 humanoid."""
 
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ def other(side: Side) -> Side:
     return "left" if side == "right" else "right"
 
 
+@cache
 def finger_roles(side: Side, finger: str) -> tuple[str, ...]:
     """A finger's three bones, from the palm outwards."""
     thumb = ("Metacarpal", "Proximal", "Distal")
@@ -64,6 +66,7 @@ SLOT = {role: slot for slot, role in enumerate(ROLES)}
 OPPOSITE_SLOT = np.array([SLOT[_opposite(role)] for role in ROLES])
 
 _MIRROR = np.array([-1.0, 1.0, 1.0])
+_MIRRORED_TURN = np.array([1.0, *-_MIRROR])
 
 
 def sided(side: Side, value: Array) -> Array:
@@ -74,4 +77,4 @@ def sided(side: Side, value: Array) -> Array:
     """
     if side == "left":
         return value
-    return value * (_MIRROR if value.shape[-1] == 3 else np.array([1.0, *-_MIRROR]))
+    return value * (_MIRROR if value.shape[-1] == 3 else _MIRRORED_TURN)

@@ -12,6 +12,8 @@ from ..caches import remembered
 from . import quat
 from .vector import Array
 
+_FEW_FRAMES = 64  # below which the count of array operations matters more than their size
+
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
@@ -129,15 +131,15 @@ class Clip:
         wanted = None if joints is None else tuple(joints)
         rotations, positions = self.world_rotations(wanted), self.translations.copy()
         inner, above, lineages = _paths(self.skeleton, wanted)
-        positions[:, inner] = quat.rotate(rotations[:, above], positions[:, inner])
+        positions[:, inner] = quat.rotate(rotations.take(above, 1), positions.take(inner, 1))
         positions[:, inner] = lineages @ positions
         return World(rotations, positions)
 
     def world_rotations(self, joints: Iterable[int] | None = None) -> Array:
         """The rotations of `world`, alone."""
-        rotations = self.rotations.copy()
-        for level, parents in levels(self.skeleton, None if joints is None else tuple(joints)):
-            rotations[:, level] = quat.mul(rotations[:, parents], rotations[:, level])
+        rotations, steps = self.rotations.copy(), _doublings if len(self) < _FEW_FRAMES else levels
+        for below, above in steps(self.skeleton, None if joints is None else tuple(joints)):
+            rotations[:, below] = quat.mul(rotations.take(above, 1), rotations.take(below, 1))
         return rotations
 
 
@@ -175,3 +177,22 @@ def levels(skeleton: Skeleton, wanted: tuple[int, ...] | None) -> list[tuple[Arr
     groups = [np.array(by_depth[depth]) for depth in sorted(by_depth)]
     parents = np.array(skeleton.parents)
     return [(group, parents[group]) for group in groups]
+
+
+@remembered(256)
+def _doublings(skeleton: Skeleton, wanted: tuple[int, ...] | None) -> list[tuple[Array, Array]]:
+    """As `levels`, in 4 steps for 16 levels and about twice the products: Sklansky's prefix scan.
+
+    Each step joins stretches of a lineage in pairs. The joints of the lower take on the upper's end.
+    """
+    lineages = [skeleton.lineage(joint) for level, _ in levels(skeleton, wanted) for joint in level]
+    steps, stretch = [], 1
+    while pairs := [
+        (lineage[-1], lineage[depth - depth % stretch - 1])
+        for lineage in lineages
+        if (depth := len(lineage) - 1) & stretch
+    ]:
+        below, above = np.array(pairs).T.copy()
+        steps.append((below, above))
+        stretch *= 2
+    return steps

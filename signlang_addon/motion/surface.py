@@ -99,7 +99,9 @@ class Hull:
     def is_far(self, points: Array, margin: float) -> bool:
         """A quick look: whether all of the points are surely that far from it."""
         low, high = self._bounds
-        return not ((points > low - margin) & (points < high + margin)).all(axis=-1).any()
+        axes = np.ascontiguousarray(points.reshape(-1, 3).T)  # numpy is slow along short rows
+        within = (axes > low[:, None] - margin) & (axes < high[:, None] + margin)
+        return not within.all(axis=0).any()
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,19 @@ Array = NDArray[Any]
 
 X, Y, Z = np.eye(3)
 TINY = 1e-12
+_MANY = 9000  # numbers, above which BLAS starts threads that cost more than they save
 _ONES = {size: np.ones(size) for size in range(1, 5)}
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def dot(a: Array, b: Array) -> Array:
-    return (a * b) @ _ONES[a.shape[-1]] if a.size < 600 else np.einsum("...i,...i->...", a, b)
+    if a.size > _MANY:
+        return np.einsum("...i,...i->...", a, b)
+    products = a * b
+    ones = _ONES[products.shape[-1]]
+    if products.ndim < 3:
+        return products.dot(ones)
+    return products.reshape(-1, len(ones)).dot(ones).reshape(products.shape[:-1])
 
 
 def cross(a: Array, b: Array) -> Array:
