@@ -80,6 +80,15 @@ def signer(bpy, signs):
 
 
 @pytest.fixture
+def bench(signer, bpy):
+    """The workbench of that signer, with a sentence."""
+    import signlang
+
+    bpy.ops.signlang.build_sentence(sentence="NAHA RAIN(in=1,out=2) DREAM IX:RAIN")
+    return signlang.workbench(signer)
+
+
+@pytest.fixture
 def command(capsys):
     """Run the command in this process. Returns its status and all that it printed."""
     from signlang.signlang_addon.cli import main

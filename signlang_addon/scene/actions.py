@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
+from itertools import accumulate, pairwise
 
 import bpy
 import numpy as np
@@ -37,9 +38,22 @@ def channelbag_of(action: bpy.types.Action) -> bpy.types.ActionChannelbag:
 
 def keys_of(curve: bpy.types.FCurve) -> Array:
     """A curve's keys as (keys, 2) frames and values."""
-    keys = np.empty(2 * len(curve.keyframe_points), np.float32)
-    curve.keyframe_points.foreach_get("co", keys)
+    points = curve.keyframe_points
+    keys = np.empty(2 * len(points), np.float32)
+    points.foreach_get("co", keys)
     return keys.reshape(-1, 2)
+
+
+def linear_keys(curves: Iterable[bpy.types.FCurve]) -> Array | None:
+    """All keys of these curves in a row, unless something other than straight lines joins them."""
+    lists = [curve.keyframe_points for curve in curves]
+    ends = list(accumulate(map(len, lists), initial=0))
+    keys, kinds = np.empty(2 * ends[-1], np.float32), np.full(ends[-1], LINEAR, np.uint8)
+    for points, (start, end) in zip(lists, pairwise(ends), strict=True):
+        points.foreach_get("co", keys[2 * start : 2 * end])
+        if end - start > 1:
+            points.foreach_get("interpolation", kinds[start:end])
+    return keys if (kinds == LINEAR).all() else None
 
 
 def key_digest(curves_keys: Iterable[Array]) -> str:
@@ -200,7 +214,7 @@ class ActionWriter:
         keys = np.empty((values.shape[1], len(clip), 2), np.float32)
         keys[..., 0], keys[..., 1] = frames, values.T
         varying = (np.ptp(values, axis=0) > 1e-6).tolist()
-        linear = np.full(len(clip), LINEAR, np.int32)
+        linear = np.full(len(clip), LINEAR, np.uint8)
         written, curves, frame_count = [], curves_of(action), len(clip)
         for curve, own, varies in zip(curves, keys.reshape(len(keys), -1), varying, strict=False):
             points = curve.keyframe_points

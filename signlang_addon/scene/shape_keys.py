@@ -149,8 +149,6 @@ def _action(
     ).hexdigest()
     if old and old.get(SOURCE) == source:
         return old
-    if old and not all(map(_is_linear, curves_of(old))):
-        old.pop(KEYS, None)  # it counts as edited from now on
     # Keeping the curves that an Action has spares Blender from working out its dependencies anew.
     action = old if old and old.users <= users and is_pristine(old) else bpy.data.actions.new(name)
     if not action.slots:
@@ -175,12 +173,6 @@ def _action(
     action[OWNER], action[SOURCE], action[KEYS] = owner, source, key_digest(written)
     action.update_tag()
     return action
-
-
-def _is_linear(curve: bpy.types.FCurve) -> bool:
-    kinds = np.empty(len(curve.keyframe_points), np.int32)
-    curve.keyframe_points.foreach_get("interpolation", kinds)
-    return bool((kinds == LINEAR).all())
 
 
 def _corners(weights: Array) -> Array:

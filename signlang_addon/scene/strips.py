@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import SignLangError
 from ..motion.roles import SIDES, arm_roles
 from ..signing.timeline import Segment
-from .actions import ActionWriter, Channels, action_writer, curves_of, key_digest, keys_of
+from .actions import ActionWriter, Channels, action_writer, curves_of, key_digest, linear_keys
 from .armature import Rig
 from .state import Span
 
@@ -63,7 +63,8 @@ def read_strips(armature: bpy.types.Object) -> list[Strip]:
 def is_pristine(action: bpy.types.Action) -> bool:
     """Whether an Action's curves are just as we wrote them."""
     curves = curves_of(action)
-    if KEYS not in action or key_digest(map(keys_of, curves)) != action[KEYS]:
+    keys = linear_keys(curves) if KEYS in action else None
+    if keys is None or key_digest([keys]) != action[KEYS]:
         return False
     return not any(curve.mute or curve.modifiers for curve in curves)
 
