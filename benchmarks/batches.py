@@ -8,11 +8,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import REAL_SIGNS, Result
+from measuring import HEADLESS, REAL_SIGNS, Result
 
 import signlang
 
-HEADLESS = Path(__file__).resolve().parents[1] / "headless.py"
 # A process inherits its parent's peak, so a small one stands between this Blender and the command.
 _MEASURED = """
 import resource, subprocess, sys

@@ -1,5 +1,7 @@
 """What the benchmarks share: timing, a clean Blender, and generated inputs."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +13,9 @@ import numpy as np
 from signlang.signlang_addon.caches import forget_all
 from signlang.signlang_addon.scene.render import quiet
 
-REAL_SIGNS = Path(__file__).resolve().parents[2] / "shared/clips/asl"
+ROOT = Path(__file__).resolve().parents[1]
+HEADLESS, SHARED = ROOT / "headless.py", ROOT.parent / "shared"
+REAL_SIGNS = SHARED / "clips/asl"
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,22 @@ def cold() -> None:
     """An empty scene, and a SignLang that has read nothing yet."""
     empty_scene()
     forget_all()
+
+
+def with_signer() -> None:
+    cold()
+    bpy.ops.signlang.add_signer()
+
+
+def run(*arguments: object) -> str:
+    """What a program prints. It must succeed."""
+    done = subprocess.run(list(map(str, arguments)), capture_output=True, text=True, check=False)
+    assert not done.returncode, done.stdout + done.stderr
+    return done.stdout
+
+
+def command(*arguments: object) -> str:
+    return run(sys.executable, HEADLESS, *arguments)
 
 
 def median_seconds(

@@ -1,5 +1,10 @@
-"""Run the benchmarks, or those that are named, and print a table. Exit 1 if a target is missed."""
+"""Measure DESIGN.md's targets, or the benchmarks that are named, or `all`, and print a table.
 
+Exit 1 if a target is missed.
+"""
+
+import argparse
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -9,61 +14,77 @@ import bpy
 import capture
 import clips
 import exports
+import features
 import lessons
 import lexicons
 import sentences
+import starting
 import video
+import window
+from measuring import Result
 
 import signlang
 
-BENCHMARKS = (
+TARGETS = (
     clips.importing,
     clips.writing,
     sentences.ten_signs,
     sentences.rebuilding,
     sentences.long_passages,
+    video.drafting,
     lexicons.browsing,
     capture.sensor_records,
-    capture.camera,
-    capture.looking_up,
-    video.drafting,
-    batches.thousand_sentences,
+)
+OTHERS = (
+    starting.starting,
+    *features.BENCHMARKS,
+    sentences.playback,
+    window.in_the_window,
     exports.exporting,
     exports.reading,
+    capture.camera,
+    capture.looking_up,
     lessons.teaching,
+    batches.thousand_sentences,
 )
 
 
-def main(names: list[str]) -> int:
+def _row(result: Result) -> str:
+    stock = ratio = target = ""
+    if result.baseline:
+        stock, ratio = f"{result.baseline * 1e3:.0f} ms", f"{result.baseline / result.seconds:.1f}x"
+    if result.ratio:
+        target = f"{result.ratio}x"
+    elif result.limit:
+        target = f"{result.limit * 1e3:.0f} ms"
+    target += "" if result.met else ", missed"
+    return f"| {result.job} | {result.seconds * 1e3:.1f} ms | {stock} | {ratio} | {target} |"
+
+
+def main() -> int:
+    known = {benchmark.__name__: [benchmark] for benchmark in (*TARGETS, *OTHERS)}
+    known |= {"features": features.BENCHMARKS, "all": (*TARGETS, *OTHERS)}
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Names: {', '.join(known)}.")
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    names = parser.parse_args().names
+    if unknown := [name for name in names if name not in known]:
+        parser.error(f"there is no benchmark {unknown[0]}. {parser.epilog}")
+
     signlang.register()
     bpy.ops.preferences.addon_enable(module="io_anim_bvh")
-    print("| Job | SignLang | Blender | Ratio | Target |\n|---|---|---|---|---|")
+    print("| Job | SignLang | Baseline | Ratio | Target |\n|---|---|---|---|---|")
     missed = False
-    for benchmark in BENCHMARKS:
-        if names and benchmark.__name__ not in names:
-            continue
-        with tempfile.TemporaryDirectory() as folder:
-            for result in benchmark(Path(folder)):
-                stock = (
-                    f"{result.baseline * 1e3:.0f} ms | {result.baseline / result.seconds:.1f}x"
-                    if result.baseline
-                    else "|"
-                )
-                target = (
-                    f"{result.ratio}x"
-                    if result.ratio
-                    else f"{result.limit * 1e3:.0f} ms"
-                    if result.limit
-                    else ""
-                )
-                verdict = "" if result.met else ", missed"
-                print(
-                    f"| {result.job} | {result.seconds * 1e3:.1f} ms | {stock} | {target}{verdict} |",
-                    flush=True,
-                )
-                missed |= not result.met
+    with tempfile.TemporaryDirectory() as bytecode:
+        # Commands start from bytecode, as installed ones do, even where writing it is switched off.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = bytecode
+        for benchmark in [each for name in names for each in known[name]] or TARGETS:
+            with tempfile.TemporaryDirectory() as folder:
+                for result in benchmark(Path(folder)):
+                    print(_row(result), flush=True)
+                    missed |= not result.met
     return int(missed)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

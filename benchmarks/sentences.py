@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from measuring import REAL_SIGNS, Result, cold, empty_scene, median_seconds
+from measuring import REAL_SIGNS, Result, cold, empty_scene, median_seconds, with_signer
 
+import signlang
 from signlang.signlang_addon.scene.actions import curves_of
 from signlang.signlang_addon.scene.render import quiet
 
@@ -36,8 +37,12 @@ def _stock_sentence() -> None:
     assert all(a.frame_end == b.frame_start for a, b in pairwise(track.strips))
 
 
+def signs_at_hand() -> Path | str:
+    return REAL_SIGNS if REAL_SIGNS.is_dir() else "demo-asl"
+
+
 def _build(text: str) -> None:
-    bpy.ops.signlang.import_signs(directory=str(REAL_SIGNS))
+    bpy.ops.signlang.import_signs(directory=str(signs_at_hand()))
     bpy.ops.signlang.build_sentence(sentence=text)
 
 
@@ -56,25 +61,18 @@ def ten_signs(_folder: Path) -> Iterator[Result]:
         yield Result(f"Ten real signs to strips, {name}", ours, stock, ratio)
 
 
-def _long_sentence(count: int) -> str:
-    """Real signs, each use trimmed differently so that no two share their work."""
-    glosses = [path.stem for path in sorted(REAL_SIGNS.glob("*.bvh"))]
+def long_sentence(count: int) -> str:
+    """Each use has a speed of its own, so that no two share their work."""
+    glosses = sorted(entry.gloss for entry in signlang.open_lexicon(signs_at_hand()))
     return " ".join(f"{glosses[n % len(glosses)]}(speed={1 + n / 1000})" for n in range(count))
 
 
-def _with_signer() -> None:
-    cold()
-    bpy.ops.signlang.add_signer()
-
-
 def long_passages(_folder: Path) -> Iterator[Result]:
-    if not REAL_SIGNS.is_dir():
-        return
     seconds, memory = {}, {}
     for count in (30, 300):
-        text = _long_sentence(count)
-        seconds[count] = median_seconds(lambda text=text: _build(text), _with_signer, runs=3)
-        _with_signer()
+        text = long_sentence(count)
+        seconds[count] = median_seconds(lambda text=text: _build(text), with_signer, runs=3)
+        with_signer()
         tracemalloc.start()
         with quiet():
             _build(text)
@@ -92,11 +90,9 @@ def long_passages(_folder: Path) -> Iterator[Result]:
 
 
 def rebuilding(_folder: Path) -> Iterator[Result]:
-    if not REAL_SIGNS.is_dir():
-        return
     for count in (10, 300):
-        _with_signer()
-        _build(_long_sentence(count))
+        with_signer()
+        _build(long_sentence(count))
         editor, speeds = (
             bpy.context.object.signlang_editor,
             iter([0.5, 1.4, 0.6, 1.5, 0.7, 1.6, 0.8] * 2),
@@ -122,3 +118,17 @@ def _edits(editor: Any, count: int, speeds: Iterator[float]) -> Iterator[Result]
         yield Result(
             f"Rebuild {count} signs after {name}", median_seconds(edit, lambda: None), limit=limit
         )
+
+
+def playback(_folder: Path) -> Iterator[Result]:
+    """Blender's own work for a frame: the strips, the bones and the meshes, without drawing."""
+    for count in (10, 300):
+        with_signer()
+        _build(long_sentence(count))
+        for name, change in (("as strips", list), ("baked", bpy.ops.signlang.bake)):
+            change()
+            frames = iter(range(100, 200))
+            seconds = median_seconds(
+                lambda frames=frames: bpy.context.scene.frame_set(next(frames)), list, runs=100
+            )
+            yield Result(f"Play a frame of {count} signs, {name}", seconds, limit=1 / 30)
