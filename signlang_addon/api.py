@@ -5,19 +5,16 @@ Blender is imported only inside the functions that need it, since loading it tak
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import jobs
-from .batch.running import batch
-from .capturing import LiveTake, Setup, capture
 from .errors import SignLangError
 from .exports import RIGS, SentenceFile
-from .finding import lookup
 from .formats import bone_map_json, elan, face_track_json
 from .formats.lexicon_edits import add_files, add_stretches, save_cells
 from .formats.rules import read_rules
-from .lessons import Site, lessons
 from .making import add_hanim, convert, export, import_sentence, make, read_sentence, whole_clip
 from .motion.roles import ROLES, Side
 from .reading import FilePath, clip_reader, open_lexicon, opened, paths_of
@@ -33,6 +30,10 @@ from .video import Video
 if TYPE_CHECKING:
     import bpy
 
+    from .batch.running import batch
+    from .capturing import LiveTake, Setup, capture
+    from .finding import lookup
+    from .lessons import Site, lessons
     from .workbench import Workbench
 
 __all__ = [
@@ -70,6 +71,24 @@ __all__ = [
     "split",
     "workbench",
 ]
+
+
+# Most jobs need none of these modules, so each is imported when it is first asked for.
+_ELSEWHERE = {
+    "batch": ".batch.running",
+    "LiveTake": ".capturing",
+    "Setup": ".capturing",
+    "capture": ".capturing",
+    "lookup": ".finding",
+    "Site": ".lessons",
+    "lessons": ".lessons",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _ELSEWHERE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_ELSEWHERE[name], __package__), name)
 
 
 def in_out_points(lexicon: Lexicon | FilePath, gloss: str) -> tuple[float, float]:
