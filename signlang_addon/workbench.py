@@ -355,8 +355,8 @@ class Workbench:
         store_bone_map(self.armature, dict(bone_map_json.read(path)))
 
     def bake_steps(self) -> Iterator[float]:
-        """As `bake`, a frame at a time, yielding the share that is done."""
-        self.baked = yield from baking.bake(Rig.of(self.armature))
+        """As `bake`, yielding the share that is done."""
+        self.baked = yield from baking.bake(Rig.of(self.armature), self._frames())
 
     def bake(self) -> "bpy.types.Action":
         """All sentences with their corrections as the active Action, until they are next changed."""

@@ -1,7 +1,7 @@
 """Record a character as the scene plays it, and hand it to Blender's exporters."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +11,15 @@ import numpy as np
 from ..errors import SignLangError
 from ..motion.recording import Recording
 from ..motion.vector import Array
-from . import preview, properties
+from . import properties
 from .actions import scene_fps
 from .armature import Rig
 from .posing import restore_transforms, transforms
 from .render import quiet
+from .stand_ins import played, spare_scene
 from .state import decode
-from .strips import OWNER
 
 Armature = bpy.types.Object  # for modules that must not import Blender
-
-_STRETCH = 120  # frames that one stand-in plays
 
 
 def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
@@ -52,10 +50,7 @@ def _matrices(collection: Any, name: str) -> Array:
 
 
 def record(rig: Rig, frames: range) -> Recording:
-    """Play these frames, with constraints, drivers and control points.
-
-    Stand-ins play them in a scene of their own, so the user's is neither changed nor evaluated.
-    """
+    """Play these frames, with constraints, drivers and control points."""
     armature, bones = rig.object, rig.object.data.bones
     names, placement = armature.pose.bones.keys(), np.array(armature.matrix_world)
     rest = placement @ _matrices(bones, "matrix_local")[list(map(bones.find, names))]
@@ -66,24 +61,18 @@ def record(rig: Rig, frames: range) -> Recording:
         key: np.empty((len(frames), len(key.key_blocks)), np.float32) for key in faces.values()
     }
     with ExitStack() as stack:
-        scene = bpy.data.scenes.new("SignLang recording")
-        stack.callback(bpy.data.scenes.remove, scene)
-        scene.render.fps, scene.render.fps_base = rig.scene.render.fps, rig.scene.render.fps_base
+        scene = stack.enter_context(spare_scene(rig.scene))
         for mesh in faces:
             unbent = bpy.data.objects.new(mesh.name, mesh.data)
             stack.callback(bpy.data.objects.remove, unbent)
             scene.collection.objects.link(unbent)
-        for first in range(0, len(frames), _STRETCH):
-            stretch = frames[first : first + _STRETCH]
-            with _stand_in(armature, scene, stretch) as stand_in:
-                for row, frame in enumerate(stretch, first):
-                    scene.frame_set(frame)
-                    graph = scene.view_layers[0].depsgraph
-                    played = stand_in.evaluated_get(graph)
-                    posed = np.array(played.matrix_world) @ _matrices(played.pose.bones, "matrix")
-                    moves[row] = posed @ from_rest
-                    for key, own in weights.items():
-                        key.evaluated_get(graph).key_blocks.foreach_get("value", own[row])
+        for row, now in enumerate(stack.enter_context(closing(played(armature, scene, frames)))):
+            moves[row] = (
+                np.array(now.matrix_world) @ _matrices(now.pose.bones, "matrix") @ from_rest
+            )
+            graph = scene.view_layers[0].depsgraph
+            for key, own in weights.items():
+                key.evaluated_get(graph).key_blocks.foreach_get("value", own[row])
     face = {
         mesh.name: {
             block.name: weights[key][:, i] * (not block.mute)
@@ -96,29 +85,6 @@ def record(rig: Rig, frames: range) -> Recording:
     return Recording(
         armature.name, placement, tuple(names), parents, rest, moves, face, scene_fps(rig.scene)
     )
-
-
-@contextmanager
-def _stand_in(
-    armature: bpy.types.Object, scene: bpy.types.Scene, frames: range
-) -> Iterator[bpy.types.Object]:
-    """A copy without our strips of other times: for each frame, Blender goes through all strips."""
-    copy = armature.copy()
-    try:
-        copy.hide_viewport = False
-        for track in list(copy.animation_data.nla_tracks) if copy.animation_data else ():
-            strips = list(track.strips)
-            if track.name == preview.TRACK:
-                track.is_solo, track.mute = False, True
-            elif all(strip.action and OWNER in strip.action for strip in strips):
-                earlier = [strip for strip in strips if strip.frame_end < frames[0]]
-                later = [strip for strip in strips if strip.frame_start > frames[-1]]
-                for strip in earlier[:-1] + later[1:]:  # the nearest may hold their poses
-                    track.strips.remove(strip)
-        scene.collection.objects.link(copy)
-        yield copy
-    finally:
-        bpy.data.objects.remove(copy)
 
 
 def change(stack: ExitStack, owner: Any, name: str, value: Any) -> None:

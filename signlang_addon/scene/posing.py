@@ -14,25 +14,36 @@ from ..motion.roles import Side
 from ..motion.skeleton import Clip
 from ..motion.vector import Array
 from .armature import Rig
+from .stand_ins import played, spare_scene
 
 Switches = tuple[tuple[str, str, float], ...]
 
 
 def present_pose(rig: Rig) -> Clip:
     """The pose bones' own transforms, with any change that has not been keyed yet."""
-    bones = rig.object.pose.bones
-    matrices = transforms(rig)[[bones.find(name) for name in rig.skeleton.names]].swapaxes(1, 2)
-    turns = matrices[:, :3, :3] / np.maximum(
-        np.linalg.norm(matrices[:, :3, :3], axis=1, keepdims=True), 1e-9
-    )
-    return rig.clip_from_bones(
-        quat.positive(quat.from_matrix(turns))[None], matrices[None, :, :3, 3]
-    )
+    return _as_clip(rig, transforms(rig)[None])
+
+
+def played_poses(rig: Rig, frames: range) -> Clip:
+    """The pose bones' own transforms in each of these frames. The scene stays at its frame."""
+    with spare_scene(rig.scene) as scene:
+        return _as_clip(rig, np.array(list(map(_bases, played(rig.object, scene, frames)))))
+
+
+def _as_clip(rig: Rig, bases: Array) -> Clip:
+    matrices = bases[:, list(map(rig.object.pose.bones.find, rig.skeleton.names))].swapaxes(2, 3)
+    axes = matrices[..., :3, :3]
+    turns = axes / np.maximum(np.linalg.norm(axes, axis=-2, keepdims=True), 1e-9)
+    return rig.clip_from_bones(quat.positive(quat.from_matrix(turns)), matrices[..., :3, 3])
 
 
 def transforms(rig: Rig) -> Array:
-    flat = np.empty(16 * len(rig.object.pose.bones), np.float32)
-    rig.object.pose.bones.foreach_get("matrix_basis", flat)
+    return _bases(rig.object)
+
+
+def _bases(armature: bpy.types.Object) -> Array:
+    flat = np.empty(16 * len(armature.pose.bones), np.float32)
+    armature.pose.bones.foreach_get("matrix_basis", flat)
     return flat.reshape(-1, 4, 4).astype(float)
 
 
