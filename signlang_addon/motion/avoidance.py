@@ -13,7 +13,7 @@ from .reaching import placed_hands
 from .roles import FINGERS, SIDES, Side, arm_roles, other, sided
 from .skeleton import Clip, World
 from .skin import Skin
-from .vector import Array, X, Y, cross, dot, length, smoothstep, unit
+from .vector import Array, X, Y, cross, distances, dot, length, smoothstep, unit
 
 _TOLERANCE = 0.001
 _MARGIN = 0.004  # that a push leaves, since the balls are only roughly the skin
@@ -80,7 +80,7 @@ class Arms:
         rough = {
             side: self.body.landmarks(self.world, [side + part for part in parts]) for side in SIDES
         }
-        if length(rough["right"][:, :, None] - rough["left"][:, None]).min() < 0.14 * size:
+        if distances(rough["right"], rough["left"]).min() < 0.14 * size:
             return False
         return (
             self.skin.clearance(np.concatenate([rough[side] for side in sides], axis=1))[0].min()
@@ -97,12 +97,7 @@ class Arms:
     def in_each_other(self) -> Array:
         """How deep each of the right arm's balls is in each of the left's."""
         (right, right_radii), (left, left_radii) = (self.balls[side] for side in SIDES)
-        squares = (
-            dot(right, right)[:, :, None]
-            + dot(left, left)[:, None]
-            - 2 * right @ left.swapaxes(1, 2)
-        )
-        return right_radii[:, None] + left_radii - np.sqrt(np.maximum(squares, 0))
+        return right_radii[:, None] + left_radii - distances(right, left)
 
 
 def cleared(body: Body, clip: Clip) -> Clip:

@@ -15,7 +15,7 @@ from .reaching import PlacedHand, placed_hands
 from .roles import SIDES, Side
 from .skeleton import Clip, World
 from .skin import Skin
-from .vector import Array, X, Y, dot, length, smoothstep, unit
+from .vector import Array, X, Y, distances, dot, length, smoothstep, unit
 
 # Metres on a body of usual size: up to the first a thing touches, and from the second it is free.
 _HANDS = (0.05, 0.24)
@@ -216,17 +216,18 @@ class _Meeting(NamedTuple):
     ) -> "_Meeting | None":
         if length(theirs["right"].wrist - theirs["left"].wrist).min() > (_HANDS[1] + 0.3) * size:
             return None
-        before, now = (
-            (hands["right"].joints[:, :, None] - hands["left"].joints[:, None]).reshape(
-                len(turn), -1, 3
-            )
-            for hands in (theirs, ours)
-        )
-        weights, nearest = _softmin(length(before) / size, 0.004, blur=0.5)
+        apart = distances(theirs["right"].joints, theirs["left"].joints)
+        weights, nearest = _softmin(apart.reshape(len(turn), -1) / size, 0.004, blur=0.5)
         pull = _gradual(1 - smoothstep(nearest, *_HANDS), fps)
         if not pull.any():
             return None
-        before, now = (np.einsum("fp,fpi->fi", weights, gaps) for gaps in (before, now))
+        of_right, of_left = (
+            weights.reshape(apart.shape).sum(axis=axis)[:, None] for axis in (2, 1)
+        )
+        before, now = (
+            (of_right @ hands["right"].joints - of_left @ hands["left"].joints)[:, 0]
+            for hands in (theirs, ours)
+        )
         change = quat.rotate(turn[:, 0], before) * scale - now
         return cls(ours["right"].wrist - ours["left"].wrist + change, pull)
 

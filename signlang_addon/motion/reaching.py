@@ -12,7 +12,7 @@ from .hand import Hand, hand_roles, measure_hand, shape_from_bones, with_shape
 from .roles import SIDES, Side, arm_roles, sided
 from .skeleton import Clip, World
 from .twist import with_twist_spread
-from .vector import Array, length
+from .vector import Array, distances, length
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class PlacedHand:
 
     def gap_to(self, other: "PlacedHand") -> Array:
         """The least distance between the skins of two hands; negative where they overlap."""
-        apart = length(self.balls[:, :, None] - other.balls[:, None])
+        apart = distances(self.balls, other.balls)
         return (apart - self.hand.ball_radii[:, None] - other.hand.ball_radii).min(axis=(1, 2))
 
 
@@ -109,6 +109,8 @@ class Reacher:
             rotation = sided(
                 self.side, within_range(reach.elbow, reach.wrist, sided(self.side, placed.rotation))
             )
+            if quat.angle(quat.relative(placed.rotation, rotation)).max() < 1e-9:
+                break
             turned = replace(placed, rotation=rotation)
             placed = turned.moved(placed.turned(pivot) - turned.turned(pivot))
         return placed

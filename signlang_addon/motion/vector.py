@@ -33,6 +33,12 @@ def length(v: Array) -> Array:
     return np.sqrt(dot(v, v))
 
 
+def distances(a: Array, b: Array) -> Array:
+    """From each of (..., m, 3) points to each of (..., n, 3), as (..., m, n)."""
+    squares = dot(a, a)[..., None] + dot(b, b)[..., None, :] - 2 * a @ b.swapaxes(-1, -2)
+    return np.sqrt(np.maximum(squares, 0))
+
+
 def unit(v: Array) -> Array:
     """Scale to length 1. A zero vector stays zero."""
     return v / np.maximum(length(v), TINY)[..., None]

@@ -138,7 +138,9 @@ class _Track:
                 gap = (hull_at(self.reacher.body, key.place).clearance(trial.balls)[0] - radii).min(
                     axis=1
                 )
-            away = np.maximum(away - gap, -0.04 * size)
+            before, away = away, np.maximum(away - gap, -0.04 * size)
+            if np.abs(away - before).max() < 1e-8:
+                break
         return placed.moved(normal * away[:, None])
 
     def _between(
