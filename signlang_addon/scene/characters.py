@@ -9,6 +9,7 @@ from ..motion.bone_map import BoneMap
 from ..motion.naming import find_roles
 from ..resources import DATA
 from .armature import Rig, activate, store_bone_map
+from .scripts import appending
 
 SIGNER = DATA / "signer.blend"
 
@@ -71,7 +72,7 @@ def import_file(path: Path, animated: bool = False) -> list[bpy.types.Object]:
 def _import(path: Path, animated: bool) -> None:
     suffix = path.suffix.lower()
     if suffix == ".blend":
-        with bpy.data.libraries.load(str(path)) as (available, wanted):
+        with appending(path) as (available, wanted):
             wanted.objects = available.objects
         shapes = {
             bone.custom_shape for thing in wanted.objects if thing.pose for bone in thing.pose.bones

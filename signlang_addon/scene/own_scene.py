@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from . import scripts
 from .nodes import surface_nodes
 from .render import quiet
 from .stage import OURS, discarding, working_in
@@ -77,7 +78,7 @@ def adopting(path: Path) -> Iterator[None]:
     if not any(thing.type in _START_UP for thing in added.values()) and not _has_world(path):
         return
     with discarding():
-        with bpy.data.libraries.load(str(path)) as (available, wanted):
+        with scripts.appending(path) as (available, wanted):
             wanted.scenes, worlds = available.scenes, list(available.worlds)
             wanted.worlds = available.worlds
         if not wanted.scenes:
@@ -96,7 +97,7 @@ def adopting(path: Path) -> Iterator[None]:
             _copy_settings(getattr(theirs, group), getattr(scene, group))
         world = dict(zip(wanted.worlds, worlds, strict=True)).get(theirs.world)
     if world:
-        with bpy.data.libraries.load(str(path)) as (_, wanted):
+        with scripts.appending(path) as (_, wanted):
             wanted.worlds = [world]
         scene.world = wanted.worlds[0]
 
@@ -121,7 +122,8 @@ def _rendered(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
 def _copy_settings(source: Any, target: Any) -> None:
     for field in sorted(source.bl_rna.properties, key=lambda f: f.identifier != "view_transform"):
         name = field.identifier
-        settable = not field.is_readonly and field.type != "POINTER"
+        # The shading system would run the file's own shader programs.
+        settable = not field.is_readonly and field.type != "POINTER" and name != "shading_system"
         if settable and getattr(source, name) != getattr(target, name):
             with suppress(TypeError):  # a choice that this Blender does not offer
                 setattr(target, name, getattr(source, name))
@@ -133,7 +135,7 @@ def save_copy(armature: bpy.types.Object, path: Path) -> tuple[str, str, str, st
         bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False)
     context = bpy.context
     # Scripts that were not allowed to run here must not run in the copy either.
-    trusted = context.preferences.filepaths.use_scripts_auto_execute and not bpy.app.autoexec_fail
+    trusted = scripts.are_running()
     return str(path), context.scene.name, context.view_layer.name, armature.name, trusted
 
 
