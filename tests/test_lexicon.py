@@ -145,3 +145,31 @@ def test_real_letters_are_trimmed_to_the_raised_hand_and_j_and_z_keep_their_stro
         travel[entry.gloss] = distance(np.diff(wrist[first : last + 1], axis=0)).sum()
     assert min(travel.pop(gloss) for gloss in ("J", "Z", "HELLO")) > 0.2
     assert max(travel.values()) < 0.1
+
+
+def test_only_a_plain_yes_is_a_review_while_any_mark_anchors(own_signs):
+    cells = {"NAHA": "ＹＥＳ", "RAIN": "pending", "DREAM": "?", "STILL": "No", "NAGOYA": ""}
+    rows = "".join(f"{gloss},{cell},{cell}\n" for gloss, cell in cells.items())
+    (own_signs / "lexicon.csv").write_text("gloss,reviewed,anchored\n" + rows, encoding="utf-8")
+    entries = [signlang.open_lexicon(own_signs)[gloss] for gloss in cells]
+    assert [entry.flag("reviewed") for entry in entries] == [True, False, False, False, None]
+    assert [entry.flag("anchored") for entry in entries] == [True, True, True, False, None]
+
+
+def test_spellings_of_one_topic_are_one_topic(own_signs):
+    table = "gloss,topic\nNAHA,Café\nRAIN,CAFE\u0301\nDREAM,ｃａｆé\n"
+    (own_signs / "lexicon.csv").write_text(table, encoding="utf-8")
+    lexicon = signlang.open_lexicon(own_signs)
+    assert (lexicon.topics, len(lexicon.search("", "Café"))) == (["Café"], 3)
+
+
+@pytest.mark.parametrize("end", ['"1,250"', "1.250"])
+def test_milliseconds_with_a_thousands_mark_are_not_guessed_at(end, own_signs):
+    (own_signs / "index.csv").write_text(f"path,start,end\nRAIN.bvh,0,{end}\n")
+    with pytest.raises(signlang.SignLangError, match="row 2: write 'end' with no thousands mark"):
+        signlang.open_lexicon(own_signs)
+
+
+def test_rules_are_found_in_any_letter_case(own_signs):
+    (own_signs / "Rules.TOML").write_text('[replace]\ndrizzle = "RAIN"')
+    assert signlang.gloss("drizzle", own_signs)[0].notation == "RAIN"

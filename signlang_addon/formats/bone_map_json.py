@@ -2,10 +2,10 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
-from ..errors import SignLangError
 from ..motion.bone_map import BoneMap
-from .files import read_text, staged
+from .files import read_json, staged
 
 FORMAT = 1
 FOR_A_FOLDER = "bones.json"
@@ -21,20 +21,14 @@ def beside(path: Path, whole_folder: bool = False) -> Path | None:
 
 
 def read(path: Path) -> BoneMap:
-    try:
-        data = json.loads(read_text(path, 1).content)
-    except (ValueError, RecursionError) as error:
-        raise SignLangError(f"{path}: this is not JSON: {error}.") from error
-    bones = data.get("bones") if isinstance(data, dict) else None
-    if not isinstance(bones, dict) or not all(
-        isinstance(bone, str | None) for bone in bones.values()
-    ):
-        raise SignLangError(
-            f'{path}: a bone map is written as {{"format": 1, "bones": {{"rightHand": "hand.R"}}}}.'
-        )
-    if data.get("format", FORMAT) != FORMAT:
-        raise SignLangError(f"{path}: format {data['format']} needs a newer SignLang.")
-    return tuple((role, bone or "") for role, bone in bones.items())
+    def bones(data: Any) -> BoneMap:
+        for role, bone in data["bones"].items():
+            if not isinstance(bone, str | None):
+                raise TypeError(f"{role} needs a name in quotes")
+        return tuple((role, bone or "") for role, bone in data["bones"].items())
+
+    form = 'a bone map is written as {"format": 1, "bones": {"rightHand": "hand.R"}}'
+    return read_json(path, 1, FORMAT, form, bones)
 
 
 def write(path: Path, bones: BoneMap) -> None:

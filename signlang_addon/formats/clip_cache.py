@@ -15,9 +15,9 @@ from ..motion.bone_map import BoneMap
 from ..motion.skeleton import Clip, Skeleton
 from ..motion.vector import Array
 from .files import read_bytes, staged
+from .references import MAX_MEGABYTES, parts_of
 
 _VERSION = b"1"  # raise it when conversion changes
-MAX_MEGABYTES = 2000
 T = TypeVar("T")
 
 
@@ -49,9 +49,9 @@ def kept(path: Path, **arrays: Any) -> None:
 
 def converted(path: Path, convert: Callable[[Path], Converted]) -> Converted:
     digest = hashlib.blake2b(_VERSION + read_bytes(path, MAX_MEGABYTES), digest_size=16)
-    for buffers in sorted(path.parent.glob("*.bin")) if path.suffix.lower() == ".gltf" else ():
-        with suppress(OSError):
-            digest.update(f"{buffers.name}{buffers.stat().st_mtime_ns}".encode())
+    for part in parts_of(path):
+        with suppress(OSError, ValueError):
+            digest.update(str(part.stat().st_mtime_ns).encode())
     place = cache_folder() / f"{digest.hexdigest()}.npz"
     result = recalled(place, _read)
     if result is None:

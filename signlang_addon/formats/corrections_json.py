@@ -3,14 +3,15 @@
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ..errors import SignLangError
-from ..motion.corrections import RoleCorrections
+from ..motion.corrections import AT_END, RoleCorrections
 from ..motion.roles import SLOT
 from ..signing.lexicon import gloss_key
-from .files import read_text, staged
+from .files import read_json, staged
+from .locking import held
 
 FORMAT = 1
 
@@ -28,39 +29,29 @@ def path_for(clip: Path, gloss: str) -> Path:
 
 def read(path: Path) -> tuple[RoleCorrections, frozenset[str]]:
     """The corrections, and the digests of the edits that they came from."""
-    try:
-        data = json.loads(read_text(path, 100, "utf-8").content)
-        if data["format"] > FORMAT:
-            raise SignLangError(f"{path}: format {data['format']} needs a newer SignLang.")
-        tables = [
-            (entry["role"], np.array(entry["keys"], dtype=float)) for entry in data["corrections"]
-        ]
-        digests = frozenset(map(str, data.get("from", ())))
-        for role, keys in tables:
-            if (
-                role not in SLOT
-                or keys.ndim != 2
-                or keys.shape[1] != 5
-                or not np.isfinite(keys).all()
-            ):
-                raise ValueError(f"'{role}' needs to be a body role with keys of five numbers")
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise SignLangError(f"{path}: this is no file of corrections: {error}.") from error
-    return tuple(
-        (role, tuple((key[0], tuple(key[1:])) for key in keys.tolist())) for role, keys in tables
-    ), digests
+    return read_json(path, 100, FORMAT, "this is no file of corrections", _corrections)
+
+
+def _corrections(data: Any) -> tuple[RoleCorrections, frozenset[str]]:
+    found = []
+    for entry in data["corrections"]:
+        role, keys = entry["role"], np.array(entry["keys"], dtype=float)
+        if role not in SLOT or keys.shape[1:] != (5,) or not (np.abs(keys) <= AT_END).all():
+            raise ValueError(f"'{role}' needs to be a body role with keys of five numbers")
+        if not np.allclose(np.linalg.norm(keys[:, 1:], axis=1), 1, atol=0.05):
+            raise ValueError(f"a key of '{role}' is no rotation")
+        found.append((role, tuple((key[0], tuple(key[1:])) for key in keys.tolist())))
+    return tuple(found), frozenset(map(str, data.get("from", ())))
 
 
 def append(path: Path, corrections: RoleCorrections, digest: str) -> None:
     """Add corrections, which apply after those that the file has."""
-    earlier, digests = read(path) if path.exists() else ((), frozenset())
-    head = json.dumps({"format": FORMAT, "from": sorted({*digests, digest})})[:-1]
-    entries = [
-        json.dumps({"role": role, "keys": [[time, *turn] for time, turn in points]})
-        for role, points in (*earlier, *corrections)
-    ]
-    with staged([path]) as (draft,):
-        draft.write_text(
-            f'{head}, "corrections": [\n' + ",\n".join(entries) + "\n]}\n",
-            encoding="utf-8",
-        )
+    with held(path.parent), staged([path]) as (draft,):
+        earlier, digests = read(path) if path.exists() else ((), frozenset())
+        head = json.dumps({"format": FORMAT, "from": sorted({*digests, digest})})[:-1]
+        entries = [
+            json.dumps({"role": role, "keys": [[time, *turn] for time, turn in points]})
+            for role, points in (*earlier, *corrections)
+        ]
+        text = f'{head}, "corrections": [\n' + ",\n".join(entries) + "\n]}\n"
+        draft.write_text(text, encoding="utf-8")

@@ -8,8 +8,10 @@ from xml.etree.ElementTree import Element, SubElement
 
 from ..errors import SignLangError, near_matches
 from . import xml_tree
+from .files import read_bytes
 
 MAX_MEGABYTES = 200
+MAX_NODES = 2_000_000
 _SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
@@ -24,8 +26,8 @@ class Annotation(NamedTuple):
 
 class Document:
     def __init__(self, path: Path) -> None:
-        data = xml_tree.read_bytes(path, MAX_MEGABYTES)
-        self.path, self.root = path, xml_tree.parse(data, path, "an ELAN file")
+        data = read_bytes(path, MAX_MEGABYTES)
+        self.path, self.root = path, xml_tree.parse(data, path, "an ELAN file", MAX_NODES)
         self.tiers = {tier.get("TIER_ID", ""): tier for tier in self.root.iter("TIER") if len(tier)}
         self.properties = {
             entry.get("NAME"): entry.text for entry in self.root.iterfind("HEADER/PROPERTY")

@@ -1,10 +1,9 @@
 """Corrections to which shape keys make which expression, as JSON."""
 
-import json
 from pathlib import Path
+from typing import Any
 
-from ..errors import SignLangError
-from .files import read_text
+from .files import read_json
 
 FORMAT = 1
 
@@ -15,21 +14,11 @@ def beside(rig: Path) -> Path | None:
 
 
 def read(path: Path) -> dict[str, dict[str, float]]:
-    try:
-        data = json.loads(read_text(path, 1).content)
-        if data.get("format", FORMAT) != FORMAT:
-            raise SignLangError(f"{path}: format {data['format']} needs a newer SignLang.")
+    def face(data: Any) -> dict[str, dict[str, float]]:
         return {
             name: {key: float(weight) for key, weight in keys.items()}
             for name, keys in data["face"].items()
         }
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
-        example = '{"format": 1, "face": {"q": {"Brows up": 1}}}'
-        raise SignLangError(f"{path}: a face map is written as {example} ({error}).") from error
+
+    form = 'a face map is written as {"format": 1, "face": {"q": {"Brows up": 1}}}'
+    return read_json(path, 1, FORMAT, form, face)

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ..errors import SignLangError
 from ..motion.vector import Array
-from .files import read_text
+from .files import read_json
 
 FORMAT = 1
 
@@ -19,24 +19,15 @@ def path_for(clip: Path) -> Path:
 
 def read(path: Path, frames: int) -> dict[str, Array]:
     """Each shape key's weight in each of the clip's frames."""
-    try:
-        data = json.loads(read_text(path, 200, "utf-8").content)
-        if data["format"] > FORMAT:
-            raise SignLangError(f"{path}: format {data['format']} needs a newer SignLang.")
-        face = {name: np.array(weights, dtype=float) for name, weights in data["weights"].items()}
-        for name, weights in face.items():
-            if weights.shape != (frames,) or not np.isfinite(weights).all():
-                raise ValueError(f"'{name}' needs a number for each of the clip's {frames} frames")
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
-        raise SignLangError(f"{path}: this is not the clip's face: {error}.") from error
-    return face
+
+    def weights(data: Any) -> dict[str, Array]:
+        face = {name: np.array(own, dtype=float) for name, own in data["weights"].items()}
+        for name, own in face.items():
+            if own.shape != (frames,) or not (np.abs(own) <= 1000).all():
+                raise ValueError(f"'{name}' needs a weight for each of the clip's {frames} frames")
+        return face
+
+    return read_json(path, 200, FORMAT, "this is not the clip's face", weights)
 
 
 def write(path: Path, face: Mapping[str, Array]) -> None:

@@ -1,16 +1,20 @@
 """Reading text, and writing files so that they appear whole or not at all."""
 
+import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from charset_normalizer import from_bytes
 
 from ..errors import SignLangError
+
+MAX_LISTS = 3_000_000  # in a JSON file, where each takes twenty times its bytes to hold
+T = TypeVar("T")
 
 
 class Text(NamedTuple):
@@ -19,13 +23,17 @@ class Text(NamedTuple):
     warnings: tuple[str, ...]
 
 
+def check_size(path: Path, size: int, megabytes: int) -> None:
+    if size > megabytes * 1_000_000:
+        raise SignLangError(f"{path}: the file is larger than the limit of {megabytes} MB.")
+
+
 def read_bytes(path: Path, megabytes: int) -> bytes:
     """Read a file of at most the given size."""
     try:
         if not path.is_file():
             raise SignLangError(f"{path}: there is no such file.")
-        if path.stat().st_size > megabytes * 1_000_000:
-            raise SignLangError(f"{path}: the file is larger than the limit of {megabytes} MB.")
+        check_size(path, path.stat().st_size, megabytes)
         return path.read_bytes()
     except OSError as error:
         raise SignLangError(f"{path}: cannot be read: {error.strerror}.") from error
@@ -48,6 +56,23 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None) -> Text:
     guess = f"{path}: not UTF-8, so it was read as {match.encoding}. If names look wrong, give the encoding."
     certain = match.encoding == "ascii" or match.encoding.startswith("utf")
     return Text(str(match), match.encoding, () if certain else (guess,))
+
+
+def read_json(path: Path, megabytes: int, newest: int, form: str, read: Callable[[Any], T]) -> T:
+    """Read one of our own JSON files. `form` says how it is written, in case `read` stumbles."""
+    text = read_text(path, megabytes).content.removeprefix("\ufeff")
+    if text.count("[") + text.count("{") > MAX_LISTS:
+        raise SignLangError(f"{path}: it has more than the limit of {MAX_LISTS:,} lists.")
+    try:
+        data = json.loads(text)
+        if float(data.get("format", newest)) > newest:
+            raise SignLangError(f"{path}: format {data['format']} needs a newer SignLang.")
+        return read(data)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise SignLangError(f"{path}: this is not JSON: {error}.") from error
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise SignLangError(f"{path}: {form} ({cause}).") from error
 
 
 @contextmanager

@@ -6,8 +6,6 @@ from pathlib import Path
 from ..errors import SignLangError
 from .table import Table
 
-MAX_ROWS = 1_000_000
-
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -28,8 +26,6 @@ class JobList:
 def read(path: Path, text: bool = False, encoding: str | None = None) -> JobList:
     """A bad row spoils only itself. With `text`, the column `sentence` is ordinary text too."""
     table = Table.read(path, ("id",), encoding)
-    if len(table.rows) > MAX_ROWS:
-        raise SignLangError(f"{path}: the list has more than the limit of {MAX_ROWS:,} rows.")
     rows = []
     for index, cells in table.records(strict=False):
         # Beside its text, a sentence is the draft that someone has corrected.

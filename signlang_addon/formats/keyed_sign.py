@@ -50,7 +50,7 @@ def _read_line(line: str, keys: dict[Side, list[Key]]) -> None:
         if int(version[1]) > FORMAT:
             raise SignLangError(f"format {version[1]} needs a newer SignLang.")
         return
-    match = re.fullmatch(r"(\d*[.,]?\d+)\s+(right|left|both)\b:?(.*)", line)
+    match = re.fullmatch(r"((?:\d*[.,])?\d+)\s+(right|left|both)\b:?(.*)", line)
     if not match:
         raise SignLangError("a key begins with its seconds and its hand, such as '0.3 right'.")
     seconds = float(match[1].replace(",", "."))
@@ -79,7 +79,7 @@ def _one_of(word: str, known: Collection[str], what: str) -> str:
 
 def _number(word: str, most: float) -> float:
     word = word.replace(",", ".").removesuffix("cm")
-    if not re.fullmatch(r"\d*\.?\d+", word) or float(word) > most:
+    if not re.fullmatch(r"(\d*\.)?\d+", word) or float(word) > most:
         raise SignLangError(f"a number from 0 to {most:g} is expected, not '{word}'.")
     return float(word)
 

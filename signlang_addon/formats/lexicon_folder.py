@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import time
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -65,9 +66,7 @@ def other_index(folder: Path, names: Sequence[str], encoding: str | None) -> dic
         if not (file := cells.get("path", "").replace("\\", "/")).startswith(prefix):
             continue
         try:
-            start, end, priority = (
-                number(cells, column, "a number") or 0 for column in ("start", "end", "priority")
-            )
+            start, end, priority = (_plain(cells, name) for name in ("start", "end", "priority"))
         except SignLangError as error:
             raise SignLangError(f"{table.place(index)}: {error}") from None
         key = gloss_key(gloss := cells.get("glosses") or cells.get("words") or Path(file).stem)
@@ -119,6 +118,18 @@ def number(
     if not 0 <= value < math.inf:
         raise SignLangError(f"'{column}' must be {what}, not '{cells[column]}'.")
     return value
+
+
+def _plain(cells: Mapping[str, str], column: str) -> float:
+    """In milliseconds, 1,250 could as well be a thousand times as much as 1.25."""
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cells.get(column, "")):
+        raise SignLangError(f"write '{column}' with no thousands mark, not as '{cells[column]}'.")
+    return number(cells, column, "a number") or 0
+
+
+@remembered(1024)
+def _topic_key(topic: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", topic).casefold().split())
 
 
 class _Folder:
@@ -183,6 +194,7 @@ def _lexicon(folder: Path, names: tuple[str, ...], reader: Reader, *_version: in
     clips, table = _Folder(folder, names), index_of(folder, names, reader.encoding)
     entries: dict[str, Entry] = {}
     rows: dict[str, str] = {}
+    topics: dict[str, str] = {}  # the first spelling of each
     used, warnings = set(), list(table.warnings)
     for place, cells, rough, languages in _rows(folder, names, table, reader.encoding):
         gloss = gloss_of(cells)
@@ -190,6 +202,8 @@ def _lexicon(folder: Path, names: tuple[str, ...], reader: Reader, *_version: in
         if not key:
             warnings.append(f"{place}: the row has no gloss and no file, and is left out.")
             continue
+        if "topic" in cells:
+            cells["topic"] = topics.setdefault(_topic_key(cells["topic"]), cells["topic"])
         try:
             if key in entries and cells != entries[key].details:
                 raise SignLangError(f"{gloss} already stands in {rows[key].rpartition(', ')[2]}.")

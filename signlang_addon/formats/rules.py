@@ -29,6 +29,8 @@ MAX_MEGABYTES = 2
 
 _SLOT = re.compile(r"\{(\w+)(?::([^{}+]+))?(\+?)\}")
 _USE = re.compile(rf"(?:IX:)?(?:fs-)?{SLOT.pattern}[^{{}}]*|[^{{}}]+")
+# tomllib takes minutes over a name of very many dotted parts.
+_DEEP_NAME = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){50}""")
 _KINDS = {
     str: "text in quotes",
     int: "a whole number",
@@ -41,8 +43,8 @@ _NO_RULES = Rules()
 
 def read_rules(folder: Path) -> Rules:
     """A lexicon's rules. With no file, words are looked up as they stand, or else spelled."""
-    path = folder / FILE
-    return _parsed(path, read_text(path, MAX_MEGABYTES)) if path.exists() else _NO_RULES
+    path = next(folder.glob("".join(f"[{c}{c.upper()}]" for c in FILE)), None)  # in any case
+    return _parsed(path, read_text(path, MAX_MEGABYTES)) if path else _NO_RULES
 
 
 class _Table:
@@ -68,7 +70,7 @@ class _Table:
         return value
 
     def choice(self, name: str, choices: tuple[str, ...]) -> Any:
-        if (value := self.get(name, choices[0])) not in choices:
+        if (value := self.get(name, choices[0]).lower()) not in choices:
             raise self.fault(name, f"must be {' or '.join(map(repr, choices))}, not '{value}'.")
         return value
 
@@ -107,6 +109,8 @@ class _Table:
 
 @remembered(8)
 def _parsed(path: Path, text: Text) -> Rules:
+    if _DEEP_NAME.search(text.content):
+        raise SignLangError(f"{path}: a name has more than the limit of 50 dotted parts.")
     try:
         values = tomllib.loads(text.content.removeprefix("\ufeff") + "\n")  # for a line number
     except (ValueError, RecursionError) as error:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..capture.readings import MAX_RECORDS, Readings
 from ..errors import SignLangError
 from . import sensor_csv, slhuman
-from .files import read_text
+from .files import check_size, read_text
 
 MAX_MEGABYTES = 200
 _LINE_END = re.compile(r"\r\n|\r(?!\Z)|\n")  # a return at the very end may be half of a pair
@@ -33,11 +33,9 @@ class SensorFile:
         return len(self._records.rows)
 
     def _take_in(self, text: str) -> None:
-        *lines, self._rest = _LINE_END.split(self._rest + text)
-        if (
-            len(self) + len(lines) / self._records.LINES > 1.01 * MAX_RECORDS
-            or len(self._rest) > 1e6
-        ):
+        room = (1.01 * MAX_RECORDS - len(self)) * self._records.LINES
+        *lines, self._rest = _LINE_END.split(self._rest + text, maxsplit=int(room) + 1)
+        if len(lines) > room or len(self._rest) > 1e6:
             raise SignLangError(
                 f"{self.path}: it is longer than the limit of {MAX_RECORDS:,} records."
             )
@@ -62,10 +60,7 @@ class SensorFile:
         try:
             if (size := self.path.stat().st_size) < self._offset:
                 raise SignLangError(f"{self.path}: the file was begun anew.")
-            if size > MAX_MEGABYTES * 1_000_000:
-                raise SignLangError(
-                    f"{self.path}: it is larger than the limit of {MAX_MEGABYTES} MB."
-                )
+            check_size(self.path, size, MAX_MEGABYTES)
             self._decoder = self._decoder or codecs.getincrementaldecoder(
                 self._encoding or "utf-8-sig"
             )("replace")

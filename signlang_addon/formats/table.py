@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,6 +13,7 @@ from ..errors import SignLangError
 from .files import Text, read_text, staged
 
 MAX_MEGABYTES = 50
+MAX_ROWS = 1_000_000
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30  # the most that can stand above the header
 
@@ -51,12 +53,14 @@ class Table:
             )
         # A title can be a column's name too, so a row with several columns beats one with one.
         header, _, separator = min(found, key=lambda row: (row[1] == -1, row[:2]))
-        rows = list(_rows(path, text.content, separator))
+        rows = list(islice(_rows(path, text.content, separator), MAX_ROWS + 1))
+        if len(rows) > MAX_ROWS:
+            raise SignLangError(f"{path}: the table has more than the limit of {MAX_ROWS:,} rows.")
         if text.content.count('"') % 2 and rows[-1] and "\n" in rows[-1][-1]:
             raise SignLangError(f"{path}, row {len(rows)}: a quotation mark is not closed.")
         table = cls(path, rows, header, separator, kept, text.warnings)
-        names = [name for name in table.columns if name]
-        if twice := next((name for name in names if names.count(name) > 1), None):
+        names = Counter(name for name in table.columns if name)
+        if twice := next((name for name in names if names[name] > 1), None):
             raise SignLangError(f"{path}, row {header + 1}: the column '{twice}' stands twice.")
         return table
 

@@ -1,24 +1,21 @@
 """What a VRM file says of its own bones and expressions, beyond what a glTF importer reads."""
 
-import json
-import struct
 from pathlib import Path
 
 from ..motion.bone_map import BoneMap
 from ..motion.roles import SLOT
+from .references import gltf_document
 
 _OLD_THUMB = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}  # of VRM 0
 
 
 def humanoid(path: Path) -> tuple[BoneMap, dict[str, str]]:
     """The bone of each role, and the node that carries each expression; nothing for other files."""
+    data = gltf_document(path)[0]
     try:
-        with path.open("rb") as file:
-            magic, _, _, size, _ = struct.unpack("<4s4I", file.read(20))
-            data = json.loads(file.read(size)) if magic == b"glTF" else {}
         extensions, names = (
             data.get("extensions", {}),
-            [node.get("name", "") for node in data.get("nodes", [])],
+            [str(node.get("name", "")) for node in data.get("nodes", [])],
         )
         own = (
             extensions.get("VRMC_vrm_animation")
@@ -37,7 +34,7 @@ def humanoid(path: Path) -> tuple[BoneMap, dict[str, str]]:
             tuple((role, names[bone["node"]]) for role, bone in bones.items() if role in SLOT),
             {name: names[entry["node"]] for name, entry in expressions.items() if "node" in entry},
         )
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, struct.error):
+    except (LookupError, TypeError, AttributeError):
         return (), {}  # the importer says what is wrong with the file
 
 

@@ -10,17 +10,10 @@ from ..errors import SignLangError
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def read_bytes(path: Path, megabytes: int) -> bytes:
-    try:
-        if path.stat().st_size > megabytes * 1_000_000:
-            raise SignLangError(f"{path}: the file is larger than the limit of {megabytes} MB.")
-        return path.read_bytes()
-    except OSError as error:
-        raise SignLangError(f"{path}: cannot be read: {error.strerror}.") from error
-
-
-def parse(data: bytes, path: Path, kind: str) -> ElementTree.Element:
+def parse(data: bytes, path: Path, kind: str, most: int) -> ElementTree.Element:
     """`kind` is what the file should be, such as "an ELAN file". No DTD is read."""
+    if data.count(b"<") - data.count(b"</") > most:
+        raise SignLangError(f"{path}: it has more than the limit of {most:,} nodes.")
 
     def refuse(name: str, *_: object) -> None:
         raise SignLangError(f"{path}: the XML entity '{name}' is not read. Write its text out.")

@@ -13,6 +13,15 @@ from ..motion.body import Body
 from ..motion.take import Take
 
 POINTING_GLOSS = "IX"
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "ja", "wahr", "oui", "vrai", "はい", "是"), True)
+_ANSWERS |= dict.fromkeys(
+    ("no", "n", "false", "0", "-", "nein", "falsch", "non", "faux", "いいえ", "否"), False
+)
+
+
+def yes_or_no(cell: str) -> bool | None:
+    """Nothing for an empty cell, or for one such as "pending", which is no plain answer."""
+    return _ANSWERS.get(unicodedata.normalize("NFKC", cell).strip().casefold())
 
 
 @remembered(16384)
@@ -33,8 +42,10 @@ class Entry:
 
     def flag(self, column: str) -> bool | None:
         """A column of yes and no. Nothing if it is empty."""
-        value = self.details.get(column, "").casefold()
-        return value not in ("no", "n", "false", "0", "-", "いいえ", "否") if value else None
+        cell = self.details.get(column, "")
+        if cell and yes_or_no(cell) is None:
+            return column != "reviewed"  # any mark anchors a sign, but only a yes is a review
+        return yes_or_no(cell)
 
 
 class Reader(Protocol):

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from itertools import combinations, zip_longest
+from itertools import chain, combinations, islice, zip_longest
 from typing import Any
 
 from ..caches import remembered
 from ..errors import SignLangError, near_matches
 from .expressions import marker
 from .lexicon import POINTING_GLOSS, Lexicon, gloss_key
-from .sentence import HELD_ARM, INFLECTIONS, Item, Pause, Point, Sentence, Sign, Spelled
+from .sentence import HELD_ARM, INFLECTIONS, MAX_ITEMS, Item, Pause, Point, Sentence, Sign, Spelled
 from .space import PLACE_NAMES
 from .spelling import PREFIX, letters
 
 MAX_CHARACTERS = 500_000
 MAX_TOKEN = 500
+MAX_SPANS = 50  # inside one another
+_MOST_MARKS = 8  # of pauses, that are tried as part of one word
 
 _TOKEN = re.compile(r"(?:\([^()]*\)|\S)+")  # brackets may hold spaces
 _OPTIONS = re.compile(r"(.+)\(([^()]*)\)((?:@[\w-]+)?\+*)", re.DOTALL)
@@ -52,6 +55,8 @@ def parse(
                 if opening := _OPENING.fullmatch(piece):
                     faces.append("")  # so that its bracket is no second fault
                     faces[-1] = marker(opening[1]).written
+                    if len(faces) > MAX_SPANS:
+                        raise SignLangError(f"the limit is {MAX_SPANS} spans inside one another.")
                 elif piece == "]":
                     if not faces:
                         raise SignLangError("a span is closed that was not opened.")
@@ -66,13 +71,14 @@ def parse(
                     )
         except SignLangError as error:
             faults.append(f"Word {place}, '{token[:60]}': {error}")
-            if len(faults) == 10:
-                break
+        if len(faults) == 10 or len(items) > MAX_ITEMS:
+            break
+    sentence = Sentence(tuple(items))
     if faces and not faults:
         faults.append(f"The span '[{faces[-1]}:' is not closed.")
     if faults:
         raise SignLangError("\n".join(faults))
-    return Sentence(tuple(items))
+    return sentence
 
 
 def _pieces(token: str, lexicon: Lexicon) -> list[str]:
@@ -90,19 +96,21 @@ class Reader:
 
     lexicon: Lexicon
     places: tuple[str, ...]
+    hints: bool = True  # whether a refusal names near matches, which take long to find
 
     def items(self, token: str) -> Iterator[Item]:
         """The items of one token, which pause marks may be stuck to."""
         while token:
             # Glosses can contain marks too, so the longest beginning that reads as an item wins.
-            marks = [found.start(1) for found in _PAUSE_MARK.finditer(token) if found[1]]
-            for end in reversed([*marks, len(token)]):
-                try:
-                    item = self._item(token[:end]) if end else Pause(_PAUSES[token[0]])
+            marks = (found.start(1) for found in _PAUSE_MARK.finditer(token) if found[1])
+            shortest, *longer = islice(chain(marks, [len(token)]), _MOST_MARKS + 1)
+            for end in reversed(longer):
+                with suppress(SignLangError):
+                    item = replace(self, hints=False)._item(token[:end])
                     break
-                except SignLangError:
-                    if not marks or end == marks[0]:
-                        raise
+            else:
+                end = shortest
+                item = self._item(token[:end]) if end else Pause(_PAUSES[token[0]])
             yield item
             token = token[end or 1 :]
 
@@ -125,7 +133,12 @@ class Reader:
         return Sign(**self._sign(name), **given | arms)
 
     def arm(self, gloss: str) -> str:
-        return HELD_ARM if gloss.casefold() == HELD_ARM else self.lexicon[gloss].gloss
+        return HELD_ARM if gloss.casefold() == HELD_ARM else self._gloss(gloss)
+
+    def _gloss(self, name: str) -> str:
+        if not self.hints and name not in self.lexicon:
+            raise SignLangError(f"there is no sign '{name}'.")
+        return self.lexicon[name].gloss
 
     def _sign(self, name: str) -> dict[str, Any]:
         if name in self.lexicon:
@@ -153,7 +166,7 @@ class Reader:
                     "origin": self._target(origin),
                     "place": self._target(goal),
                 }
-        return {"gloss": self.lexicon[name].gloss}
+        return {"gloss": self._gloss(name)}
 
     def place(self, name: str) -> str:
         if name.casefold() not in self.places and name not in self.lexicon:
@@ -174,7 +187,7 @@ class Reader:
         if name not in self.lexicon and name.casefold().startswith(PREFIX):
             letters(name[len(PREFIX) :], self.lexicon)
             return PREFIX + name[len(PREFIX) :]
-        gloss = self.lexicon[name].gloss
+        gloss = self._gloss(name)
         return gloss.upper() if gloss in self.places else gloss
 
 

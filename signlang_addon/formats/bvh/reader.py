@@ -19,6 +19,7 @@ from .numbers import read_rows
 
 MAX_MEGABYTES = 500
 MAX_JOINT_FRAMES = 30_000_000
+MAX_LINES = 5_000_000
 FPS_RANGE = (1.0, 10_000.0)
 
 _BEGINNING = re.compile(r"\s*(hierarchy|root)\b", re.IGNORECASE)
@@ -47,6 +48,8 @@ def _parse(text: str, fps: float | None) -> tuple[Clip, Hierarchy, list[str]]:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not _BEGINNING.match(text):
         raise Fault(1, _what_it_is(text[:500].strip()))
+    if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
+        raise Fault(MAX_LINES, f"the limit is {MAX_LINES:,} lines.")
     motion = _MOTION.search(text)
     head = text[: motion.start()] if motion else text.rstrip()
     hierarchy = parse_hierarchy(head, motion is not None)

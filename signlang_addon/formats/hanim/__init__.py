@@ -9,7 +9,7 @@ from ...errors import SignLangError
 from ...motion.body import Body
 from ...motion.character import Character, Skin
 from ...motion.recording import Recording
-from .. import xml_tree
+from ..files import read_bytes
 from . import vrml, x3d
 from .reader import character_in
 from .writer import scene_of
@@ -27,7 +27,7 @@ def write(path: Path, title: str, body: Body, skin: Skin, recording: Recording) 
 
 def read(path: Path) -> Character:
     """No other file is opened, and no script is run."""
-    data = xml_tree.read_bytes(path, MAX_MEGABYTES)
+    data = read_bytes(path, MAX_MEGABYTES)
     try:
         if data.startswith(b"\x1f\x8b"):  # as VRML often is, under its usual suffix
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_MEGABYTES * 1_000_000 + 1)

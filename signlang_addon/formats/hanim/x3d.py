@@ -3,7 +3,6 @@
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
-from ...errors import SignLangError
 from .. import xml_tree
 from .nodes import HANIM, MAX_NODES, Node, Scene, written_field
 
@@ -44,9 +43,7 @@ def write(path: Path, scene: Scene) -> None:
 
 
 def read(data: bytes, path: Path) -> Node:
-    root, named = xml_tree.parse(data, path, "an X3D file"), dict[str, Node]()
-    if sum(1 for _ in root.iter()) > MAX_NODES:
-        raise SignLangError(f"{path}: it has more than the limit of {MAX_NODES:,} nodes.")
+    root, named = xml_tree.parse(data, path, "an X3D file", MAX_NODES), dict[str, Node]()
 
     def fill(node: Node, elements: Element, where: str = "") -> Node:
         for element in elements:
