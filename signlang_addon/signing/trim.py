@@ -18,6 +18,7 @@ _RISE = 0.12  # the least that a hand comes up from rest to sign
 _STILL_SPEED = 0.11  # metres a second
 _STILL_DRIFT = 0.04
 _SETTLING = 0.16  # the farthest that a hand travels into place once it is up
+_BETWEEN_STROKES = 0.8  # seconds near rest, beyond which what came before was a false start
 
 _LEADING_HOLD, _TRAILING_HOLD, _STATIC_SIGN = 0.1, 0.2, 0.4  # seconds that are kept
 
@@ -79,6 +80,19 @@ class _Path:
         sunk = self.height[top] - self.height[stop] > _SETTLING / 2
         return top if beyond > _SETTLING or (stop > top and sunk) else stop
 
+    def first_stroke(self, fps: float) -> int | None:
+        """The frame at which the hand sets off, if it comes back to rest and soon sets off again.
+
+        Rest is then a place in the sign, and the way from there is a stroke, not a preparation.
+        """
+        away = length(self.points[:, 0] - self.points[0, 0])
+        out = np.flatnonzero(away > _RISE)
+        for gap in np.flatnonzero(np.diff(out) > 1) if self.starts_at_rest() else ():
+            if away[out[gap] : out[gap + 1]].min() < _RISE / 2:
+                soon = out[gap + 1] - out[gap] < _BETWEEN_STROKES * fps
+                return int(np.flatnonzero(away[: out[0]] < _STILL_DRIFT / 4)[-1]) if soon else None
+        return None
+
     def hold(self, frames: slice, fps: float) -> int:
         """For how many of these frames the hand stays as it is at first."""
         points, still = self.points[frames], self.speed[frames] < _STILL_SPEED
@@ -114,7 +128,8 @@ def find_in_out(take: Take) -> tuple[float, float]:
     hands = [paths[side] for side in _taking_part(paths)]
     if all(_effort(hand) <= 1 for hand in hands):  # a sign of the head or the body alone
         return start, end
-    first = min(hand.arrival() for hand in hands)
+    strokes = (hand.first_stroke(clip.fps) for hand in hands)
+    first = min([*(hand.arrival() for hand in hands), *(at for at in strokes if at is not None)])
     last = len(clip) - 1 - min(hand[::-1].arrival() for hand in hands)
     if last - first < 0.1 * clip.fps < len(clip) - 1:  # one sweep up and down: keep its upper part
         height = np.max([hand.height for hand in hands], axis=0)
