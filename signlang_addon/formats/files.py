@@ -97,4 +97,5 @@ def staged(paths: Sequence[Path]) -> Iterator[list[Path]]:
                 os.replace(draft, target)
     except OSError as error:
         names = ", ".join(map(str, paths))
-        raise SignLangError(f"{names}: cannot be written: {error.strerror}.") from error
+        cause = error.strerror or str(error).strip()  # Blender's errors have no number
+        raise SignLangError(f"{names}: cannot be written: {cause}.") from error

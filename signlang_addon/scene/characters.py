@@ -24,7 +24,9 @@ def load_character(path: Path, bones: BoneMap = ()) -> Rig:
     rate = render.fps, render.fps_base  # which the FBX importer sets to the file's
     added = import_file(path)
     render.fps, render.fps_base = rate
-    armatures = [thing for thing in added if thing.type == "ARMATURE" and thing.data.bones]
+    # What a library override refers to comes along too, but is in no collection.
+    shown = (thing for thing in added if thing.users_collection)
+    armatures = [thing for thing in shown if thing.type == "ARMATURE" and thing.data.bones]
     if not armatures:
         raise SignLangError(f"{path}: the file has no armature.")
     for armature in armatures:
