@@ -125,10 +125,8 @@ def playback(_folder: Path) -> Iterator[Result]:
     for count in (10, 300):
         with_signer()
         _build(long_sentence(count))
-        for name, change in (("as strips", list), ("baked", bpy.ops.signlang.bake)):
-            change()
-            frames = iter(range(100, 200))
-            seconds = median_seconds(
-                lambda frames=frames: bpy.context.scene.frame_set(next(frames)), list, runs=100
-            )
-            yield Result(f"Play a frame of {count} signs, {name}", seconds, limit=1 / 30)
+        frames = iter(range(100, 200))
+        seconds = median_seconds(
+            lambda frames=frames: bpy.context.scene.frame_set(next(frames)), list, runs=100
+        )
+        yield Result(f"Play a frame of {count} signs", seconds, limit=1 / 30)

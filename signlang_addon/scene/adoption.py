@@ -28,9 +28,8 @@ class Adopted:
 def adopt(state: State, strips: list[Strip], new_uid: Callable[[], int]) -> Adopted:
     written = {span.owner: span for span in state.spans}
     own = [strip for strip in strips if strip.owner in written]
-    tracks = [strip.track for strip in own]
     # The sentence's track is where its transitions are; a dragged sign may have jumped off it.
-    home = [strip.track for strip in own if not written[strip.owner].leads] or tracks
+    home = [s.track for s in own if not written[s.owner].leads] or [s.track for s in own]
     track = home[0] if home and home[0] is home[-1] else max(home, key=home.count, default=None)
     own += [strip for strip in strips if strip.owner not in written and strip.track == track]
     adopted = Adopted(dict(state.by_uid), own, track, list(state.spans))

@@ -1,7 +1,7 @@
 """A composed sentence: segments that follow one another without gaps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -37,15 +37,15 @@ class Segment:
     mouth: str = ""  # the word that is mouthed with a sign
     language: str = ""
     targets: tuple[tuple[Side, Array], ...] = ()  # of a point
+    end: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.end = self.start + len(self.clip) - 1
 
     @property
     def leads(self) -> bool:
         """Whether it is a sign or a point, which has the say over the frames at its ends."""
         return self.kind not in ("transition", "hold")
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.clip) - 1
 
 
 class Utterance(NamedTuple):

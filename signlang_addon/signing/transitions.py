@@ -133,7 +133,9 @@ def _weights(frames: int, leaving: int, arriving: int, fps: float, noise: float)
         return (1 + apart + apart**2 / 3) * np.exp(-apart) + 10
 
     gap = np.arange(frames + 1) / fps
-    weights = np.linalg.solve(likeness(known) + noise * np.eye(len(known)), likeness(gap)).T
+    # np.linalg.solve would wake threads, even for so few numbers, that then spin beside us.
+    variances, modes = np.linalg.eigh(likeness(known))
+    weights = likeness(gap).T @ modes / (variances + noise) @ modes.T
     # Far from both clips the process tends to a mean of its own. Each end's pose takes its place.
     progress, own = smoothstep(gap / gap[-1])[:, None], np.eye(len(known))
     ends = (1 - progress) * own[leaving - 1] + progress * own[leaving]
