@@ -129,18 +129,24 @@ class Clip:
     def world(self, joints: Iterable[int] | None = None) -> World:
         """Forward kinematics. Given `joints`, only they and their ancestors are valid."""
         wanted = None if joints is None else tuple(joints)
-        rotations, positions = self.world_rotations(wanted), self.translations.copy()
-        inner, above, lineages = _paths(self.skeleton, wanted)
-        positions[:, inner] = quat.rotate(rotations.take(above, 1), positions.take(inner, 1))
-        positions[:, inner] = lineages @ positions
-        return World(rotations, positions)
+        rotations = self.world_rotations(wanted)
+        positions = self.translations.swapaxes(0, 1).copy()  # a joint's frames are added in one row
+        inner, above = _inner(self.skeleton, wanted)
+        bones = quat.rotate(rotations.take(above, 1), self.translations.take(inner, 1))
+        positions[inner] = bones.swapaxes(0, 1)
+        for below, above in self._steps(wanted):
+            positions[below] += positions.take(above, 0)
+        return World(rotations, positions.swapaxes(0, 1).copy())
 
     def world_rotations(self, joints: Iterable[int] | None = None) -> Array:
         """The rotations of `world`, alone."""
-        rotations, steps = self.rotations.copy(), _doublings if len(self) < _FEW_FRAMES else levels
-        for below, above in steps(self.skeleton, None if joints is None else tuple(joints)):
+        rotations = self.rotations.copy()
+        for below, above in self._steps(None if joints is None else tuple(joints)):
             rotations[:, below] = quat.mul(rotations.take(above, 1), rotations.take(below, 1))
         return rotations
+
+    def _steps(self, wanted: tuple[int, ...] | None) -> list[tuple[Array, Array]]:
+        return (_doublings if len(self) < _FEW_FRAMES else levels)(self.skeleton, wanted)
 
 
 def joined(clips: Sequence[Clip]) -> Clip:
@@ -151,15 +157,10 @@ def joined(clips: Sequence[Clip]) -> Clip:
 
 
 @remembered(256)
-def _paths(skeleton: Skeleton, wanted: tuple[int, ...] | None) -> tuple[Array, Array, Array]:
-    """The needed joints that have a parent, those parents, and which bones add up to each joint."""
-    steps, lineages = levels(skeleton, wanted), np.eye(len(skeleton))
-    for level, parents in steps:
-        lineages[level] += lineages[parents]
-    inner, above = (
-        np.concatenate([np.zeros(0, int), *(step[i] for step in steps)]) for i in (0, 1)
-    )
-    return inner, above, lineages[inner]
+def _inner(skeleton: Skeleton, wanted: tuple[int, ...] | None) -> tuple[Array, Array]:
+    """The needed joints that have a parent, and those parents."""
+    inner = np.concatenate([np.zeros(0, int), *(level for level, _ in levels(skeleton, wanted))])
+    return inner, np.array(skeleton.parents)[inner]
 
 
 @remembered(256)
