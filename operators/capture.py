@@ -164,6 +164,7 @@ class SIGNLANG_OT_record(_LiveVerb, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         _destination(context, context.window_manager.signlang_capture.gloss)
+        Studio.broken = False  # what broke the last take need not break this one
         takes.catch_up()
         if Studio.broken:
             raise SignLangError(Studio.problem)
@@ -180,12 +181,14 @@ class SIGNLANG_OT_stop_recording(_LiveVerb, LongVerb, bpy.types.Operator):
     def steps(self, context: bpy.types.Context) -> Iterator[float]:
         gloss, live = context.window_manager.signlang_capture.gloss, Studio.live
         takes.catch_up()
-        if len(live.file) == live.start:
+        if not live.recorded:
             live.start = None
             raise SignLangError(Studio.problem or "No record has come since Record.")
         # Until it is saved the take goes on, so that a refusal can be put right.
         folder = _destination(context, gloss)
-        take, saved = filed(live.recording(), folder, gloss)
+        take, saved = filed(
+            live.recording(*[live.broken_off(Studio.problem)] * Studio.broken), folder, gloss
+        )
         live.start, Studio.last = None, saved
         Studio.last = yield from _shares(looked_up(take, saved, folder))
         _show_result(self, bpy.context, folder)

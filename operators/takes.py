@@ -97,7 +97,9 @@ def catch_up() -> bool:
 def show() -> None:
     """Pose the signer as in the latest record. Nothing is keyed."""
     armature = _armature()
-    if Studio.broken or not len(Studio.live.file) or not armature or armature.mode == "EDIT":
+    if not Studio.broken and not len(Studio.live.log):
+        Studio.problem = Studio.live.passed_over
+    if Studio.broken or not len(Studio.live.log) or not armature or armature.mode == "EDIT":
         return
     try:
         rig = Rig.of(armature)

@@ -27,9 +27,7 @@ class SIGNLANG_PT_capture(SignPanel, bpy.types.Panel):
             for name in ("stance", "arm", "rate", "mirrored") if body else ():
                 body.prop(settings, name)
         else:
-            records = pgettext_iface("{}: {} records").format(
-                live.file.path.name, len(live.file) - (live.start or 0)
-            )
+            records = pgettext_iface("{}: {} records").format(live.path.name, live.recorded)
             layout.label(text=records, translate=False)
             row = layout.row(align=True)
             row.operator("signlang.take_stance")

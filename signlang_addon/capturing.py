@@ -17,15 +17,17 @@ from .errors import SignLangError
 from .finding import Match, ranking
 from .formats import footage, pose, sensors
 from .formats.files import staged
+from .formats.growing import GrowingText
 from .formats.lexicon_edits import add_take, check_new_gloss
 from .making import job_for
 from .motion.body import Body, signer_body
 from .motion.retarget import mirrored
+from .motion.roles import SIDES
 from .motion.skeleton import Clip
 from .motion.take import Take
 from .reading import FilePath, Progress, clip_reader, finished, open_lexicon, paths_of
-from .resources import DEMOS, lexicon_folder
-from .signing.lexicon import Entry
+from .resources import lexicon_folder
+from .signing.lexicon import Entry, Lexicon
 from .signing.sentence import check_range
 from .signing.trim import find_in_out
 from .video import Video
@@ -45,13 +47,14 @@ class Setup:
     python: str | None = None  # one that has MediaPipe
 
     def __post_init__(self) -> None:
-        check_range("The arm's length in centimetres", self.arm and self.arm * 100, 20, 100)
+        if self.arm is not None and not 0.2 <= self.arm <= 1:
+            raise SignLangError(f"An arm is from 20 cm to 1 m long, not {self.arm:g} m.")
         clip_reader(self.fps)
 
     def calibration(self, readings: Readings) -> Calibration:
         stance = None
         if self.stance:
-            stance = sensors.SensorFile(Path(self.stance), self.fps, self.encoding).read_whole()
+            stance = sensors.read(Path(self.stance), self.fps, self.encoding)
         return replace(calibrate(readings, stance), arm=self.arm)
 
 
@@ -77,7 +80,7 @@ def read_recording(
     if suffix not in RECORDINGS:
         raise SignLangError(f"{path}: a recording's name must end in {', '.join(RECORDINGS)}.")
     if suffix in sensors.SUFFIXES:
-        readings = sensors.SensorFile(path, setup.fps, setup.encoding).read_whole()
+        readings = sensors.read(path, setup.fps, setup.encoding)
         solve = partial(trackers.solve, readings, setup.calibration(readings))
         return RawTake(path, readings.fps, solve, setup)
     if suffix == ".pose":
@@ -110,6 +113,11 @@ def filed(recording: RawTake, folder: Path | None, gloss: str | None) -> tuple[T
         if folder and gloss
         else None
     )
+    wrists = take.body.places(
+        take.clip[:: 1 + len(take.clip) // 500], [f"{side}Hand" for side in SIDES]
+    )
+    if added and take.body.to_own(wrists)[..., 2].max() < -0.36:
+        warnings.append(f"No hand rises in {added}. Check that the take holds the sign.")
     if gloss and added != gloss.strip():
         warnings.append(f"The lexicon already has {gloss}, so this take is {added}.")
     return take, Captured(len(take.clip), *points, added, [], warnings)
@@ -132,7 +140,7 @@ def capture(
     outputs: FilePath | Iterable[FilePath] = (),
     rig: FilePath | None = None,
     setup: Setup | None = None,
-    lexicon: FilePath | None = None,
+    lexicon: Lexicon | FilePath | None = None,
     gloss: str | None = None,
     follow: float | None = None,
     video: Video | None = None,
@@ -146,15 +154,29 @@ def capture(
     records are read as they are written, until none comes for that many seconds.
     """
     path, setup, paths = Path(recording), setup or Setup(), paths_of(outputs)
-    folder = lexicon_folder(lexicon) if lexicon else None
+    folder = (
+        lexicon.folder
+        if isinstance(lexicon, Lexicon)
+        else lexicon_folder(lexicon)
+        if lexicon
+        else None
+    )
     landmarks = [output for output in paths if output.suffix.lower() == ".pose"]
     clips = [output for output in paths if output not in landmarks]
     # All that can be refused is refused before a performance that cannot be repeated.
     if landmarks and path.suffix.lower() not in footage.SUFFIXES:
         raise SignLangError(f"{landmarks[0]}: only a video has landmarks to keep.")
     check_range("The seconds of silence", follow, 0.1, 86_400)
+    if rig and not clips:
+        raise SignLangError(
+            f"{rig}: a rig is only for outputs. A lexicon's clips have the bundled signer's."
+        )
+    if (setup.stance or setup.arm) and path.suffix.lower() not in sensors.SUFFIXES:
+        raise SignLangError(f"{path}: a stance and an arm's length are only for sensor records.")
     if gloss is not None:
-        check_new_gloss(folder or lexicon_folder(DEMOS[0]), gloss)
+        if folder is None:
+            raise SignLangError("A gloss needs a lexicon, the folder that gets the sign.")
+        check_new_gloss(folder, gloss)
     elif folder:
         open_lexicon(folder, None, setup.encoding)
     job = (
@@ -162,15 +184,14 @@ def capture(
         if clips
         else None
     )
-    warnings = []
+    warnings: list[str] = []
     with staged(landmarks) as drafts:
         if job:
             job.protect([path])
         if follow is None:
             read = finished(read_recording(path, setup, drafts), progress)
         else:
-            warnings += (live := LiveTake(path, setup)).wait(follow)
-            read = live.recording()
+            read = LiveTake(path, setup).whole_take(follow)
         if job:
             with job.performer(read.fps) as performer:
                 take = read.on(performer.body)
@@ -185,60 +206,96 @@ def capture(
 
 
 class LiveTake:
-    """Follows sensor records while they are being written."""
+    """Follows sensor records while they are being written. The file need not be there yet.
+
+    Until `record`, only the latest records are kept, and damaged ones are passed over.
+    """
 
     _RECENT = 1.0  # seconds, across which a drop-out is bridged
 
     def __init__(self, path: FilePath, setup: Setup | None = None) -> None:
-        self.setup = setup or Setup()
-        self.file = sensors.SensorFile(Path(path), self.setup.fps, self.setup.encoding)
+        self.path, self.setup = Path(path), setup or Setup()
         self.start: int | None = None  # the first record of the take that is being recorded
-        self._calibration: Calibration | None = None
+        self.passed_over = ""  # the last refusal that did not stop the reading
         self._window = 16
+        self._begin()
+
+    def _begin(self) -> None:
+        self.log = sensors.SensorLog(self.path, self.setup.fps)
+        self._text = GrowingText(self.path, self.setup.encoding)
+        self._calibration: Calibration | None = None
+
+    @property
+    def recorded(self) -> int:
+        return 0 if self.start is None else len(self.log) - self.start
 
     def read_on(self) -> bool:
-        """Whether new records have come. After a refusal, those before it are still there."""
-        before = len(self.file)
-        self.file.read_on()
-        return len(self.file) > before
+        """Whether anything has come. After a refusal, the records before it are still there."""
+        if self.start is None and self._calibration:
+            self.log.keep_last(4 * self._window)
+        if (text := self._text.read_on()) is None:
+            if self.recorded:
+                raise SignLangError(f"{self.path}: the file was begun anew.")
+            self.start = self.start and 0
+            self._begin()
+            text = self._text.read_on()
+        if refusals := self.log.take_in(text or "", forgiving=self.start is None):
+            self.passed_over = refusals[-1]
+        return bool(text)
 
     @property
     def calibration(self) -> Calibration:
-        self._calibration = self._calibration or self.setup.calibration(self.file.readings())
+        self._calibration = self._calibration or self.setup.calibration(self.log.readings())
         return self._calibration
 
     def take_stance(self) -> None:
         """Calibrate on the latest records."""
-        latest = self.file.readings(slice(-max(1, self._window // 4), None))
+        latest = self.log.readings(slice(-max(1, self._window // 4), None))
         self._calibration = replace(calibrate(latest, latest), arm=self.setup.arm)
 
     def pose(self, body: Body) -> Clip:
         """The latest record, solved."""
-        recent = self.file.readings(slice(-self._window, None))
+        recent = self.log.readings(slice(-self._window, None))
         self._window = round(self._RECENT * recent.fps) + 1
         latest = trackers.latest_pose(recent, self.calibration, body)
         return mirrored(body, latest) if self.setup.mirrored else latest
 
     def record(self) -> None:
-        self.start = len(self.file)
+        self.start = len(self.log)
 
-    def recording(self) -> RawTake:
+    def recording(self, *warnings: str) -> RawTake:
         """All that has come since `record`."""
-        readings = self.file.readings(slice(self.start, None))
-        solve = partial(trackers.solve, readings, self.calibration)
-        return RawTake(self.file.path, readings.fps, solve, self.setup)
+        readings = self.log.readings(slice(self.start, None))
+        readings = replace(readings, warnings=(*readings.warnings, *warnings))
+        return RawTake(
+            self.path, readings.fps, partial(trackers.solve, readings, self.calibration), self.setup
+        )
 
-    def wait(self, quiet: float) -> list[str]:
-        """Read on until nothing comes for `quiet` seconds, or until Ctrl-C. Return why, if it broke off."""
-        last = time.monotonic()
+    def broken_off(self, error: object) -> str:
+        return f"{error} The {self.recorded} records before that are kept."
+
+    def whole_take(self, quiet: float) -> RawTake:
+        """The file from its start, once nothing has come for `quiet` seconds, or at Ctrl-C."""
+        self.read_on()
+        self.record()
+        last, found = time.monotonic(), self.log
+        warnings = [f"{self.passed_over} It was passed over."] * bool(self.passed_over)
         try:
             with suppress(KeyboardInterrupt):
                 while time.monotonic() - last < quiet:
-                    if (len(self.file) or self.file.path.exists()) and self.read_on():
-                        last = time.monotonic()
+                    last = time.monotonic() if self.read_on() else last
                     time.sleep(0.02)
+            ending = self.log.finish()
         except SignLangError as error:
-            if not len(self.file):
+            if not len(self.log):
                 raise
-            return [f"{error} The {len(self.file)} records before that are kept."]
-        return []
+            self.start = 0
+            ending = [self.broken_off(error)]
+        if not self.path.is_file() and not len(self.log):
+            raise SignLangError(f"{self.path}: no such file appeared in {quiet:g} s.")
+        if not self.recorded and len(self.log):
+            ending.append(
+                f"{self.path}: no record came while it was followed, so this is what it held before."
+            )
+        self.start = 0
+        return self.recording(*warnings * (self.log is found), *ending)

@@ -18,6 +18,8 @@ from .signing.lexicon import Entry, Lexicon
 from .signing.perform import in_out
 from .signing.trim import signing_hands
 
+_DUPLICATE = 0.33  # the demo's MOTHER and FATHER, which differ only in place, are 0.35 apart
+
 
 class Match(NamedTuple):
     entry: Entry
@@ -25,9 +27,7 @@ class Match(NamedTuple):
 
     @property
     def is_duplicate(self) -> bool:
-        return (
-            self.distance < 0.33
-        )  # the demo's MOTHER and FATHER, which differ only in place, are 0.35 apart
+        return self.distance < _DUPLICATE
 
 
 def lookup(
@@ -57,7 +57,8 @@ def ranking(
                 known[stamp] = sign_signature(stamps[stamp], lexicon.take(stamps[stamp].gloss))
             except SignLangError as error:
                 problems.append(str(error))
-            yield done, len(unread)
+            if len(unread) > 1:
+                yield done, len(unread)
     finally:  # what was read before a stop need not be read again
         if len(known) > had:
             signature_cache.write(lexicon.folder, known)

@@ -153,3 +153,50 @@ def test_the_sidebar_captures_a_file_and_shows_the_nearest_signs(signer, bpy, ow
     bpy.ops.signlang.capture(filepath=str(take), gloss="GREET")
     assert bpy.context.window_manager.signlang.entry.gloss == signer.signlang.previewed == "GREET"
     assert len(Studio.last.nearest) == len(signlang.open_lexicon(own_signs)) - 1
+
+
+def test_following_starts_over_with_a_device_that_begins_the_file_anew(hello, tmp_path):
+    path = tmp_path / "live.txt"
+    path.write_text(sensors.slhuman(sensors.stance(BODY, 3)))
+    device = threading.Timer(0.1, path.write_text, [hello[1].rstrip()])
+    device.start()
+    result = signlang.capture(path, follow=1.5)
+    device.join()
+    assert (result.frames, result.warnings) == (hello[0].frames, [])
+
+
+def test_damage_before_a_take_is_passed_over_and_damage_in_it_is_reported(
+    signer, bpy, hello, tmp_path
+):
+    from signlang.operators.takes import Studio
+
+    path, settings = tmp_path / "live.txt", bpy.context.window_manager.signlang_capture
+    bpy.context.scene.signlang.folder, settings.folder, settings.gloss = (
+        "demo-asl",
+        str(tmp_path / "own"),
+        "HI",
+    )
+    bpy.ops.signlang.follow(filepath=str(path))
+    with path.open("w", buffering=1) as file:
+        file.write(sensors.slhuman(sensors.stance(BODY, 4))[70:])
+        bpy.ops.signlang.record()
+        file.write(hello[1] + "garbage\n")
+        bpy.ops.signlang.stop_recording()
+        assert f"The {hello[0].frames} records before that are kept" in Studio.last.warnings[0]
+        bpy.ops.signlang.record()
+        file.write(hello[1])
+        bpy.ops.signlang.stop_recording()
+    assert (Studio.last.gloss, Studio.last.frames) == ("HI-2", hello[0].frames)
+
+
+@pytest.mark.parametrize("gloss", ["HELLO", "THANK-YOU", "HOUSE"])
+def test_a_noisy_take_at_15_records_a_second_is_trimmed_to_its_sign(tmp_path, gloss):
+    timeline = signlang.make(gloss, tmp_path / "unused.json")
+    for seed in range(4):
+        (tmp_path / "take.txt").write_text(
+            sensors.slhuman(sensors.worn(BODY, timeline.clip()[::2], 1, seed))
+        )
+        result, sign = signlang.capture(tmp_path / "take.txt"), timeline.segments[1]
+        assert (result.clip_in, result.clip_out) == pytest.approx(
+            (sign.start / 30, sign.end / 30), abs=0.12
+        )

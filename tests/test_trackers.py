@@ -1,6 +1,7 @@
 """Trackers and gloves: what was performed comes back, and a damaged file is refused by its line."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.capture.filtering import bridged, mended
-from signlang.signlang_addon.formats.sensors import SensorFile
+from signlang.signlang_addon.formats.sensors import read as read_records
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.hand import shape_of
@@ -225,7 +226,7 @@ TOUCHING = (
 
 def whole(folder, text, name="take.txt", encoding="utf-8"):
     (folder / name).write_bytes(text.encode(encoding))
-    return SensorFile(folder / name).read_whole()
+    return read_records(folder / name)
 
 
 def test_fields_may_touch_and_the_axes_are_the_papers(tmp_path):
@@ -333,3 +334,39 @@ def test_any_damage_gives_a_clip_or_our_error(body, performed, tmp_path, name):
         else:
             solved += bool(np.isfinite(take.clip.rotations).all())
     assert solved > 10
+
+
+@pytest.mark.parametrize(
+    ("columns", "factor", "cause"),
+    [
+        ("_(roll|pitch|yaw)", np.pi / 180, "degrees, not radians"),
+        ("_[xyz]$", 0.01, r"wrists are 0\.4 cm apart"),
+        ("_y$", -1, "signs behind the back"),
+        ("_[123]$", 10, "gloves' values must be degrees"),
+        ("time", 15, "must be in seconds"),
+    ],
+)
+def test_other_units_and_axes_are_refused_by_name(
+    body, performed, tmp_path, columns, factor, cause
+):
+    header, *rows = sensors.table(
+        sensors.after(sensors.stance(body, 5), sensors.worn(body, performed)), 15
+    )
+    factors = [factor if re.search(columns, name) else 1 for name in header]
+    rows = (np.array(rows, float) * factors).astype(str).tolist()
+    with pytest.raises(SignLangError, match=cause):
+        captured(tmp_path, sensors.csv_text([header, *rows]), "take.csv")
+
+
+def test_one_hand_in_a_table_saved_as_text_with_no_time(body, performed, tmp_path):
+    rows = sensors.table(
+        sensors.after(sensors.stance(body, 5), sensors.worn(body, performed)), 15, ["right"]
+    )
+    take, (warning,) = captured(tmp_path, sensors.csv_text([row[1:] for row in rows], "\t"))
+    assert "no column 'time'" in warning
+    assert (
+        length(
+            take.body.places(take.clip[7:], ARMS[:1]) - body.places(performed[2:], ARMS[:1])
+        ).max()
+        < 0.01
+    )

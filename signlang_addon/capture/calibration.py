@@ -7,13 +7,14 @@ import numpy as np
 
 from ..errors import SignLangError
 from ..motion import quat
-from ..motion.roles import SIDES, Side, sided
+from ..motion.roles import SIDES, Side, other, sided
 from ..motion.vector import Array, X, Z, length
 from .readings import Readings, Tracker
 
 _OPENING = 0.2  # seconds at the start of a take that may show the stance
 # A take's own opening is only roughly the stance. Within these, it says nothing new.
 _SAME_PLACE, _SAME_HEADING, _SAME_MOUNTING = 0.15, np.radians(20), np.radians(45)
+_USUAL_WIDTH = 0.4  # between hanging wrists
 _HANGING = {side: quat.from_axes(-Z, sided(side, X)) for side in SIDES}
 
 
@@ -59,6 +60,11 @@ def _held(readings: Readings, records: slice) -> dict[str, Tracker]:
         if (seen := tracker.seen[records]).any():
             position, rotation = (part[records][seen] for part in tracker)
             held[name] = Tracker(np.median(position, axis=0)[None], quat.mean(rotation)[None])
+    never = [side for side in SIDES if not readings.trackers[side].seen.any()]
+    if len(never) == 1 and other(never[0]) in held and readings.usual_stance is None:
+        # One hand says nothing of the heading, so the performer is taken to face along x.
+        place = held[other(never[0])].position + sided(never[0], X) * _USUAL_WIDTH
+        held[never[0]] = Tracker(place, _HANGING[never[0]][None])
     return held
 
 
@@ -67,10 +73,17 @@ def _hangs(stance: Mapping[str, Tracker], readings: Readings) -> bool:
     if not stance.keys() >= set(SIDES):
         return False
     right, left = (stance[side].position[0] for side in SIDES)
-    heights = (readings.trackers[side].position[:, 2] for side in SIDES)
-    lowest = min(np.nanquantile(own, 0.02) for own in heights)
+    heights = (readings.trackers[side].position[readings.trackers[side].seen, 2] for side in SIDES)
+    lowest = min(np.quantile(own, 0.02) for own in heights if len(own))
     level = abs(right[2] - left[2]) < 0.1 and min(right[2], left[2]) < lowest + 0.08
     return bool(level and 0.2 < length(right - left) < 0.9)
+
+
+def _apart(stance: Mapping[str, Tracker]) -> str:
+    if not stance.keys() >= set(SIDES):
+        return ""
+    apart = 100 * length(stance["right"].position - stance["left"].position)[0]
+    return f" The wrists are {apart:.3g} cm apart, if positions are centimetres as they must be."
 
 
 def calibrate(readings: Readings, stance: Readings | None = None) -> Calibration:
@@ -78,7 +91,7 @@ def calibrate(readings: Readings, stance: Readings | None = None) -> Calibration
     if stance is not None:
         if not _hangs(held := _held(stance, slice(None)), stance):
             raise SignLangError(
-                f"{stance.name}: this is no stance: both hands must hang level, beside the thighs."
+                f"{stance.name}: this is no stance: both hands must hang level at the sides.{_apart(held)}"
             )
         return Calibration.of(held)
     opening = _held(readings, slice(max(1, round(_OPENING * readings.fps))))
@@ -92,7 +105,7 @@ def calibrate(readings: Readings, stance: Readings | None = None) -> Calibration
     if readings.usual_stance is None:
         raise SignLangError(
             f"{readings.name}: the take does not begin with both arms hanging. Begin so, or give a "
-            "recording of that stance."
+            f"recording of that stance.{_apart(opening)}"
         )
     usual = Calibration.of(readings.usual_stance.trackers)
     if own is None or max(map(quat.angle, own.mountings.values())) > _SAME_MOUNTING:

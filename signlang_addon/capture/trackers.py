@@ -117,9 +117,19 @@ def solve(readings: Readings, calibration: Calibration, body: Body) -> Take:
     if not any(readings.trackers[side].seen.any() for side in SIDES):
         raise SignLangError(f"{readings.name}: no record has a reading for either hand.")
     space, arms, warnings = _Space(readings, calibration, body), {}, list(readings.warnings)
+    if space.moves and calibration.body is None:
+        warnings.append(
+            f"{readings.name}: the stance has no reading of the body's tracker, so it is not used."
+        )
     for side in SIDES:
         if readings.trackers[side].seen.any():
             arms[side], seen = _arm(readings, space, body, side)
+            _, back, up = arms[side].hand.wrist[seen].T / body.size
+            if (up > -0.3).any() and np.median(back[up > -0.3]) > 0.15:
+                raise SignLangError(
+                    f"{readings.name}: the {side} hand signs behind the back. x must point forward, "
+                    "y to the signer's left and z up, and the hands must not be swapped."
+                )
             warnings += lost_hand(readings.name, side, seen, readings.fps)
             own = reacher(body, side)
             beyond = length(sided(side, arms[side].hand.wrist) - own.girdle[1])[seen] - own.arm.span

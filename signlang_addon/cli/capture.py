@@ -1,6 +1,7 @@
 """The `capture` command."""
 
 import argparse
+import sys
 from typing import TYPE_CHECKING
 
 from ..errors import SignLangError
@@ -61,12 +62,12 @@ def _list(matches: "list[Match]") -> None:
 def run(options: argparse.Namespace) -> None:
     from .. import api
 
-    if options.gloss is not None and not options.lexicon:
-        raise SignLangError("--gloss needs --lexicon, the folder that gets the sign.")
     if not options.output and not options.lexicon:
         raise SignLangError("Give -o FILE, or --lexicon DIR and --gloss NAME.")
     arm = None if options.arm is None else options.arm / 100
     setup = api.Setup(options.stance, arm, options.mirrored, options.clip_fps, options.encoding)
+    if options.follow is not None:
+        print(f"Following {options.recording}. Ctrl-C ends the take.", file=sys.stderr, flush=True)
     taken = api.capture(
         options.recording,
         options.output,

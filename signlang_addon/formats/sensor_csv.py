@@ -25,6 +25,12 @@ _KNOWN = [
     *(f"{side}_{sensor}" for side in SIDES for sensor in GLOVE),
 ]
 _ABSENT = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
+TITLE_LINES = 40
+_SLOWEST = 4  # records a second; under that, the time must be in another unit
+
+
+def is_header(line: str) -> bool:
+    return bool(re.search(r"(?i)(^|[,;\t|])[\s\"]*(right|left)[ _-]+x[\s\"]*[,;\t|]", line))
 
 
 class Records:
@@ -40,17 +46,19 @@ class Records:
         self._warnings: tuple[str, ...] = ()
         self._line, self._time = 0, -np.inf
 
-    def feed(self, lines: Sequence[str]) -> None:
-        if self._table is None and any(line.strip() for line in lines):
-            self._table = Table.parse(
-                Path(self.name), Text("\n".join(lines[:40]), "utf_8", ()), _KEYS
-            )
-            self._read_header(self._table.columns, self._line + self._table.header + 1)
-            lines, self._line = lines[self._table.header + 1 :], self._line + self._table.header + 1
-        for line in lines:
-            self._line += 1
-            if self._table and line.strip(' \t,;|"'):
+    @property
+    def can_go_on(self) -> bool:
+        return self._table is not None
+
+    def feed(self, line: str) -> None:
+        self._line += 1
+        if self._table:
+            if line.strip(' \t,;|"'):
                 self._read_row(line, self._table)
+        elif is_header(line) or (self._line > TITLE_LINES and line.strip()):
+            table = Table.parse(Path(self.name), Text(line, "utf_8", ()), _KEYS)
+            self._read_header(table.columns, self._line)
+            self._table = table
 
     def _read_header(self, columns: list[str], line: int) -> None:
         self._columns = {name: columns.index(name) for name in _KNOWN if name in columns}
@@ -59,6 +67,11 @@ class Records:
             for name in columns
             if name not in _KNOWN and re.match("right|left|body|time", name)
         )
+        if "time" not in columns and not self.fps:
+            self._warnings += (
+                f"{self.name}: there is no column 'time', so {USUAL_RATE:g} rows are a second. "
+                "If not, give the rate.",
+            )
         for tracker in TRACKERS:
             given = {
                 part for part in (*_PLACE, *_ANGLES, *_QUATERNION) if f"{tracker}_{part}" in columns
@@ -101,6 +114,16 @@ class Records:
             unknown = np.full(len(rows), absent)
             return np.stack([known.get(f"{name}_{part}", unknown) for part in parts], axis=1)
 
+        angles = np.abs(np.nan_to_num(np.hstack([values(side, _ANGLES) for side in SIDES])))
+        heights = np.nan_to_num(np.hstack([values(side, "z") for side in SIDES]))
+        if 0 < angles.max() < 6.3 and np.ptp(heights, axis=0).max() > 25:
+            raise SignLangError(
+                f"{self.name}: a hand rises and hardly turns. Angles must be degrees, not radians."
+            )
+        if np.abs(np.nan_to_num([values(side, GLOVE) for side in SIDES])).mean(axis=1).max() > 180:
+            raise SignLangError(
+                f"{self.name}: a finger bends too far. The gloves' values must be degrees."
+            )
         trackers = {}
         for name in (name for name in TRACKERS if name in SIDES or f"{name}_x" in known):
             place = values(name, _PLACE)
@@ -130,7 +153,7 @@ def _steady(read: Readings, times: Array) -> Readings:
         return read
     steps = np.diff(times)
     usual = steps[steps <= 1.6 * np.quantile(steps, 0.75)].mean()
-    if not FPS_RANGE[0] <= 1 / max(usual, 1e-9) <= FPS_RANGE[1]:
+    if not _SLOWEST <= 1 / max(usual, 1e-9) <= FPS_RANGE[1]:
         raise SignLangError(
             f"{read.name}: 'time' goes on by {usual:g} from row to row. It must be in seconds."
         )

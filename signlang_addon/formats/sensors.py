@@ -1,6 +1,5 @@
-"""A file of sensor records, read whole or while it is still being written."""
+"""Sensor records in either of their formats, taken in whole or as they come."""
 
-import codecs
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -8,75 +7,75 @@ from pathlib import Path
 from ..capture.readings import MAX_RECORDS, Readings
 from ..errors import SignLangError
 from . import sensor_csv, slhuman
-from .files import check_size, read_text
+from .files import read_text
 
 MAX_MEGABYTES = 200
+SUFFIXES = (".txt", ".csv", ".tsv")
 _LINE_END = re.compile(r"\r\n|\r(?!\Z)|\n")  # a return at the very end may be half of a pair
-_FORMATS: dict[str, type[slhuman.Records | sensor_csv.Records]] = {
-    ".txt": slhuman.Records,
-    ".csv": sensor_csv.Records,
-    ".tsv": sensor_csv.Records,
-}
-SUFFIXES = tuple(_FORMATS)
 
 
-class SensorFile:
-    def __init__(self, path: Path, fps: float | None = None, encoding: str | None = None) -> None:
+def read(path: Path, fps: float | None = None, encoding: str | None = None) -> Readings:
+    """Every record. A take that is cut off keeps those before the cut."""
+    log = SensorLog(path, fps)
+    log.take_in(read_text(path, MAX_MEGABYTES, encoding).content.rstrip("\0"))
+    warnings = log.finish()
+    readings = log.readings()
+    return replace(readings, warnings=(*readings.warnings, *warnings))
+
+
+class SensorLog:
+    def __init__(self, path: Path, fps: float | None = None) -> None:
         if path.suffix.lower() not in SUFFIXES:
             raise SignLangError(f"{path}: sensor records must end in {', '.join(SUFFIXES)}.")
-        self.path, self._encoding = path, encoding
-        self._records = _FORMATS[path.suffix.lower()](str(path), fps)
-        self._offset, self._rest = 0, ""
-        self._decoder: codecs.IncrementalDecoder | None = None
+        self.path, self._rest = path, ""
+        kind = slhuman.Records if path.suffix.lower() == ".txt" else sensor_csv.Records
+        self._records: slhuman.Records | sensor_csv.Records = kind(str(path), fps)
+        self._fps, self._begun = fps, False
 
     def __len__(self) -> int:
         return len(self._records.rows)
 
-    def _take_in(self, text: str) -> None:
+    def take_in(self, text: str, forgiving: bool = False) -> list[str]:
+        """Keep the whole records. If `forgiving`, pass over damaged ones, and return their refusals."""
         room = (1.01 * MAX_RECORDS - len(self)) * self._records.LINES
         *lines, self._rest = _LINE_END.split(self._rest + text, maxsplit=int(room) + 1)
         if len(lines) > room or len(self._rest) > 1e6:
             raise SignLangError(
                 f"{self.path}: it is longer than the limit of {MAX_RECORDS:,} records."
             )
-        self._records.feed(lines)
+        if lines and not self._begun:  # a spreadsheet saves a table with tabs as .txt
+            self._begun = True
+            if any(map(sensor_csv.is_header, lines[: sensor_csv.TITLE_LINES])):
+                self._records = sensor_csv.Records(str(self.path), self._fps)
+        refusals = []
+        for line in lines:
+            try:
+                self._records.feed(line)
+            except SignLangError as error:
+                if not forgiving or not self._records.can_go_on:
+                    raise
+                refusals.append(str(error))
+        return refusals
 
-    def read_whole(self) -> Readings:
-        """Every record. A take that is cut off keeps those before the cut."""
-        self._take_in(read_text(self.path, MAX_MEGABYTES, self._encoding).content.rstrip("\0"))
+    def finish(self) -> list[str]:
+        """Take in a last line that has no end, and warn if a record is cut off."""
+        rest, self._rest = self._rest.rstrip("\r"), ""
         try:
-            self._records.feed([self._rest.rstrip("\r")])
+            self._records.feed(rest)
             cut = self._records.unfinished
         except SignLangError:
             if not len(self):
                 raise
             cut = True
-        read = self.readings()
-        warning = f"{self.path}: the last record is cut off. The {len(self)} before it are kept."
-        return replace(read, warnings=read.warnings + (warning,) * cut)
+        return [
+            f"{self.path}: the last record is cut off. The {len(self)} before it are kept."
+        ] * cut
 
-    def read_on(self) -> None:
-        """Take in the whole lines that have been added since the last call."""
-        try:
-            if (size := self.path.stat().st_size) < self._offset:
-                raise SignLangError(f"{self.path}: the file was begun anew.")
-            check_size(self.path, size, MAX_MEGABYTES)
-            self._decoder = self._decoder or codecs.getincrementaldecoder(
-                self._encoding or "utf-8-sig"
-            )("replace")
-            with self.path.open("rb") as file:
-                file.seek(self._offset)
-                data = file.read()
-        except OSError as error:
-            raise SignLangError(f"{self.path}: cannot be read: {error.strerror}.") from error
-        except LookupError as error:
-            raise SignLangError(
-                f"{self.path}: '{self._encoding}' is not a known encoding."
-            ) from error
-        self._offset += len(data)
-        self._take_in(self._decoder.decode(data))
+    def keep_last(self, count: int) -> None:
+        del self._records.rows[:-count]
 
     def readings(self, records: slice = slice(None)) -> Readings:
         if not range(len(self))[records]:
-            raise SignLangError(f"{self.path}: there is no whole record.")
+            wanted = "" if self._records.can_go_on else ", and no header with 'right_x' or 'left_x'"
+            raise SignLangError(f"{self.path}: there is no whole record{wanted}.")
         return self._records.readings(records)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from math import hypot
 from operator import itemgetter
 
@@ -30,7 +29,7 @@ def _words(text: str) -> list[str]:
 class Records:
     """Reads lines as they come, and keeps each whole record."""
 
-    LINES = 6
+    LINES, can_go_on = 6, True
 
     def __init__(self, name: str, fps: float | None = None) -> None:
         self.name, self.fps = name, fps or USUAL_RATE
@@ -38,27 +37,28 @@ class Records:
         self._open: list[float] = []  # of the record that is being read
         self._place = self._line = 0
 
-    def feed(self, lines: Sequence[str]) -> None:
-        for line in lines:
-            self._line += 1
-            if not line.isascii():  # the paper prints true minus signs
-                line = unicodedata.normalize("NFKC", line).replace("−", "-")
-            if not (line := line.rstrip().rstrip("\x1a")) or line.lstrip()[0] == "#":
-                continue
-            heading = not self.rows and not self._place and self._line <= _TITLE_LINES
-            if heading and line.lstrip()[0].isalpha() and not _GLOVE.fullmatch(line.strip()):
-                continue
-            self._open += self._tracker(line) if self._place < 4 else self._glove(line)
-            self._place = (self._place + 1) % self.LINES
-            if not self._place:
-                self.rows.append(self._open)
-                self._open = []
+    def feed(self, line: str) -> None:
+        """After a refusal, reading goes on at the next record."""
+        self._line += 1
+        if not line.isascii():  # the paper prints true minus signs
+            line = unicodedata.normalize("NFKC", line).replace("−", "-")
+        if not (line := line.rstrip().rstrip("\x1a")).strip() or line.lstrip()[0] == "#":
+            return
+        heading = not self.rows and not self._place and self._line <= _TITLE_LINES
+        if heading and line.lstrip()[0].isalpha() and not _GLOVE.fullmatch(line.strip()):
+            return
+        self._open += self._tracker(line) if self._place < 4 else self._glove(line)
+        self._place = (self._place + 1) % self.LINES
+        if not self._place:
+            self.rows.append(self._open)
+            self._open = []
 
     @property
     def unfinished(self) -> bool:
         return self._place > 0
 
     def _refusal(self, wanted: str, line: str) -> SignLangError:
+        self._open, self._place = [], 0
         return SignLangError(
             f"{self.name}, line {self._line}: expected {wanted}, not '{line[:60]}'."
         )

@@ -60,7 +60,7 @@ class _Path:
         resting = first < _SURELY_RESTING or max(first, last) < _MAYBE_RESTING
         return bool(resting and self.height.max() > first + _RISE)
 
-    def arrival(self) -> int:
+    def arrival(self, fps: float) -> int:
         """The frame at which the rise from rest is over."""
         if not self.starts_at_rest():
             return 0
@@ -71,7 +71,8 @@ class _Path:
         # on the way up too.
         turning = np.append(np.diff(speed) >= 0, True) & (np.arange(len(speed)) >= top - up - 1)
         slowed = speed < 0.35 * np.maximum.accumulate(speed)
-        stops = slowed & (turning | (self.speed[up:] < _STILL_SPEED))
+        still = _STILL_SPEED * max(1, 24 / fps) ** 1.5  # few frames blur a brief stop
+        stops = slowed & (turning | (self.speed[up:] < still))
         stops &= self.height[up:] > min(_SURELY_RESTING, self.height[top] - 0.01)
         if not stops.any():
             return top
@@ -129,8 +130,10 @@ def find_in_out(take: Take) -> tuple[float, float]:
     if all(_effort(hand) <= 1 for hand in hands):  # a sign of the head or the body alone
         return start, end
     strokes = (hand.first_stroke(clip.fps) for hand in hands)
-    first = min([*(hand.arrival() for hand in hands), *(at for at in strokes if at is not None)])
-    last = len(clip) - 1 - min(hand[::-1].arrival() for hand in hands)
+    first = min(
+        [*(hand.arrival(clip.fps) for hand in hands), *(at for at in strokes if at is not None)]
+    )
+    last = len(clip) - 1 - min(hand[::-1].arrival(clip.fps) for hand in hands)
     if last - first < 0.1 * clip.fps < len(clip) - 1:  # one sweep up and down: keep its upper part
         height = np.max([hand.height for hand in hands], axis=0)
         high = np.flatnonzero(height >= height.min() + 0.6 * np.ptp(height))
