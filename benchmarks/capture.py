@@ -8,6 +8,7 @@ from pathlib import Path
 from measuring import Result, median_seconds
 
 import signlang
+from signlang.signlang_addon.capturing import LiveTake
 from signlang.signlang_addon.motion.body import signer_body
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
@@ -42,7 +43,7 @@ def sensor_records(folder: Path) -> Iterator[Result]:
 
     def one_by_one() -> None:
         with growing.open("w") as file:
-            live = signlang.LiveTake(growing)
+            live = LiveTake(growing)
             for record in range(120):
                 print(*lines[6 * record : 6 * record + 6], sep="", end="", file=file, flush=True)
                 live.read_on()

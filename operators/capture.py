@@ -7,8 +7,7 @@ from typing import TypeVar
 import bpy
 from bpy.props import StringProperty
 
-from ..signlang_addon import api
-from ..signlang_addon.capturing import RECORDINGS, filed, looked_up, read_recording
+from ..signlang_addon.capturing import RECORDINGS, LiveTake, filed, looked_up, read_recording
 from ..signlang_addon.errors import SignLangError
 from ..signlang_addon.formats import sensors
 from ..signlang_addon.formats.lexicon_edits import check_new_gloss
@@ -129,7 +128,7 @@ class SIGNLANG_OT_follow(_ChoosesFile, SignerVerb, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         setup = context.window_manager.signlang_capture.setup(context)
-        takes.follow(api.LiveTake(bpy.path.abspath(self.filepath), setup), active_armature(context))
+        takes.follow(LiveTake(bpy.path.abspath(self.filepath), setup), active_armature(context))
 
 
 class _LiveVerb(Verb):

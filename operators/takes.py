@@ -8,7 +8,7 @@ from bpy.app.handlers import persistent
 from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..signlang_addon import api
-from ..signlang_addon.capturing import Captured
+from ..signlang_addon.capturing import Captured, LiveTake
 from ..signlang_addon.errors import SignLangError
 from ..signlang_addon.motion.vector import Array
 from ..signlang_addon.scene import posing
@@ -53,7 +53,7 @@ class SIGNLANG_PG_capture(bpy.types.PropertyGroup):
 
 
 class Studio:
-    live: api.LiveTake | None = None
+    live: LiveTake | None = None
     problem = ""
     broken = False  # nothing more is read, but what was recorded can still be saved
     last: Captured | None = None
@@ -66,7 +66,7 @@ def _armature() -> bpy.types.Object | None:
     return next((t for t in bpy.context.scene.objects if t.session_uid == Studio._armature), None)
 
 
-def follow(live: api.LiveTake, armature: bpy.types.Object) -> None:
+def follow(live: LiveTake, armature: bpy.types.Object) -> None:
     rig = Rig.of(armature)
     live.read_on()
     leave()

@@ -31,13 +31,12 @@ if TYPE_CHECKING:
     import bpy
 
     from .batch.running import batch
-    from .capturing import LiveTake, Setup, capture
+    from .capturing import Setup, capture
     from .finding import lookup
     from .lessons import Site, lessons
     from .workbench import Workbench
 
 __all__ = [
-    "LiveTake",
     "SentenceFile",
     "Settings",
     "Setup",
@@ -76,7 +75,6 @@ __all__ = [
 # Most jobs need none of these modules, so each is imported when it is first asked for.
 _ELSEWHERE = {
     "batch": ".batch.running",
-    "LiveTake": ".capturing",
     "Setup": ".capturing",
     "capture": ".capturing",
     "lookup": ".finding",

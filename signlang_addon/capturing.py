@@ -16,6 +16,7 @@ from .capture.readings import Readings
 from .errors import SignLangError
 from .finding import Match, ranking
 from .formats import footage, pose, sensors
+from .formats.face_track_json import Extras
 from .formats.files import staged
 from .formats.growing import GrowingText
 from .formats.lexicon_edits import add_take, check_new_gloss
@@ -195,7 +196,7 @@ def capture(
         if job:
             with job.performer(read.fps) as performer:
                 take = read.on(performer.body)
-                written = job.write_clip(performer, take.clip, path.stem, take.face)
+                written = job.write_clip(performer, take.clip, path.stem, Extras.of(take))
                 warnings += [*take.warnings, *performer.warnings, *written]
     if job and not folder:
         return Captured(len(take.clip), *find_in_out(take), None, [], warnings)

@@ -1,6 +1,6 @@
 """From files to files: find the performer, and write each output. Part of the API's layer."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,12 +11,12 @@ from .errors import SignLangError
 from .exports import RIGS
 from .formats import bone_map_json, bvh, face_map_json, face_track_json, hanim, vrm
 from .formats.clips import ClipReader
+from .formats.face_track_json import Extras
 from .formats.files import staged
 from .motion.body import Body, signer_body
 from .motion.bone_map import BoneMap
 from .motion.naming import find_roles
 from .motion.skeleton import Clip
-from .motion.vector import Array
 from .reading import Progress
 from .signing.compose import compose
 from .signing.face import RECORDED
@@ -175,29 +175,27 @@ class Job:
                 *(w for w in (built.warnings if built else ()) if w not in timeline.warnings)
             )
             scene_lexicon().point_at(lexicon)
-        return timeline.warned(*self._write(performer, timeline.clip(), timeline))
+        return timeline.warned(*self._write(performer, timeline.clip(), timeline, Extras({})))
 
-    def write_clip(
-        self, performer: Performer, clip: Clip, name: str, face: Mapping[str, Array]
-    ) -> list[str]:
+    def write_clip(self, performer: Performer, clip: Clip, name: str, extras: Extras) -> list[str]:
         warnings: list[str] = []
         if performer.rig and self._shown:
             from .scene.actions import play_clip
             from .scene.shape_keys import Face
 
             play_clip(performer.rig, clip, name)
-            if face and (keys := Face(performer.rig.object)).names and len(clip) > 1:
+            if extras.face and (keys := Face(performer.rig.object)).names and len(clip) > 1:
                 start = performer.rig.scene.frame_start
-                warnings = keys.write(0, start, start, {RECORDED: face})[1]
-        return warnings + self._write(performer, clip, None, name, face)
+                warnings = keys.write(0, start, start, {RECORDED: extras.face})[1]
+        return warnings + self._write(performer, clip, None, extras, name)
 
     def _write(
         self,
         performer: Performer,
         clip: Clip,
         timeline: Timeline | None,
+        extras: Extras,
         name: str = "",
-        face: Mapping[str, Array] | None = None,
     ) -> list[str]:
         warnings: list[str] = []
         rig = performer.rig
@@ -207,9 +205,9 @@ class Job:
         beside = [
             face_track_json.path_for(path) for path in self.outputs if path.suffix.lower() == ".bvh"
         ]
-        with staged(beside if face else []) as faces, staged(self.outputs) as drafts:
+        with staged(beside if any(extras) else []) as faces, staged(self.outputs) as drafts:
             for draft in faces:
-                face_track_json.write(draft, face or {})
+                face_track_json.write(draft, extras)
             dressed = {}
             for path, draft in zip(self.outputs, drafts, strict=True):
                 if draft.suffix in exports.SUFFIXES:
@@ -219,7 +217,9 @@ class Job:
             # These come last: the video's options change the scene, and so does filming it.
             if rig and dressed:
                 warnings += self._write_dressed(rig, clip, dressed, name)
-        for path in () if face else beside:  # it was the face of the clip that has been replaced
+        for path in (
+            () if any(extras) else beside
+        ):  # it was the face of the clip that has been replaced
             path.unlink(missing_ok=True)
         return warnings
 

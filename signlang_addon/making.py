@@ -115,14 +115,14 @@ def convert(
         with job.own_skeleton(read, path) as performer:
             return [
                 *read.warnings,
-                *job.write_clip(performer, read.clip, path.stem, reader.face(path)),
+                *job.write_clip(performer, read.clip, path.stem, reader.extras(path)),
             ]
     with job.performer(reader.take(path).clip.fps) as performer:
         moved, warnings = whole_clip(reader.take(path, performer.body), performer.body, path)
         return [
             *warnings,
             *performer.warnings,
-            *job.write_clip(performer, moved, path.stem, reader.face(path)),
+            *job.write_clip(performer, moved, path.stem, reader.extras(path)),
         ]
 
 

@@ -164,6 +164,9 @@ def test_a_spoken_to_signed_lexicon_spells_in_the_language_of_its_folder(tmp_pat
     wrist, tip = in_picture(timeline.clip(), ["rightHand", "rightMiddleDistal:end"])[..., 1].T
     assert np.ptp(wrist[letters[0].start : letters[-1].end]) < 0.06
     assert [(tip - wrist)[letter.end] > 0.12 for letter in letters] == [False, True, True, False]
+    signlang.capture(tmp_path / "ase/fs-B1.pose", tmp_path / "own/B.bvh")
+    own, theirs = (signlang.in_out_points(tmp_path / name, "B") for name in ("own", "ase"))
+    assert own == pytest.approx(theirs) and own[0] > 0
     with pytest.raises(SignLangError, match="A is a sign of several languages: ase, gsg"):
         signlang.make("A", tmp_path / "out.json", tmp_path)
 

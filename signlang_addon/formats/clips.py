@@ -1,6 +1,6 @@
 """Read a clip of any format that we know, and remember it until its file changes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,12 +11,12 @@ from ..motion.body import Body, signer_body
 from ..motion.bone_map import BoneMap
 from ..motion.space import METRES_Z_UP, guess_space
 from ..motion.take import Take
-from ..motion.vector import Array
 from ..signing.keyed import KeyedSign, compile_sign
 from ..signing.sentence import check_range
 from . import bone_map_json, bvh, corrections_json, face_track_json, keyed_sign, pose
 from .bvh.reader import FPS_RANGE
 from .clip_cache import Converted, converted
+from .face_track_json import Extras
 
 SUFFIXES = (
     ".bvh",
@@ -51,10 +51,10 @@ class ClipReader:
             take = _with_face(take, face, _version(face))
         return _with_corrections(take, saved, _version(saved)) if saved.exists() else take
 
-    def face(self, path: Path) -> Mapping[str, Array]:
-        """The clip's recorded face. A BVH without one is not read, and need not be of a human."""
+    def extras(self, path: Path) -> Extras:
+        """A BVH without any is not read, and need not be of a human."""
         bare = path.suffix.lower() == ".bvh" and not face_track_json.path_for(path).exists()
-        return {} if bare else self.take(path).face
+        return Extras({}) if bare else Extras.of(self.take(path))
 
     def source(self, path: Path, bones: BoneMap = ()) -> bvh.Bvh:
         """The clip on its own skeleton, which need not be a human's."""
@@ -92,7 +92,7 @@ def _with_corrections(take: Take, path: Path, _version: Version) -> Take:
 
 @remembered(512)
 def _with_face(take: Take, path: Path, _version: Version) -> Take:
-    return replace(take, face=face_track_json.read(path, len(take.clip)))
+    return replace(take, **face_track_json.read(path, len(take.clip))._asdict())
 
 
 def _version(path: Path) -> Version:

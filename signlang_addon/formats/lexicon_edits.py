@@ -132,6 +132,6 @@ def add_take(
         ) as drafts:
             bvh.write(drafts[0], take.clip)
             if take.face:
-                face_track_json.write(drafts[1], take.face)
+                face_track_json.write(drafts[1], face_track_json.Extras(take.face))
             drafts[-1].write_bytes(table.encoded())
     return gloss

@@ -11,7 +11,7 @@ from ..formats.rules import read_rules
 from ..formats.table import Table
 from ..ingredients import entries_of
 from ..signing import notation
-from ..signing.lexicon import Entry, Lexicon
+from ..signing.lexicon import Entry, Lexicon, yes_or_no
 from ..signing.rules import Rules
 from ..signing.sentence import Item, Pause, Point, Sentence, Settings, Sign
 from ..signing.spelling import PREFIX
@@ -21,8 +21,6 @@ SENTENCES = "sentences.csv"
 _CREDITS = ("note", "origin", "source", "credit", "licence")
 _PUBLISHED = ("reading", *_CREDITS)  # other columns may be private, and stay off the site
 NOT_PERFORMED = ("gloss", "topic", "reviewed", *_CREDITS)  # columns with no part in the motion
-_YES = ("yes", "y", "true", "1", "はい", "是")
-_NO = ("no", "n", "false", "0", "いいえ", "否")
 
 
 @dataclass(frozen=True)
@@ -104,10 +102,8 @@ class Syllabus:
             about.setdefault("licence", cells["license"])
         if topic := cells.get("topic"):
             about["topic"] = self._topics.setdefault(topic.casefold(), topic)
-        # Only a plain yes counts: "pending" or "?" must not pass for a review.
-        review = cells.get("reviewed", "").casefold()
-        if review in (*_YES, *_NO):
-            about["reviewed"] = review in _YES
+        if (reviewed := yes_or_no(cells.get("reviewed", ""))) is not None:
+            about["reviewed"] = reviewed
         return about
 
 
