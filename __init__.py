@@ -21,6 +21,10 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
+def __dir__() -> list[str]:
+    return [*globals(), *import_module(".signlang_addon.api", __name__).__all__]
+
+
 def register() -> None:
     """Enable the operators, the sidebar and `blender --command signlang`."""
     import_module(".registration", __name__).register()

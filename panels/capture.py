@@ -28,7 +28,7 @@ class SIGNLANG_PT_capture(SignPanel, bpy.types.Panel):
                 body.prop(settings, name)
         else:
             records = pgettext_iface("{}: {} records").format(live.path.name, live.recorded)
-            layout.label(text=records, translate=False)
+            layout.label(text=live.path.name if live.start is None else records, translate=False)
             row = layout.row(align=True)
             row.operator("signlang.take_stance")
             if live.start is None:

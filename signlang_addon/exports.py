@@ -31,7 +31,7 @@ _OF_TIMELINES: dict[str, Callable[[Path, Timeline], None]] = {
     ".vtt": subtitles.write,
     ".eaf": elan_sentence.write,
 }
-SUFFIXES = (".bvh", *NEED_BLENDER, *_OF_TIMELINES, ".csv", mms.SUFFIX)  # a Path's is the last part
+SUFFIXES = (".bvh", *NEED_BLENDER, *_OF_TIMELINES, mms.SUFFIX)
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,6 @@ def write_timeline(timeline: Timeline | None, draft: Path, path: Path) -> list[s
     if draft.suffix in _OF_TIMELINES:
         _OF_TIMELINES[draft.suffix](draft, timeline)
         return []
-    if not path.name.lower().endswith(mms.SUFFIX):
-        raise SignLangError(f"{path}: the name of an MMS file must end in {mms.SUFFIX}.")
     return mms.write(draft, timeline, path)
 
 

@@ -64,7 +64,7 @@ class Job:
         if not self.outputs:
             raise SignLangError("No output file is given.")
         for path in self.outputs:
-            if path.suffix.lower() not in OUTPUTS:
+            if not path.name.lower().endswith(OUTPUTS):
                 raise SignLangError(f"{path}: an output must end in {', '.join(OUTPUTS)}.")
             if _is_video(path):
                 self.video.check_output(path)
@@ -210,7 +210,7 @@ class Job:
                 face_track_json.write(draft, extras)
             dressed = {}
             for path, draft in zip(self.outputs, drafts, strict=True):
-                if draft.suffix in exports.SUFFIXES:
+                if path.name.lower().endswith(exports.SUFFIXES):
                     warnings += exports.write(signed, draft, path)
                 else:
                     dressed[draft] = path

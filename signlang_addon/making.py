@@ -165,7 +165,7 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
 
     paths, rig = paths_of(outputs), Rig.of(armature)
     for path in paths:
-        if path.suffix.lower() not in exports.SUFFIXES:
+        if not path.name.lower().endswith(exports.SUFFIXES):
             raise SignLangError(f"{path}: an export must end in {', '.join(exports.SUFFIXES)}.")
     frames, warnings = frames_of(rig), list[str]()
     recording = cache(lambda: record(rig, frames))

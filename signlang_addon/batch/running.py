@@ -25,7 +25,7 @@ from .order import Order, packed
 from .report import Outcome, Report, Status
 
 MAX_JOBS = 1000
-FORMATS = tuple(suffix[1:] for suffix in OUTPUTS if suffix != ".csv")  # only the end of mms.csv
+FORMATS = tuple(suffix[1:] for suffix in OUTPUTS)
 
 
 def batch(

@@ -31,7 +31,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     parser.add_argument(
         "-o", "--output", required=True, metavar="DIR", help="each row gives DIR/<id>.<format>"
     )
-    parser.add_argument("--format", default="mp4", help="any that make writes (default: mp4)")
+    parser.add_argument("--format", action="append", help="any that make writes (default: mp4)")
     parser.add_argument(
         "--jobs", type=count, metavar="N", help="rows at a time (default: one a core, up to 8)"
     )
@@ -53,11 +53,13 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
 def run(options: argparse.Namespace) -> None:
     from ..api import batch, open_lexicon
 
+    if len(set(options.format or ())) > 1:
+        raise SignLangError("A batch writes one format. Run it once for each.")
     with _stoppable():
         report = batch(
             options.jobs_file,
             options.output,
-            options.format,
+            (options.format or ["mp4"])[0],
             open_lexicon(options.lexicon, options.clip_fps, options.encoding),
             options.rig,
             settings(options),

@@ -44,7 +44,7 @@ class Video:
             ("engine", Engine),
         ):
             check_choice(f"The {name}", getattr(self, name), get_args(kind))
-        if any(side % 2 or not 16 <= side <= 8192 for side in self.size):
+        if len(self.size) != 2 or any(side not in range(16, 8193, 2) for side in self.size):
             raise SignLangError("The video's width and height must be even, from 16 to 8192.")
         if self.engine != "auto" and self.quality == "draft":
             raise SignLangError(f"Only a final video is rendered with {self.engine}. Ask for both.")
