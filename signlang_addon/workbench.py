@@ -31,6 +31,7 @@ from .scene import (
     strips,
 )
 from .scene.armature import Rig, store_bone_map, stored_bone_map
+from .scene.built import stored_spans
 from .scene.sentences import Revision
 from .scene.state import Span, State, decode, span_at
 from .signing import notation
@@ -172,11 +173,7 @@ class Workbench:
     def new_sentence(self) -> None:
         """Add an empty sentence after the last one, and make it active."""
         self.signer.active = len(self.signer.sentences)
-        ends = [
-            span.end + 1
-            for stored in self.signer.sentences
-            for span in decode(stored.state).spans[-1:]
-        ]
+        ends = [span.end + 1 for span in stored_spans(self.signer)]
         sentence = self.sentence_or_new()
         sentence.start = int(max([sentence.start, *ends]))
 
@@ -366,7 +363,7 @@ class Workbench:
 
     def _frames(self) -> range:
         """From the beginning of the first sentence to the end of the last."""
-        spans = [span for stored in self.signer.sentences for span in decode(stored.state).spans]
+        spans = stored_spans(self.signer)
         if not spans:
             raise SignLangError("Build a sentence first.")
         return range(int(min(s.start for s in spans)), int(max(s.end for s in spans)) + 1)

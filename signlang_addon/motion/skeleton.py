@@ -130,7 +130,8 @@ class Clip:
         """Forward kinematics. Given `joints`, only they and their ancestors are valid."""
         wanted = None if joints is None else tuple(joints)
         rotations = self.world_rotations(wanted)
-        positions = self.translations.swapaxes(0, 1).copy()  # a joint's frames are added in one row
+        # By joint, so that all frames of one are added as one row.
+        positions = self.translations.swapaxes(0, 1).astype(float, order="C")
         inner, above = _inner(self.skeleton, wanted)
         bones = quat.rotate(rotations.take(above, 1), self.translations.take(inner, 1))
         positions[inner] = bones.swapaxes(0, 1)

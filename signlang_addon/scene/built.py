@@ -1,4 +1,4 @@
-"""The timelines of sentences as they were last built, for the overlays and the checks."""
+"""Sentences as they were last built: where they lie, and their timelines for overlays and checks."""
 
 import bpy
 from mathutils import Matrix
@@ -6,6 +6,8 @@ from mathutils import Matrix
 from ..caches import remembered
 from ..signing.checks import check
 from ..signing.timeline import Problem, Timeline
+from .properties import SIGNLANG_PG_signer
+from .state import Span, decode
 
 _built: dict[tuple[str, str], tuple[Timeline | None, Matrix]] = {}
 
@@ -21,6 +23,11 @@ def last_timeline(armature: bpy.types.Object) -> tuple[Timeline, Matrix] | None:
     signer = armature.signlang
     found = _built.get((signer.sentence.state, signer.control_points))
     return found if found and found[0] else None
+
+
+def stored_spans(signer: SIGNLANG_PG_signer) -> list[Span]:
+    """Of all of an armature's sentences, in order."""
+    return [span for stored in signer.sentences for span in decode(stored.state).spans]
 
 
 _checked = remembered(8)(check)

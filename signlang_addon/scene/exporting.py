@@ -10,14 +10,13 @@ import numpy as np
 
 from ..errors import SignLangError
 from ..motion.recording import Recording
-from ..motion.vector import Array
 from . import properties
 from .actions import scene_fps
 from .armature import Rig
-from .posing import restore_transforms, transforms
+from .built import stored_spans
+from .posing import matrices_of, restore_transforms, transforms
 from .render import quiet
 from .stand_ins import played, spare_scene
-from .state import decode
 
 Armature = bpy.types.Object  # for modules that must not import Blender
 
@@ -36,24 +35,17 @@ def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
 
 def frames_of(rig: Rig) -> range:
     """From the scene's start to the end of the armature's last sentence, or else of the scene."""
-    scene, sentences = rig.scene, properties.stored(rig.object).sentences
-    spans = [span for stored in sentences for span in decode(stored.state).spans]
+    scene, spans = rig.scene, stored_spans(properties.stored(rig.object))
     if not spans:
         return range(scene.frame_start, scene.frame_end + 1)
     return range(min(scene.frame_start, int(spans[0].start)), int(spans[-1].end) + 1)
-
-
-def _matrices(collection: Any, name: str) -> Array:
-    flat = np.empty(16 * len(collection), np.float32)
-    collection.foreach_get(name, flat)
-    return flat.reshape(-1, 4, 4).swapaxes(1, 2)
 
 
 def record(rig: Rig, frames: range) -> Recording:
     """Play these frames, with constraints, drivers and control points."""
     armature, bones = rig.object, rig.object.data.bones
     names, placement = armature.pose.bones.keys(), np.array(armature.matrix_world)
-    rest = placement @ _matrices(bones, "matrix_local")[list(map(bones.find, names))]
+    rest = placement @ matrices_of(bones, "matrix_local")[list(map(bones.find, names))]
     from_rest = np.linalg.inv(rest)
     moves = np.empty((len(frames), len(names), 4, 4), np.float32)
     faces = {mesh: mesh.data.shape_keys for mesh in meshes_of(armature) if mesh.data.shape_keys}
@@ -68,7 +60,7 @@ def record(rig: Rig, frames: range) -> Recording:
             scene.collection.objects.link(unbent)
         for row, now in enumerate(stack.enter_context(closing(played(armature, scene, frames)))):
             moves[row] = (
-                np.array(now.matrix_world) @ _matrices(now.pose.bones, "matrix") @ from_rest
+                np.array(now.matrix_world) @ matrices_of(now.pose.bones, "matrix") @ from_rest
             )
             graph = scene.view_layers[0].depsgraph
             for key, own in weights.items():

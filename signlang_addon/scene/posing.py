@@ -31,10 +31,16 @@ def played_poses(rig: Rig, frames: range) -> Clip:
 
 
 def _as_clip(rig: Rig, bases: Array) -> Clip:
-    matrices = bases[:, list(map(rig.object.pose.bones.find, rig.skeleton.names))].swapaxes(2, 3)
+    matrices = bases[:, list(map(rig.object.pose.bones.find, rig.skeleton.names))]
     axes = matrices[..., :3, :3]
     turns = axes / np.maximum(np.linalg.norm(axes, axis=-2, keepdims=True), 1e-9)
     return rig.clip_from_bones(quat.positive(quat.from_matrix(turns)), matrices[..., :3, 3])
+
+
+def matrices_of(collection: Any, name: str) -> Array:
+    flat = np.empty(16 * len(collection), np.float32)
+    collection.foreach_get(name, flat)
+    return flat.reshape(-1, 4, 4).swapaxes(1, 2)
 
 
 def transforms(rig: Rig) -> Array:
@@ -42,15 +48,13 @@ def transforms(rig: Rig) -> Array:
 
 
 def _bases(armature: bpy.types.Object) -> Array:
-    flat = np.empty(16 * len(armature.pose.bones), np.float32)
-    armature.pose.bones.foreach_get("matrix_basis", flat)
-    return flat.reshape(-1, 4, 4).astype(float)
+    return matrices_of(armature.pose.bones, "matrix_basis").astype(float)
 
 
 def restore_transforms(rig: Rig, shown: Array) -> None:
     for bone, before, now in zip(rig.object.pose.bones, shown, transforms(rig), strict=True):
         if np.abs(before - now).max() > 1e-4:
-            bone.matrix_basis = Matrix(before.T)
+            bone.matrix_basis = Matrix(before)
 
 
 def set_pose(rig: Rig, pose: Clip, joints: list[int]) -> None:

@@ -217,8 +217,7 @@ class SentenceWriter:
             warnings.append(
                 f"The control points of what was removed are kept in the Action '{kept.name}'."
             )
-        spans = [span for stored in self.signer.sentences for span in decode(stored.state).spans]
-        points.write(layer.activate_layer(armature), spans)
+        points.write(layer.activate_layer(armature), built.stored_spans(self.signer))
         self.signer.control_points = points.encode()
         return warnings
 
