@@ -4,15 +4,14 @@ Files count by their content, so touching, copying or moving a project redoes no
 """
 
 import hashlib
-import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from urllib.parse import unquote
 
 from .caches import remembered
 from .errors import SignLangError
 from .formats import bone_map_json, corrections_json, face_map_json, face_track_json
+from .formats.references import parts_of
 from .signing.lexicon import POINTING_GLOSS, Entry, Lexicon
 from .signing.sentence import HELD_ARM, Point, Sentence, Sign, Spelled
 from .signing.spelling import letters
@@ -55,11 +54,9 @@ def _with_parts(path: Path) -> list[Path]:
 @remembered(1024)
 def _parts(path: Path, _stamp: object) -> list[Path]:
     try:
-        data = json.loads(path.read_bytes())
-        named = [part.get("uri") for kind in ("buffers", "images") for part in data.get(kind, ())]
-        return [path.parent / unquote(uri) for uri in named if uri and not uri.startswith("data:")]
-    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
-        return []  # the importer says what is wrong with the file
+        return parts_of(path)
+    except SignLangError:  # signing will say what is wrong with the file
+        return []
 
 
 def contents(paths: Iterable[Path | None]) -> list[str]:

@@ -13,6 +13,7 @@ from .formats import bone_map_json, bvh, face_map_json, face_track_json, hanim, 
 from .formats.clips import ClipReader
 from .formats.face_track_json import Extras
 from .formats.files import staged
+from .formats.references import parts_of
 from .motion.body import Body, signer_body
 from .motion.bone_map import BoneMap
 from .motion.naming import find_roles
@@ -119,8 +120,10 @@ class Job:
                 rig, warnings = exports.load_hanim(self.rig, self._bone_map())
                 yield Performer(lambda: rig.body, rig, warnings=warnings)
         elif self.rig or self._shown:
-            from .scene import characters, own_scene, render, shape_keys
+            from .scene import characters, own_scene, render, scripts, shape_keys
 
+            if self.rig:
+                parts_of(self.rig)  # refuses a rig that names a pipe
             with self._scene(fps):
                 adopting = own_scene.adopting(self.rig) if self.rig else nullcontext()
                 with render.quiet(), adopting:
@@ -129,7 +132,8 @@ class Job:
                     shape_keys.store_face_map(rig.object, face_map_json.read(faces))
                 if self.rig and not rig.bones and not find_roles(rig.skeleton):
                     Body.of(rig.skeleton.rest(), str(self.rig))  # refuses it by the file's name
-                yield Performer(lambda: rig.body, rig)
+                warnings = scripts.switched_off(self.rig) if self.rig else ()
+                yield Performer(lambda: rig.body, rig, warnings=warnings)
         else:
             yield Performer(signer_body)
 

@@ -145,3 +145,10 @@ def test_what_is_no_human_is_refused(tmp_path):
     snake = [("b0", None, (0, 0, 0)), *((f"b{i + 1}", f"b{i}", (0, 0, 9)) for i in range(9))]
     with pytest.raises(SignLangError, match=r"snake\.bvh: this is no human skeleton"):
         converted(write_clip(tmp_path / "snake.bvh", STILL, snake), tmp_path)
+
+
+def test_a_bone_map_that_takes_an_arm_away_is_refused(tmp_path):
+    clip = write_clip(tmp_path / "A.bvh", STILL)
+    signlang.save_bone_map(signlang.bone_map(clip) | {"leftLowerArm": ""}, tmp_path / "bones.json")
+    with pytest.raises(signlang.SignLangError, match="leaves leftLowerArm with no bone"):
+        signlang.bone_map(clip)

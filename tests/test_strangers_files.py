@@ -13,7 +13,7 @@ import pytest
 import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.formats import clip_cache
-from support.processes import ROOT, run_script
+from support.processes import ROOT, run, run_script
 
 needs_pipes = pytest.mark.skipif(sys.platform == "win32", reason="needs named pipes")
 
@@ -72,3 +72,11 @@ def test_a_clip_or_a_rig_that_refers_to_a_pipe_is_refused(kind, bpy, tmp_path):
     for rig in ("A.gltf", "B.glb"):
         with pytest.raises(SignLangError, match="a pipe, which is a pipe or a device"):
             signlang.make("A", tmp_path / "s.json", rig=tmp_path / rig)
+
+
+def test_a_child_blender_imports_nothing_from_the_current_folder(bpy, tmp_path):
+    from signlang.signlang_addon.scene.graphics import blender_command
+
+    (tmp_path / "bpy.py").write_text("open('ran', 'w')")
+    result = run(*blender_command("import bpy; print(bpy.app.version_string)"), cwd=tmp_path)
+    assert bpy.app.version_string in result.stdout and not (tmp_path / "ran").exists()

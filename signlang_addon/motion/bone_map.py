@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ..errors import SignLangError, near_matches
 from .naming import find_roles
-from .roles import PARENT, ROLES
+from .roles import PARENT, ROLES, SIDES
 from .skeleton import Skeleton
 
 BoneMap = tuple[tuple[str, str], ...]  # roles and bone names; an empty name means no bone
@@ -33,6 +33,10 @@ def mapped_roles(skeleton: Skeleton, corrections: BoneMap, name: str) -> Mapping
         for role, joint in found.items()
         if role not in given and joint not in chosen.values()
     } | chosen
+    needed = ["hips", *(side + part for side in SIDES for part in ("UpperArm", "LowerArm"))]
+    needed += [f"{side}LowerLeg" for side in SIDES if f"{side}UpperLeg" in roles]
+    if found and (missing := [role for role in needed if role not in roles]):
+        raise SignLangError(f"{name}: the bone map leaves {missing[0]} with no bone.")
     for role, joint in roles.items():
         above = PARENT[role]
         while above and above not in roles:

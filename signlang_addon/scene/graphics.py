@@ -34,7 +34,7 @@ def blender_command(program: str, *options: str) -> list[str]:
     """Run Python in another Blender like this one: the program, or else the module."""
     if bpy.app.binary_path:
         return [bpy.app.binary_path, "--background", *options, "--python-expr", program]
-    return [sys.executable, "-c", program]
+    return [sys.executable, "-P", "-c", program]
 
 
 def _succeeds(command: list[str]) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ..errors import SignLangError
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.vector import Array, Z
@@ -92,7 +93,13 @@ def save_scene(scene: bpy.types.Scene, path: Path, destination: Path) -> None:
             area.spaces[0].region_3d.view_perspective = "CAMERA"
             area.spaces[0].region_3d.view_camera_zoom = 20
             area.spaces[0].shading.color_type = "TEXTURE"
-    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True, relative_remap=False)
+    try:
+        bpy.ops.wm.save_as_mainfile(
+            filepath=str(path), copy=True, compress=True, relative_remap=False
+        )
+    except RuntimeError as error:
+        cause = str(error).strip().rpartition(": ")[2]
+        raise SignLangError(f"{destination}: cannot be written: {cause}.") from error
 
 
 def looking(direction: Array) -> Array:
