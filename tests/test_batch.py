@@ -286,7 +286,7 @@ def test_a_video_that_was_cut_short_is_told_from_a_whole_one(tmp_path):
 
 
 def test_a_blend_renders_with_no_add_on_rig_or_lexicon(bpy, lexicon, tmp_path):
-    from PIL import Image
+    Image = pytest.importorskip("PIL.Image")
 
     studio, out = tmp_path / "studio", tmp_path / "out"
     studio.mkdir()

@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import signlang
 from signlang.signlang_addon import making
@@ -61,7 +60,9 @@ def test_x_ite_plays_the_same_poses_and_face(suffix, bpy, signer, signs, tmp_pat
         skull = z_up(last["points"]["skull"])
         assert farthest(skull[skull[:, 2] > expected.at["eye.L"][-1, 2]], skin) < 5e-4
     red, _, blue = np.moveaxis(
-        np.array(Image.open(tmp_path / "seen.png").convert("RGB"), int), -1, 0
+        np.array(pytest.importorskip("PIL.Image").open(tmp_path / "seen.png").convert("RGB"), int),
+        -1,
+        0,
     )
     assert 0.01 < (red > blue + 30).mean() < 0.2
 
@@ -162,7 +163,7 @@ X3D = """<X3D><head><unit category='length' name='cm' conversionFactor='0.01'/><
 def test_units_bindings_and_prototypes_count_and_no_other_file_is_read(tmp_path):
     (tmp_path / "f.x3d").write_text(X3D)
     (tmp_path / "other.x3d").write_text(X3D)
-    Image.new("RGB", (2, 2)).save(tmp_path / "secret.png")
+    pytest.importorskip("PIL.Image").new("RGB", (2, 2)).save(tmp_path / "secret.png")
     skeleton, _, skin, (warning,) = hanim.read(tmp_path / "f.x3d")
     assert skeleton.names == ("humanoid_root", "vl5")
     assert np.allclose(skeleton.offsets, [[0, 0, 1], [0, 0, 0.2]], atol=1e-6)

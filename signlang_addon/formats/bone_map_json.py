@@ -1,6 +1,7 @@
 """A bone map as JSON: body roles, and the name of each one's bone."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,12 @@ FOR_A_FOLDER = "bones.json"
 
 def beside(path: Path, whole_folder: bool = False) -> Path | None:
     """The map that lies beside a clip or a rig: its own, or else that of a lexicon's folder."""
+    # Every rebuild asks for every sign, and strings are several times as quick as paths.
     places = [
-        path.with_name(f"{path.name}.{FOR_A_FOLDER}"),
-        *[path.with_name(FOR_A_FOLDER)] * whole_folder,
+        f"{path}.{FOR_A_FOLDER}",
+        *[os.path.join(os.path.dirname(path), FOR_A_FOLDER)] * whole_folder,
     ]
-    return next((place for place in places if place.is_file()), None)
+    return next(map(Path, filter(os.path.isfile, places)), None)
 
 
 def read(path: Path) -> BoneMap:

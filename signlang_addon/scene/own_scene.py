@@ -147,14 +147,3 @@ def opened_copy(
     scene = bpy.data.scenes[scene_name]
     with working_in(scene, scene.view_layers[layer]):
         yield scene.objects[armature]
-
-
-@contextmanager
-def bones_only(armature: bpy.types.Object) -> Iterator[None]:
-    """Meanwhile frames change quickly, since no mesh is evaluated."""
-    meshes = [t for t in armature.children_recursive if t.type == "MESH" and not t.hide_viewport]
-    for thing in meshes:
-        thing.hide_viewport = True
-    yield
-    for thing in meshes:
-        thing.hide_viewport = False

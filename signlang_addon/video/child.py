@@ -14,12 +14,11 @@ from pathlib import Path
 
 from ..errors import SignLangError
 from ..formats.files import staged
-from ..motion.skeleton import joined
 from ..resources import ROOT
 from ..scene import encoding, graphics, own_scene
 from ..scene.armature import Rig
 from ..scene.captions import stored_captions
-from ..scene.posing import present_pose
+from ..scene.posing import played_poses
 from . import Video, filming
 
 # The package is loaded by its path, under a name of its own: it need not be enabled there.
@@ -85,13 +84,9 @@ def serve() -> None:
             ticks.write(b".")
 
         try:
-            rig, poses = Rig.of(armature), []
+            rig = Rig.of(armature)
             rig.scene.frame_start, rig.scene.frame_end = frames[0], frames[-1]
-            with own_scene.bones_only(armature):
-                for frame in frames:
-                    rig.scene.frame_set(frame)
-                    poses.append(present_pose(rig))
-            warnings = filming.dress(rig, joined(poses), video)
+            warnings = filming.dress(rig, played_poses(rig, frames), video)
             result = "", warnings + filming.film(rig, video, [draft], captions, tick)
         except SignLangError as error:
             result = str(error), []

@@ -8,6 +8,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from .processes import ROOT
 
 
@@ -48,7 +50,7 @@ def wait_for(condition):
 
 def workers(folder):
     """The ids of the processes that sign for this folder."""
-    import psutil
+    psutil = pytest.importorskip("psutil")
 
     found = []
     for process in psutil.process_iter(["cmdline"]):
