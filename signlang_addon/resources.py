@@ -25,3 +25,8 @@ def lexicon_folder(name: str | PathLike[str]) -> Path:
 def lexicon_name(folder: Path) -> str:
     """The inverse of `lexicon_folder`. A demo's name finds it wherever SignLang is installed."""
     return folder.name if folder.resolve().parent == DATA / "lexicons" else str(folder)
+
+
+@cache
+def version() -> str:
+    return tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))["version"]

@@ -2,19 +2,18 @@
 
 import io
 import pickle
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..formats.job_list import Row
 from ..reading import open_lexicon
-from ..resources import ROOT
+from ..resources import version
 from ..signing.lexicon import Lexicon
 from ..signing.sentence import Settings
 from ..video import Video
 
-VERSION = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))["version"]
+VERSION = version()
 _ENGINE = "signlang_addon"
 
 

@@ -20,7 +20,7 @@ from ..formats.files import staged
 from ..formats.job_list import Row
 from ..making import make
 from ..signing import face, placing, pointing, space, track, transitions
-from ..signing.checks import check
+from ..signing.checks import to_report
 from .folder import Parcel, Receipt, scratch_prefix
 from .order import VERSION, Order, unpacked
 from .pool import MARK, NEEDS_BLENDER
@@ -96,12 +96,7 @@ def _sign(order: Order, row: Row, files: Path) -> Receipt:
         fresh_file=True,
         bones=order.bones,
     )
-    warnings = [*timeline.warnings]
-    warnings += (
-        f"frame {frame}: {message}"
-        for message, frame, kind in check(timeline)
-        if kind == "penetration"
-    )
+    warnings = to_report(timeline)
     links = {}
     if "bpy" in sys.modules:
         from ..scene import packing

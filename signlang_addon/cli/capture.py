@@ -2,15 +2,11 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING
 
 from ..errors import SignLangError
 from . import video_options
 from .options import count, reading_options, rig_options
-from .printing import progress, warn
-
-if TYPE_CHECKING:
-    from ..finding import Match
+from .printing import nearest, progress, warn
 
 
 def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -54,11 +50,6 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     parser.set_defaults(run=run)
 
 
-def _list(matches: "list[Match]") -> None:
-    for entry, distance in matches:
-        print(f"{entry.gloss}\t{distance:.2f}\t{entry.details.get('words', '')}".rstrip())
-
-
 def run(options: argparse.Namespace) -> None:
     from .. import api
 
@@ -89,4 +80,4 @@ def run(options: argparse.Namespace) -> None:
         print(f"Wrote {', '.join(options.output)}: {points}.")
     if taken.gloss:
         print(f"Added {taken.gloss} to {options.lexicon}: {points}.")
-    _list(taken.nearest[: options.top])
+    nearest(taken.nearest[: options.top])

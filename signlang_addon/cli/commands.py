@@ -6,9 +6,10 @@ from .. import api
 from ..errors import SignLangError
 from ..exports import SentenceFile
 from ..making import read_sentence
+from ..signing.checks import to_report
 from ..signing.lexicon import Lexicon
 from .options import settings
-from .printing import progress, warn
+from .printing import nearest, progress, warn
 from .video_options import video
 
 
@@ -31,10 +32,7 @@ def make(options: Namespace) -> None:
         fresh_file=True,
         bones=options.bones,
     )
-    warn(timeline.warnings)
-    for message, frame, kind in api.check(timeline):
-        if kind == "penetration":
-            warn([f"frame {frame}: {message}"])
+    warn(to_report(timeline))
     print(f"Wrote {', '.join(options.output)}: {timeline.frames} frames.")
 
 
@@ -111,8 +109,7 @@ def lookup(options: Namespace) -> None:
     signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
     matches, problems = api.lookup(options.clip, signs)
     warn(problems)
-    for entry, distance in matches[: options.top]:
-        print(f"{entry.gloss}\t{distance:.2f}\t{entry.details.get('words', '')}".rstrip())
+    nearest(matches[: options.top])
 
 
 def split(options: Namespace) -> None:

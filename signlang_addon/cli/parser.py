@@ -1,9 +1,8 @@
 """The commands and their options."""
 
 import argparse
-import tomllib
 
-from ..resources import ROOT
+from ..resources import version
 from . import batch, capture, lessons, video_options
 from .options import count, lexicon_option, reading_options, rig_options, signing_options
 
@@ -40,8 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="signlang", description="Turn sign-language clips into signed sentences."
     )
-    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
-    parser.add_argument("--version", action="version", version=f"signlang {manifest['version']}")
+    parser.add_argument("--version", action="version", version=f"signlang {version()}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     make = commands.add_parser("make", help="sign a sentence")

@@ -2,6 +2,10 @@
 
 import sys
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..finding import Match
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -16,3 +20,8 @@ def progress(done: int, total: int, doing: str = "Rendering") -> None:
         print("\r" + bar, end="\n" if done == total else "", file=sys.stderr, flush=True)
     elif 10 * done // total > 10 * (done - 1) // total:
         print(bar, file=sys.stderr, flush=True)
+
+
+def nearest(matches: Iterable["Match"]) -> None:
+    for entry, distance in matches:
+        print(f"{entry.gloss}\t{distance:.2f}\t{entry.details.get('words', '')}".rstrip())

@@ -110,3 +110,9 @@ def _measures(body: Body, clip: Clip) -> Iterator[tuple[str, str, Array, float, 
         deepest,
         0,
     )
+
+
+def to_report(timeline: Timeline) -> list[str]:
+    """What a job with no window must say: the warnings, and where a hand goes through something."""
+    faults = (fault for fault in check(timeline) if fault.kind == "penetration")
+    return [*timeline.warnings, *(f"frame {fault.frame}: {fault.message}" for fault in faults)]
