@@ -16,7 +16,7 @@ from ..motion.skeleton import Clip, joined
 from ..motion.vector import Array, dot, length, reject, smoothstep, unit
 from .filtering import long_gaps
 
-_BLOCK = 256  # frames whose arrays fit in the processor's cache
+_BLOCK = 600  # frames whose arrays fit in the processor's cache
 _MOST_SHRUG = np.radians(30)  # that the clavicle gives, to serve a measured arm
 
 
@@ -69,7 +69,7 @@ def _served(arm: Reacher, measured: MeasuredArm, fps: float) -> tuple[Array, Rea
     if (unsure := measured.trust < 1).any():
         # The elbow's way out changes slowly, so it need not be found in every record.
         frames = np.flatnonzero(unsure)
-        some = np.union1d(frames[:: max(1, int(fps / 7.5))], frames[-1:])
+        some = np.union1d(frames[:: max(1, int(fps / 5))], frames[-1:])
         found = sizes.solve(reached[some], hand[some]).elbow - centre[some]
         swivel = np.interp(frames, some, np.arctan2(dot(found, out[some]), dot(found, down[some])))
         natural[frames] = (
