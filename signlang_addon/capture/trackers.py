@@ -126,10 +126,13 @@ def solve(readings: Readings, calibration: Calibration, body: Body) -> Take:
             arms[side], seen = _arm(readings, space, body, side)
             _, back, up = arms[side].hand.wrist[seen].T / body.size
             if (up > -0.3).any() and np.median(back[up > -0.3]) > 0.15:
-                raise SignLangError(
-                    f"{readings.name}: the {side} hand signs behind the back. x must point forward, "
-                    "y to the signer's left and z up, and the hands must not be swapped."
-                )
+                behind = f"{readings.name}: the {side} hand signs behind the back."
+                if readings.usual_stance is None:  # else the format has fixed the axes
+                    raise SignLangError(
+                        f"{behind} x must point forward, y to the signer's left and z up, "
+                        "and the hands must not be swapped."
+                    )
+                warnings.append(f"{behind} Check the stance.")
             warnings += lost_hand(readings.name, side, seen, readings.fps)
             own = reacher(body, side)
             beyond = length(sided(side, arms[side].hand.wrist) - own.girdle[1])[seen] - own.arm.span

@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from ..motion.vector import Array
+from ..resources import version
 from .clip_cache import cache_folder, kept, recalled
-
-_VERSION = "1"  # raise it when signatures, trimming or capture change
 
 
 def _path(folder: Path) -> Path:
-    name = f"{_VERSION}{folder.resolve()}".encode(errors="replace")
+    name = f"{version()}{folder.resolve()}".encode(errors="replace")  # a release may trim otherwise
     return cache_folder() / f"signs-{hashlib.blake2b(name, digest_size=12).hexdigest()}.npz"
 
 
