@@ -104,7 +104,9 @@ class SIGNLANG_OT_capture(LongVerb, bpy.types.Operator):
         folder = _destination(context, gloss)
         recording = yield from _shares(read_recording(path, settings.setup(context)))
         take, Studio.last = filed(recording, folder, gloss)
-        Studio.last = yield from _shares(looked_up(take, Studio.last, folder))
+        Studio.last = yield from _shares(
+            looked_up(take, Studio.last, folder, recording.setup.encoding)
+        )
         _show_result(self, bpy.context, folder)
 
 
@@ -189,7 +191,7 @@ class SIGNLANG_OT_stop_recording(_LiveVerb, LongVerb, bpy.types.Operator):
             live.recording(*[live.broken_off(Studio.problem)] * Studio.broken), folder, gloss
         )
         live.start, Studio.last = None, saved
-        Studio.last = yield from _shares(looked_up(take, saved, folder))
+        Studio.last = yield from _shares(looked_up(take, saved, folder, live.setup.encoding))
         _show_result(self, bpy.context, folder)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from .capture.lookup import distances, signature
 from .errors import SignLangError
 from .formats import signature_cache
+from .ingredients import clip_files, stamp_of
 from .motion.take import Take
 from .motion.vector import Array
 from .reading import FilePath, Progress, finished, opened
@@ -69,24 +70,15 @@ def ranking(
 
 
 def _stamps(lexicon: Lexicon) -> dict[str, Entry]:
-    def version(path: Path) -> tuple[int, int] | None:
-        try:
-            status = path.stat()
-        except OSError:
-            return None
-        return status.st_mtime_ns, status.st_size
+    """Each sign, by a digest of all that its signature depends on."""
 
-    bone_maps = sorted((path.name, version(path)) for path in lexicon.folder.glob("*bones.json"))
-    shared = repr((lexicon.reader.fps, lexicon.reader.encoding, bone_maps))
-    return {
-        hashlib.blake2b(
-            ascii(
-                (shared, e.gloss, str(e.path), e.clip_in, e.clip_out, e.problem, version(e.path))
-            ).encode(),
-            digest_size=12,
-        ).hexdigest(): e
-        for e in lexicon
-    }
+    def digest(entry: Entry) -> str:
+        files = [stamp_of(path) if path else () for path in clip_files(entry)]
+        row = entry.gloss, entry.clip_in, entry.clip_out, entry.problem
+        made_from = ascii((lexicon.reader.fps, lexicon.reader.encoding, row, files))
+        return hashlib.blake2b(made_from.encode(), digest_size=12).hexdigest()
+
+    return {digest(entry): entry for entry in lexicon}
 
 
 def sign_signature(entry: Entry, take: Take) -> Array:

@@ -48,7 +48,7 @@ def rig_files(rig: Path | None, bones: Path | None) -> list[Path | None]:
 
 def _with_parts(path: Path) -> list[Path]:
     """A .gltf file keeps its motion, meshes and pictures in other files."""
-    return [path, *(_parts(path, _stamp(path)) if path.suffix.lower() == ".gltf" else ())]
+    return [path, *(_parts(path, stamp_of(path)) if path.suffix.lower() == ".gltf" else ())]
 
 
 @remembered(1024)
@@ -61,10 +61,13 @@ def _parts(path: Path, _stamp: object) -> list[Path]:
 
 def contents(paths: Iterable[Path | None]) -> list[str]:
     """A digest of each file, which is empty if there is no such file."""
-    return [_digest(path, _stamp(path)) if path and os.path.isfile(path) else "" for path in paths]
+    return [
+        _digest(path, stamp_of(path)) if path and os.path.isfile(path) else "" for path in paths
+    ]
 
 
-def _stamp(path: Path) -> tuple[int, ...]:
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file does, and is empty if there is none."""
     try:
         status = path.stat()
     except OSError:

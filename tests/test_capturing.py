@@ -7,7 +7,7 @@ import pytest
 
 import signlang
 from signlang.signlang_addon.caches import forget_all
-from signlang.signlang_addon.formats import bvh
+from signlang.signlang_addon.formats import bvh, face_track_json
 from signlang.signlang_addon.formats.clip_cache import cache_folder
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.vector import length
@@ -78,6 +78,10 @@ def test_a_look_up_reads_only_the_clips_that_changed(own_signs, take, monkeypatc
     signlang.set_in_out(own_signs, first[0][0], 0.1, 0.2)
     changed = ranking()
     assert changed != first and len(reads) == 1
+    clip = signlang.open_lexicon(own_signs)[first[1][0]].path
+    face_track_json.write(face_track_json.path_for(clip), face_track_json.Extras({}, range(3, 9)))
+    before, changed = changed, ranking()
+    assert changed != before and reads == [clip.name]
     for path in cache_folder().glob("signs-*"):
         path.write_bytes(path.read_bytes()[:900])
     assert ranking() == changed
