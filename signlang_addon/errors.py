@@ -8,6 +8,12 @@ class SignLangError(Exception):
     """A refusal. The message names the file, the place and the cause, as far as they apply."""
 
 
+def blenders_cause(error: Exception) -> str:
+    """What an importer or an exporter failed on, without its traceback."""
+    lines = [line for line in str(error).splitlines() if line.strip()]
+    return [line for line in lines if not line.startswith("Location")][-1].removeprefix("Error: ")
+
+
 def near_matches(word: str, known: Iterable[str]) -> str:
     """Return " Did you mean A, B?" for the known words that are close to `word`, or nothing."""
     spellings = {name.casefold(): name for name in known}

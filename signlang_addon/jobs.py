@@ -221,10 +221,9 @@ class Job:
             # These come last: the video's options change the scene, and so does filming it.
             if rig and dressed:
                 warnings += self._write_dressed(rig, clip, dressed, name)
-        for path in (
-            () if any(extras) else beside
-        ):  # it was the face of the clip that has been replaced
-            path.unlink(missing_ok=True)
+        if not any(extras):  # what lies there is of the clip that has been replaced
+            for path in beside:
+                path.unlink(missing_ok=True)
         return warnings
 
     def _write_dressed(

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion import quat
+from ..motion.handshapes import DIGITS
 from ..motion.roles import SIDES
 from ..motion.vector import Array, Z
 
 TRACKERS = ("right", "left", "right_forearm", "left_forearm", "body")
-DIGITS = ("thumb", "index", "middle", "ring", "little")
 # A glove's sensors. Each digit's joints count from the palm, and the thumb's first lies inside it.
 GLOVE = (
     *(f"{digit}_{joint}" for digit in DIGITS for joint in (1, 2, 3, "spread")),

@@ -31,7 +31,7 @@ def find_landmarks(
     python = python or os.environ.get("SIGNLANG_VIDEO_PYTHON") or sys.executable
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         found = Path(folder, "found.npz")
-        # -I keeps Blender's own Python settings, and the script's folder, out of that Python.
+        # -I keeps Blender's own Python settings out of that Python.
         command = [
             python,
             *["-I"] * (python != sys.executable),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ..errors import SignLangError
+from ..errors import SignLangError, blenders_cause
 from ..motion.bone_map import BoneMap
 from ..motion.naming import find_roles
 from ..resources import DATA
@@ -60,14 +60,7 @@ def import_file(path: Path, animated: bool = False) -> list[bpy.types.Object]:
     try:
         _import(path, animated)
     except (OSError, RuntimeError) as error:
-        lines = [
-            line
-            for line in str(error).splitlines()
-            if line.strip() and not line.startswith("Location")
-        ]
-        raise SignLangError(
-            f"{path}: Blender cannot read it: {lines[-1].removeprefix('Error: ')}"
-        ) from error
+        raise SignLangError(f"{path}: Blender cannot read it: {blenders_cause(error)}") from error
     return [thing for thing in bpy.data.objects if thing not in before]
 
 

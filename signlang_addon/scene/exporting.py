@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..errors import SignLangError
+from ..errors import SignLangError, blenders_cause
 from ..motion.recording import Recording
 from . import properties
 from .actions import scene_fps
@@ -135,7 +135,7 @@ def _export(rig: Rig, stack: ExitStack, exporter: Any, path: Path, **options: An
     except AttributeError as error:
         raise SignLangError(f"Enable Blender's add-on for {path.suffix} files.") from error
     except RuntimeError as error:
-        cause = str(error).strip().splitlines()[-1]
+        cause = blenders_cause(error)
         raise SignLangError(f"Blender cannot export '{rig.object.name}': {cause}") from error
 
 
