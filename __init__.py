@@ -1,6 +1,6 @@
 """SignLang: signed sentences from a library of sign-language clips.
 
-The public API is that of `signlang_addon/api.py`. It is imported on first use, so that importing
+The public API is that of `signlang_addon/api/`. It is imported on first use, so that importing
 this package loads neither Blender nor numpy.
 """
 

@@ -22,7 +22,8 @@ def main() -> int:
     if arguments[:1] == ["--worker"]:  # of a batch, which says where it found its own packages
         workspace, *folders = arguments[1:]
         sys.path += [folder for folder in folders if folder not in sys.path]
-        importlib.import_module("signlang.signlang_addon.batch.worker").serve(Path(workspace))
+        worker = importlib.import_module("signlang.signlang_addon.batch.worker")
+        worker.serve(Path(workspace), package.make)
     return importlib.import_module("signlang.signlang_addon.cli").main(arguments)
 
 

@@ -7,9 +7,9 @@ import bpy
 
 from . import operators, panels
 from .signlang_addon import cli
-from .signlang_addon.caches import forget_all
-from .signlang_addon.resources import table
-from .signlang_addon.scene import properties
+from .signlang_addon.blender.nla import properties
+from .signlang_addon.support.caches import forget_all
+from .signlang_addon.support.resources import table
 
 _commands: list[object] = []
 

@@ -12,10 +12,10 @@ from measuring import REAL_SIGNS
 
 import signlang
 from signlang.signlang_addon.formats import bvh
+from signlang.signlang_addon.library.opening import clip_reader
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.retarget import retarget
 from signlang.signlang_addon.motion.vector import length
-from signlang.signlang_addon.reading import clip_reader
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support import sensors

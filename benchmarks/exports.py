@@ -7,7 +7,8 @@ from pathlib import Path
 import bpy
 from measuring import Result, cold, median_seconds
 
-from signlang.signlang_addon import api, making
+from signlang.signlang_addon import api
+from signlang.signlang_addon.api import making
 
 
 def _passage(signs: int) -> str:
@@ -33,7 +34,7 @@ def exporting(folder: Path) -> Iterator[Result]:
         bpy.context.scene.frame_end = api.build_sentence(armature, _passage(signs)).frames
         for suffix in (".glb", ".fbx", ".x3d", ".wrl", ".eaf"):
             path = folder / f"export{suffix}"
-            ours = median_seconds(lambda a=armature, p=path: making.export(a, p), list, runs=1)
+            ours = median_seconds(lambda a=armature, p=path: api.export(a, p), list, runs=1)
             compared = signs == 10 and suffix in (".glb", ".fbx")  # 300 take Blender minutes
             stock = median_seconds(lambda p=path: _stock(p), list, runs=1) if compared else None
             yield Result(f"Export {signs} signs as {suffix}", ours, stock)

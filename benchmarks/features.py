@@ -13,7 +13,7 @@ import bpy
 from measuring import SHARED, Result, cold, command, median_seconds, with_signer
 
 import signlang
-from signlang.signlang_addon.caches import forget_all
+from signlang.signlang_addon.support.caches import forget_all
 
 operators = bpy.ops.signlang
 Job = Callable[[], object]

@@ -13,7 +13,7 @@ from pathlib import Path
 from measuring import Result, median_seconds
 
 from signlang.signlang_addon.lessons import lessons
-from signlang.signlang_addon.reading import open_lexicon
+from signlang.signlang_addon.library.opening import open_lexicon
 
 
 def _stretched(sign: str, factor: float) -> str:

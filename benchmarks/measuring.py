@@ -10,8 +10,8 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from signlang.signlang_addon.caches import forget_all
-from signlang.signlang_addon.scene.render import quiet
+from signlang.signlang_addon.blender.render.render import quiet
+from signlang.signlang_addon.support.caches import forget_all
 
 ROOT = Path(__file__).resolve().parents[1]
 HEADLESS, SHARED = ROOT / "headless.py", ROOT.parent / "shared"

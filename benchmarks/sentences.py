@@ -11,8 +11,8 @@ import bpy
 from measuring import REAL_SIGNS, Result, cold, empty_scene, median_seconds, with_signer
 
 import signlang
-from signlang.signlang_addon.scene.actions import curves_of
-from signlang.signlang_addon.scene.render import quiet
+from signlang.signlang_addon.blender.nla.actions import curves_of
+from signlang.signlang_addon.blender.render.render import quiet
 
 TEN = ["HELLO", *"ABCDEFGHI"]
 

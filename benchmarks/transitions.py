@@ -11,13 +11,13 @@ import numpy as np
 from measuring import REAL_SIGNS
 
 import signlang
+from signlang.signlang_addon.lexicon.perform import perform
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.avoidance import Arms
 from signlang.signlang_addon.motion.body import Body, signer_body
 from signlang.signlang_addon.motion.roles import SIDES
 from signlang.signlang_addon.motion.skeleton import Clip, joined
 from signlang.signlang_addon.motion.vector import Array, length
-from signlang.signlang_addon.signing.perform import perform
 from signlang.signlang_addon.signing.transitions import transition
 
 GAP, SHORTEST_SIGN = 0.25, 0.25  # seconds

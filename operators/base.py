@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import bpy
 
 from ..signlang_addon import api
-from ..signlang_addon.errors import SignLangError
-from ..signlang_addon.signing.lexicon import Lexicon
+from ..signlang_addon.lexicon.entries import Lexicon
 from ..signlang_addon.signing.timeline import Timeline
+from ..signlang_addon.support.errors import SignLangError
 
 if TYPE_CHECKING:
-    from ..signlang_addon.workbench import Workbench
+    from ..signlang_addon.api.editor import Workbench
 
 
 def active_armature(context: bpy.types.Context) -> bpy.types.Object | None:

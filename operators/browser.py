@@ -11,8 +11,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..signlang_addon.errors import SignLangError
-from ..signlang_addon.signing.lexicon import Entry, Lexicon
+from ..signlang_addon.lexicon.entries import Entry, Lexicon
+from ..signlang_addon.support.errors import SignLangError
 from .base import scene_lexicon
 
 _ALL = ("*", "All Topics", "")

@@ -7,11 +7,11 @@ from typing import TypeVar
 import bpy
 from bpy.props import StringProperty
 
-from ..signlang_addon.capturing import RECORDINGS, LiveTake, filed, looked_up, read_recording
-from ..signlang_addon.errors import SignLangError
+from ..signlang_addon.api.capturing import RECORDINGS, LiveTake, filed, looked_up, read_recording
 from ..signlang_addon.formats import sensors
-from ..signlang_addon.formats.lexicon_edits import check_new_gloss
-from ..signlang_addon.resources import DEMOS
+from ..signlang_addon.library.changes import check_new_gloss
+from ..signlang_addon.support.errors import SignLangError
+from ..signlang_addon.support.resources import DEMOS
 from . import browser, takes
 from .base import LongVerb, SignerVerb, Verb, active_armature, bench, scene_lexicon
 from .lexicon import use_lexicon

@@ -15,13 +15,13 @@ from bpy.props import (
 )
 
 from ..signlang_addon import api
-from ..signlang_addon.errors import SignLangError
-from ..signlang_addon.resources import table
-from ..signlang_addon.signing.expressions import marker, names_in
-from ..signlang_addon.signing.sentence import MAX_SECONDS, SPEEDS, Item, Point, Sign, Spelled
-from ..signlang_addon.signing.space import PLACE_NAMES
-from ..signlang_addon.signing.spelling import PREFIX
-from ..signlang_addon.workbench import Workbench
+from ..signlang_addon.api.editor import Workbench
+from ..signlang_addon.language.expressions import marker, names_in
+from ..signlang_addon.language.loci import PLACE_NAMES
+from ..signlang_addon.language.sentence import MAX_SECONDS, SPEEDS, Item, Point, Sign, Spelled
+from ..signlang_addon.language.spelling import PREFIX
+from ..signlang_addon.support.errors import SignLangError
+from ..signlang_addon.support.resources import table
 from .base import scene_lexicon
 
 Choices = Sequence[tuple[str, str, str]]

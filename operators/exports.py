@@ -6,9 +6,9 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
-from ..signlang_addon import making
-from ..signlang_addon.exports import SentenceFile
+from ..signlang_addon import api
 from ..signlang_addon.formats import hanim, mms
+from ..signlang_addon.jobs.exports import SentenceFile
 from ..signlang_addon.signing.timeline import Timeline
 from .base import SignerVerb, Verb, active_armature, scene_lexicon
 
@@ -56,7 +56,7 @@ class SIGNLANG_OT_export(SignerVerb, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         path = bpy.path.abspath(self.filepath)
         path += self.format * (not Path(path).suffix)
-        self.warn(making.export(active_armature(context), path))
+        self.warn(api.export(active_armature(context), path))
         self.report({"INFO"}, bpy.app.translations.pgettext_rpt("Wrote {}.").format(path))
 
 
@@ -82,7 +82,7 @@ class SIGNLANG_OT_import_sentence(SignerVerb, ImportHelper, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> Timeline | None:
         tiers = [tier for tier in (self.tier, self.other_tier) if tier]
         file = SentenceFile(bpy.path.abspath(self.filepath), tiers, self.timed)
-        return making.import_sentence(active_armature(context), file, scene_lexicon(context))
+        return api.import_sentence(active_armature(context), file, scene_lexicon(context))
 
 
 class SIGNLANG_OT_import_hanim(Verb, ImportHelper, bpy.types.Operator):
@@ -96,7 +96,7 @@ class SIGNLANG_OT_import_hanim(Verb, ImportHelper, bpy.types.Operator):
     )
 
     def run(self, context: bpy.types.Context) -> None:
-        self.warn(making.add_hanim(bpy.path.abspath(self.filepath))[1])
+        self.warn(api.add_hanim(bpy.path.abspath(self.filepath))[1])
 
 
 class SIGNLANG_MT_export(bpy.types.Menu):

@@ -5,7 +5,7 @@ from contextlib import suppress
 import bpy
 from bpy.app.handlers import persistent
 
-from ..signlang_addon.errors import SignLangError
+from ..signlang_addon.support.errors import SignLangError
 from .base import active_armature, bench
 
 _DELAY = 0.2  # seconds

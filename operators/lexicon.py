@@ -6,12 +6,12 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..signlang_addon import api
-from ..signlang_addon.errors import SignLangError
-from ..signlang_addon.formats.clips import SUFFIXES
-from ..signlang_addon.resources import DEMOS
-from ..signlang_addon.scene import preview
-from ..signlang_addon.signing.sentence import Sign
+from ..signlang_addon.blender.nla import preview
+from ..signlang_addon.language.sentence import Sign
+from ..signlang_addon.library.clips import SUFFIXES
 from ..signlang_addon.signing.timeline import Timeline
+from ..signlang_addon.support.errors import SignLangError
+from ..signlang_addon.support.resources import DEMOS
 from . import browser
 from .base import SignerVerb, Verb, active_armature, bench, scene_lexicon
 from .browser import chosen_gloss

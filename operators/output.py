@@ -6,9 +6,9 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
 
-from ..signlang_addon.scene.armature import Rig
-from ..signlang_addon.scene.overview import show_signer
-from ..signlang_addon.video import SUFFIXES, TRANSPARENT, Video
+from ..signlang_addon.blender.render.overview import show_signer
+from ..signlang_addon.blender.render.video import SUFFIXES, TRANSPARENT, Video
+from ..signlang_addon.blender.rig.armature import Rig
 from .base import LongVerb, SentenceVerb, SignerVerb, active_armature, bench
 from .posing import SIDES
 

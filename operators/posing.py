@@ -7,11 +7,11 @@ from bpy_extras.view3d_utils import region_2d_to_location_3d
 from mathutils import Vector
 
 from ..signlang_addon import api
-from ..signlang_addon.errors import SignLangError
+from ..signlang_addon.blender.rig import posing
+from ..signlang_addon.blender.rig.armature import Rig
 from ..signlang_addon.motion.handshapes import handshape_names
-from ..signlang_addon.scene import posing
-from ..signlang_addon.scene.armature import Rig
 from ..signlang_addon.signing.timeline import Timeline
+from ..signlang_addon.support.errors import SignLangError
 from .base import SentenceVerb, SignerVerb, active_armature, bench
 
 SIDES = [("right", "Right", "The signer's right hand"), ("left", "Left", "The signer's left hand")]

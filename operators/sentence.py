@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from ..signlang_addon.errors import SignLangError
 from ..signlang_addon.signing.timeline import Timeline
+from ..signlang_addon.support.errors import SignLangError
 from .base import LongVerb, SentenceVerb, SignerVerb, active_armature, bench, scene_lexicon
 from .browser import chosen_gloss
 

@@ -5,9 +5,9 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from ..signlang_addon import api
-from ..signlang_addon.formats.clips import SUFFIXES
-from ..signlang_addon.scene.armature import Rig
-from ..signlang_addon.scene.overview import show_signer
+from ..signlang_addon.blender.render.overview import show_signer
+from ..signlang_addon.blender.rig.armature import Rig
+from ..signlang_addon.library.clips import SUFFIXES
 from .base import Verb, active_armature
 
 DEMO_SENTENCE = "[happy=0.6: HELLO], IX:me NAME fs-ANNA. [whq: IX:you NAME WHAT]"

@@ -8,11 +8,11 @@ from bpy.app.handlers import persistent
 from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..signlang_addon import api
-from ..signlang_addon.capturing import Captured, LiveTake
-from ..signlang_addon.errors import SignLangError
+from ..signlang_addon.api.capturing import Captured, LiveTake
+from ..signlang_addon.blender.rig import posing
+from ..signlang_addon.blender.rig.armature import Rig
 from ..signlang_addon.motion.vector import Array
-from ..signlang_addon.scene import posing
-from ..signlang_addon.scene.armature import Rig
+from ..signlang_addon.support.errors import SignLangError
 from .preferences import video_python
 
 _TICK = 1 / 60

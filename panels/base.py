@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..operators.base import active_armature
-from ..signlang_addon.scene.properties import FORMAT
+from ..signlang_addon.blender.nla.properties import FORMAT
 
 
 class SignPanel:

@@ -3,8 +3,8 @@
 import bpy
 
 from ..operators.base import bench
-from ..signlang_addon.errors import SignLangError
 from ..signlang_addon.motion.roles import ROLES
+from ..signlang_addon.support.errors import SignLangError
 from .base import SignerPanel, paragraph
 
 

@@ -3,7 +3,7 @@
 import bpy
 
 from ..operators.base import active_armature, bench
-from ..signlang_addon.signing.sentence import Sign, Spelled
+from ..signlang_addon.language.sentence import Sign, Spelled
 from .base import SignerPanel
 
 

@@ -9,7 +9,7 @@ from bpy.app.translations import pgettext_iface
 from ..operators.base import active_armature
 from ..operators.browser import Shown, refresh_soon
 from ..operators.preferences import kept_folders
-from ..signlang_addon.resources import DEMOS
+from ..signlang_addon.support.resources import DEMOS
 from .base import SignPanel, in_out_buttons, paragraph
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ..operators.base import active_armature
-from ..signlang_addon.caches import remembered
+from ..signlang_addon.blender.nla.built import last_timeline
 from ..signlang_addon.motion.body import Body
 from ..signlang_addon.motion.skeleton import Clip
 from ..signlang_addon.motion.vector import Array
-from ..signlang_addon.scene.built import last_timeline
 from ..signlang_addon.signing.timeline import Timeline
+from ..signlang_addon.support.caches import remembered
 
 _PATH, _CENTROID, _RAY = (0.3, 0.85, 1.0), (1.0, 0.85, 0.2), (1.0, 0.4, 0.75)
 _NEARBY = 90  # frames either side of the playhead within which signs are drawn, faintly

@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 
 from ..operators.base import active_armature
-from ..signlang_addon.scene.built import problems_of
-from ..signlang_addon.scene.state import decode
-from ..signlang_addon.signing.notation import write_item
-from ..signlang_addon.signing.sentence import Pause, Point, Sign, Spelled
+from ..signlang_addon.blender.nla.built import problems_of
+from ..signlang_addon.blender.nla.state import decode
+from ..signlang_addon.language.notation import write_item
+from ..signlang_addon.language.sentence import Pause, Point, Sign, Spelled
 from .base import SignerPanel, in_out_buttons, paragraph
 
 _ICONS = {Sign: "VIEW_PAN", Spelled: "SORTALPHA", Point: "RESTRICT_SELECT_OFF", Pause: "PAUSE"}

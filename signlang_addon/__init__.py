@@ -1,1 +1,1 @@
-"""The SignLang engine. `api.py` is its front door."""
+"""The SignLang engine. `api/` is its front door."""

@@ -18,8 +18,8 @@ from signlang.signlang_addon.batch.running import FORMATS, batch
 from signlang.signlang_addon.formats import job_list
 from signlang.signlang_addon.formats.endings import is_whole
 from signlang.signlang_addon.formats.job_list import Row
-from signlang.signlang_addon.resources import DATA
-from signlang.signlang_addon.signing.lexicon import Lexicon
+from signlang.signlang_addon.lexicon.entries import Lexicon
+from signlang.signlang_addon.support.resources import DATA
 from support.batches import litter, read_report, stamps, write_list
 from support.processes import ROOT, run, run_script
 

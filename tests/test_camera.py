@@ -12,12 +12,12 @@ import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.capture import lips
 from signlang.signlang_addon.formats import pose
+from signlang.signlang_addon.library.opening import clip_reader
 from signlang.signlang_addon.motion.arm import WRIST_LIMITS, ArmSpace, wrist_angles
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.reaching import placed_hands
 from signlang.signlang_addon.motion.skin import Skin
 from signlang.signlang_addon.motion.vector import length
-from signlang.signlang_addon.reading import clip_reader
 from support import landmarks
 from support.landmarks import LEFT, RIGHT, filmed, saved
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import signlang
-from signlang.signlang_addon.caches import forget_all
 from signlang.signlang_addon.formats import bvh, face_track_json
-from signlang.signlang_addon.formats.clip_cache import cache_folder
+from signlang.signlang_addon.library.clip_cache import cache_folder
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.vector import length
+from signlang.signlang_addon.support.caches import forget_all
 from support import sensors
 
 BODY = signer_body()

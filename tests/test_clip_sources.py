@@ -16,8 +16,9 @@ from support.playing import distance, sign
 def test_other_formats_are_read_with_their_face_and_cached(
     suffix, bpy, signs, tmp_path, monkeypatch
 ):
-    from signlang.signlang_addon import caches, reading
-    from signlang.signlang_addon.scene import converting
+    from signlang.signlang_addon.blender.io import converting
+    from signlang.signlang_addon.library import opening as reading
+    from signlang.signlang_addon.support import caches
 
     monkeypatch.setenv("SIGNLANG_CACHE", str(tmp_path / "cache"))
     clip = tmp_path / f"DREAM{suffix}"

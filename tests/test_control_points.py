@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import signlang
-from signlang.signlang_addon.scene.actions import curves_of
+from signlang.signlang_addon.blender.nla.actions import curves_of
 from support.editing import (
     ELBOW,
     correct,

@@ -11,8 +11,8 @@ HEART = np.array([0, 0, 1.3])
 
 @pytest.fixture
 def painter(bpy):
-    from signlang.signlang_addon.scene import graphics
-    from signlang.signlang_addon.scene.draft import Painter
+    from signlang.signlang_addon.blender.render import graphics
+    from signlang.signlang_addon.blender.render.draft import Painter
 
     if not graphics.work():
         pytest.skip("needs an OpenGL driver")
@@ -32,7 +32,7 @@ def staged(bpy, tmp_path):
 
 
 def by_cycles(scene, folder):
-    from signlang.signlang_addon.scene import pictures, render
+    from signlang.signlang_addon.blender.render import pictures, render
 
     render.choose_engine(scene, "cycles", samples=16)
     scene.cycles.use_denoising = False
@@ -69,7 +69,7 @@ def test_a_hand_before_the_face_looks_as_it_does_in_cycles(rig, staged, painter,
 @pytest.fixture
 def card(bpy):
     """Adds a square that faces a camera, under an even white sky."""
-    from signlang.signlang_addon.scene import backdrop, nodes, stage
+    from signlang.signlang_addon.blender.render import backdrop, nodes, stage
 
     scene = bpy.context.scene
     stage.set_size(scene, (64, 64))
@@ -141,7 +141,7 @@ def test_one_sided_hidden_and_procedural_surfaces(card, painter, bpy):
 
 @pytest.mark.parametrize("view", ["hands", "side"])
 def test_leaving_out_hidden_backs_changes_nothing(view, staged, painter, monkeypatch):
-    from signlang.signlang_addon.scene.draft import openings
+    from signlang.signlang_addon.blender.render.draft import openings
 
     scene = staged("HELLO IX:you GIVE", size=(320, 320), view=view)
     numbers = range(1, scene.frame_end, 2)

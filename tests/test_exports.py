@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import signlang
-from signlang.signlang_addon import making
 from support.playing import distance, play_armature, play_bvh, worst_gap
 from support.viewers import farthest, gltf_faults, imported, skin_at
 
@@ -62,7 +61,7 @@ def test_a_scaled_turned_and_moving_armature_with_a_prop(suffix, scale, bpy, sig
     bpy.ops.mesh.primitive_plane_add()  # no part of the character
     bpy.context.scene.frame_end = 20
     bpy.context.scene.frame_set(7)
-    making.export(armature, tmp_path / f"s{suffix}")
+    signlang.export(armature, tmp_path / f"s{suffix}")
     bpy.data.objects.remove(bpy.context.object)
     expected, skin = play_armature(armature), skin_at(bpy, 15)
 
@@ -108,7 +107,7 @@ def test_an_export_has_every_sentence_and_control_point_and_changes_nothing(bpy,
     bpy.context.view_layer.update()
     before = everything(bpy, signer)
     suffixes = (".glb", ".fbx", ".x3d", ".bvh", ".json", ".vtt")
-    making.export(signer, [tmp_path / f"s{suffix}" for suffix in suffixes])
+    signlang.export(signer, [tmp_path / f"s{suffix}" for suffix in suffixes])
     bpy.context.view_layer.update()
     assert everything(bpy, signer) == before
 
@@ -125,14 +124,14 @@ def test_times_that_are_out_of_date_are_refused_and_nothing_is_written(bpy, sign
     bpy.ops.signlang.build_sentence(sentence="NAHA RAIN")
     bpy.context.scene.render.fps = 25
     with pytest.raises(signlang.SignLangError, match="Refresh"):
-        making.export(signer, [tmp_path / "s.bvh", tmp_path / "s.srt"])
+        signlang.export(signer, [tmp_path / "s.bvh", tmp_path / "s.srt"])
     assert not list(tmp_path.iterdir())
 
 
 def test_a_modifier_gives_way_to_the_face_with_a_warning(bpy, signer, tmp_path):
     bpy.ops.signlang.build_sentence(sentence="[q: RAIN]")
     smooth = bpy.data.objects["Brows"].modifiers.new("Smoother", "SUBSURF")
-    (warning,) = making.export(signer, tmp_path / "s.glb")
+    (warning,) = signlang.export(signer, tmp_path / "s.glb")
     assert "'Brows'" in warning and "'Smoother'" in warning and smooth.show_viewport
     assert b'"weights"' in (tmp_path / "s.glb").read_bytes()
 

@@ -8,8 +8,8 @@ import pytest
 
 import signlang
 from signlang import SignLangError
-from signlang.signlang_addon.scene.actions import curves_of
-from signlang.signlang_addon.signing import notation
+from signlang.signlang_addon.blender.nla.actions import curves_of
+from signlang.signlang_addon.language import notation
 from support.playing import play_armature, sign, worst_gap
 
 ASL = "demo-asl"

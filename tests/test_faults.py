@@ -8,9 +8,9 @@ import pytest
 
 import signlang
 from signlang import SignLangError
+from signlang.signlang_addon.blender.nla.actions import curves_of
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.vector import X
-from signlang.signlang_addon.scene.actions import curves_of
 from support.playing import degrees_between, distance, play_armature, play_bvh, sign, worst_gap
 from support.recordings import FLAT, arm, recording, skeleton, write_clip
 

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import signlang
-from signlang.signlang_addon import making
 from signlang.signlang_addon.formats import hanim
 from signlang.signlang_addon.formats.hanim.names import names_by_role
 from support.damage import damaged
@@ -45,7 +44,7 @@ def test_x_ite_plays_the_same_poses_and_face(suffix, bpy, signer, signs, tmp_pat
     bpy.context.view_layer.update()
     timeline = signlang.build_sentence(signer, "[q: NAHA IX RAIN]", signs)
     path, frames = tmp_path / f"s{suffix}", np.array([timeline.frames - 25])
-    making.export(signer, path)
+    signlang.export(signer, path)
     moments = x_ite(path, tmp_path / "seen.png", frames / (timeline.frames - 1))
 
     expected = play_armature(signer, frames + 1)
@@ -198,7 +197,7 @@ DOUBLING = "".join(f"DEF G{n + 1} Group {{ children [ USE G{n} USE G{n} ] }}" fo
 def test_a_bad_figure_is_refused_and_adds_nothing(name, text, cause, bpy, tmp_path):
     (tmp_path / name).write_text(text)
     with pytest.raises(signlang.SignLangError, match=f"{name}.*{cause}"):
-        making.add_hanim(tmp_path / name)
+        signlang.add_hanim(tmp_path / name)
     assert not bpy.data.objects
 
 

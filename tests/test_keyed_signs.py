@@ -11,7 +11,7 @@ import pytest
 import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.formats import keyed_sign
-from signlang.signlang_addon.resources import DEMOS
+from signlang.signlang_addon.support.resources import DEMOS
 from support.playing import degrees_between, distance, play_armature, sign
 from support.recordings import skeleton, write_clip
 

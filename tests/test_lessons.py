@@ -6,12 +6,12 @@ import shutil
 import pytest
 
 from signlang import Settings, SignLangError
-from signlang.signlang_addon import resources
 from signlang.signlang_addon.lessons import lessons
 from signlang.signlang_addon.lessons.syllabus import Syllabus
+from signlang.signlang_addon.library.opening import open_lexicon
 from signlang.signlang_addon.motion.body import signer_body
-from signlang.signlang_addon.reading import open_lexicon
 from signlang.signlang_addon.signing.compose import compose
+from signlang.signlang_addon.support import resources
 from support.lessons import catalogue, contents, data, serving, three
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import signlang
 from signlang.signlang_addon.lessons import lessons
-from signlang.signlang_addon.resources import lexicon_folder
+from signlang.signlang_addon.support.resources import lexicon_folder
 from support.lessons import Visit, chromium, serving, three
 
 MARKUP = '<b>&"'
@@ -106,9 +106,9 @@ def test_the_skin_and_the_face_are_within_a_millimetre_of_blender_s(bpy, visit, 
 def test_a_turned_rig_with_a_driven_shape_key_faces_the_learner_and_agrees_too(
     bpy, browser, lexicon, signs, tmp_path
 ):
-    from signlang.signlang_addon.scene.armature import Rig
-    from signlang.signlang_addon.scene.characters import load_character
-    from signlang.signlang_addon.scene.figure import add_figure
+    from signlang.signlang_addon.blender.rig.armature import Rig
+    from signlang.signlang_addon.blender.rig.characters import load_character
+    from signlang.signlang_addon.blender.rig.figure import add_figure
 
     armature, _ = signlang.import_clip(signs / "RAIN.bvh")
     rig = Rig.of(armature)

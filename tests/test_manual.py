@@ -16,10 +16,11 @@ import pytest
 from test_packaging import ORDER
 
 import signlang
-from signlang.signlang_addon import api, resources
+from signlang.signlang_addon import api
 from signlang.signlang_addon.cli.parser import build_parser
-from signlang.signlang_addon.signing import notation
-from signlang.signlang_addon.signing.sentence import INFLECTIONS, Point, Sign, Spelled
+from signlang.signlang_addon.language import notation
+from signlang.signlang_addon.language.sentence import INFLECTIONS, Point, Sign, Spelled
+from signlang.signlang_addon.support import resources
 from support import lessons
 from support.manual import PAGES, anchors, blocks, prose, spans, write_examples
 from support.processes import ROOT, run_script
@@ -238,7 +239,7 @@ def test_the_api_s_reference_has_each_name_with_its_arguments(name):
 
 
 def test_the_api_s_reference_names_nothing_that_is_gone():
-    from signlang.signlang_addon.workbench import Workbench
+    from signlang.signlang_addon.api.editor import Workbench
 
     text = prose(DOCS / "python.md")
     assert set(re.findall(r"`(\w+)\(.*?\)`", text)) <= set(api.__all__)

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from signlang import SignLangError
-from signlang.signlang_addon.signing.lexicon import Entry, Lexicon
-from signlang.signlang_addon.signing.notation import parse, write
-from signlang.signlang_addon.signing.sentence import Pause, Point, Sign
+from signlang.signlang_addon.language.notation import parse, write
+from signlang.signlang_addon.language.sentence import Pause, Point, Sign
+from signlang.signlang_addon.lexicon.entries import Entry, Lexicon
 
 GLOSSES = [
     "RAIN",

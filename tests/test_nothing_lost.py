@@ -13,7 +13,9 @@ import pytest
 
 import signlang
 from signlang import SignLangError
-from signlang.signlang_addon.formats import bvh, clip_cache, corrections_json, lexicon_edits
+from signlang.signlang_addon.formats import bvh, corrections_json
+from signlang.signlang_addon.library import changes as lexicon_edits
+from signlang.signlang_addon.library import clip_cache
 from support.fuzzing import SIGNS
 
 pytestmark = [

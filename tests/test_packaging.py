@@ -13,9 +13,9 @@ import pytest
 from support.playing import play_bvh
 from support.processes import ROOT, run, run_script
 
-# A module may import its own layer's package and anything earlier in this order.
-ORDER = """errors,resources,caches motion signing,capture scene,formats reading,ingredients video
-exports,finding jobs,workbench making batch,lessons,capturing api operators,cli panels"""
+# A module may import from its own floor and from those earlier in this order.
+ORDER = """support motion language,lexicon signing editing,capture blender,formats library,jobs
+batch,lessons api operators,panels,cli"""
 LAYERS = {name: level for level, names in enumerate(ORDER.split()) for name in names.split(",")}
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
 SOURCES = [
@@ -50,7 +50,7 @@ def test_imports_run_one_way_and_only_the_scene_layer_knows_blender():
         for imported in imports_of(path):
             if isinstance(imported, tuple):
                 other = layer_of(imported)
-                assert other == own or LAYERS[other] < LAYERS[own], f"{path} imports {imported}"
+                assert LAYERS[other] <= LAYERS[own], f"{path} imports {imported}"
             else:
                 assert imported != "signlang", f"{path}: an extension's imports are relative"
                 blender = imported in (
@@ -63,7 +63,7 @@ def test_imports_run_one_way_and_only_the_scene_layer_knows_blender():
                     "blf",
                     "imbuf",
                 )
-                assert not blender or own in ("scene", "operators", "panels", "api", "workbench"), (
+                assert not blender or own in ("blender", "operators", "panels", "api"), (
                     f"{path} imports {imported}"
                 )
 
@@ -161,8 +161,9 @@ def test_the_installed_zip_stems_and_pronounces_with_its_own_wheels(archive, tmp
         # Blender adds its folder of wheels last, behind any copies that pip installed.
         sys.path.sort(key=lambda folder: not folder.startswith({str(tmp_path)!r}))
         from bl_ext.user_default.signlang.signlang_addon.formats.rules import read_rules
-        from bl_ext.user_default.signlang.signlang_addon.reading import open_lexicon
-        from bl_ext.user_default.signlang.signlang_addon.signing import translation, visemes
+        from bl_ext.user_default.signlang.signlang_addon.library.opening import open_lexicon
+        from bl_ext.user_default.signlang.signlang_addon.language import translation
+        from bl_ext.user_default.signlang.signlang_addon.signing import visemes
         lexicon = open_lexicon("demo-asl")
         draft = translation.translate("books", lexicon, read_rules(lexicon.folder))
         assert draft.notation == "BOOK"

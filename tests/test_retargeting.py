@@ -231,9 +231,9 @@ def test_on_rigify_the_fk_controls_are_keyed_and_the_deforming_bones_follow(bpy,
 
 
 def test_every_real_clip_stands_upright_and_faces_as_its_source(shared):
+    from signlang.signlang_addon.library.opening import clip_reader
     from signlang.signlang_addon.motion.body import signer_body
     from signlang.signlang_addon.motion.retarget import retarget
-    from signlang.signlang_addon.reading import clip_reader
 
     paths = [
         *shared.glob("bvh-zoo/*.bvh"),

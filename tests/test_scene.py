@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import signlang
+from signlang.signlang_addon.blender.rig.armature import Rig
 from signlang.signlang_addon.motion.body import signer_body
-from signlang.signlang_addon.scene.armature import Rig
 from support.playing import distance, play_armature, play_bvh, sign, worst_gap
 
 TEXT = "NAHA IX RAIN"

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import signlang
-from signlang.signlang_addon import making
-from signlang.signlang_addon.exports import SentenceFile
+from signlang.signlang_addon.api import making
 from signlang.signlang_addon.formats import elan
-from signlang.signlang_addon.signing import notation
+from signlang.signlang_addon.jobs.exports import SentenceFile
+from signlang.signlang_addon.language import notation
 from support.damage import damaged
 from support.playing import degrees_between, distance, sign
 from support.processes import run

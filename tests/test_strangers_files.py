@@ -12,7 +12,7 @@ import pytest
 
 import signlang
 from signlang import SignLangError
-from signlang.signlang_addon.formats import clip_cache
+from signlang.signlang_addon.library import clip_cache
 from support.processes import ROOT, run, run_script
 
 needs_pipes = pytest.mark.skipif(sys.platform == "win32", reason="needs named pipes")
@@ -75,7 +75,7 @@ def test_a_clip_or_a_rig_that_refers_to_a_pipe_is_refused(kind, bpy, tmp_path):
 
 
 def test_a_child_blender_imports_nothing_from_the_current_folder(bpy, tmp_path):
-    from signlang.signlang_addon.scene.graphics import blender_command
+    from signlang.signlang_addon.blender.render.graphics import blender_command
 
     (tmp_path / "bpy.py").write_text("open('ran', 'w')")
     result = run(*blender_command("import bpy; print(bpy.app.version_string)"), cwd=tmp_path)

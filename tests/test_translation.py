@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 import signlang
-from signlang.signlang_addon.errors import SignLangError
 from signlang.signlang_addon.formats.rules import read_rules
-from signlang.signlang_addon.reading import open_lexicon
-from signlang.signlang_addon.signing.lexicon import Entry, Lexicon
-from signlang.signlang_addon.signing.notation import parse
-from signlang.signlang_addon.signing.translation import MAX_CHARACTERS, translate
+from signlang.signlang_addon.language.notation import parse
+from signlang.signlang_addon.language.translation import MAX_CHARACTERS, translate
+from signlang.signlang_addon.lexicon.entries import Entry, Lexicon
+from signlang.signlang_addon.library.opening import open_lexicon
+from signlang.signlang_addon.support.errors import SignLangError
 
 MARKS = {"signed": "=", "replaced": ">", "spelled": "~"}
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import signlang
+from signlang.signlang_addon.blender.render.visual_order import needs_shaping, visual
 from signlang.signlang_addon.formats import gif
-from signlang.signlang_addon.scene.visual_order import needs_shaping, visual
 from support.movies import frames, skin, stream
 from support.processes import ROOT, run_script
 
@@ -168,7 +168,7 @@ def test_a_burnt_in_gloss_is_shown_while_its_sign_is(film):
 
 
 def test_glosses_are_drawn_in_any_script_and_a_long_one_fits(bpy):
-    from signlang.signlang_addon.scene.captions import Lettering
+    from signlang.signlang_addon.blender.render.captions import Lettering
 
     texts = [
         "那覇",

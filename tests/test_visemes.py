@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from signlang.signlang_addon.caches import forget_all
-from signlang.signlang_addon.resources import table
 from signlang.signlang_addon.signing.visemes import VISEMES, visemes
+from signlang.signlang_addon.support.caches import forget_all
+from signlang.signlang_addon.support.resources import table
 
 
 def shapes(text, language=""):

@@ -12,16 +12,15 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from signlang.signlang_addon import api
-from signlang.signlang_addon.jobs import Job, Performer
+from signlang.signlang_addon.blender.nla.actions import play_clip
+from signlang.signlang_addon.blender.render import filming, graphics, stage
+from signlang.signlang_addon.blender.render.draft import Painter
+from signlang.signlang_addon.jobs.job import Job, Performer
+from signlang.signlang_addon.language import notation
+from signlang.signlang_addon.library.opening import clip_reader
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.skeleton import Clip, joined
-from signlang.signlang_addon.reading import clip_reader
-from signlang.signlang_addon.scene import graphics, stage
-from signlang.signlang_addon.scene.actions import play_clip
-from signlang.signlang_addon.scene.draft import Painter
-from signlang.signlang_addon.signing import notation
 from signlang.signlang_addon.signing.compose import compose
-from signlang.signlang_addon.video import filming
 
 # Each view: the way that the camera looks, what it is centred on, and how many metres it shows.
 VIEWS = {

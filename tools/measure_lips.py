@@ -10,14 +10,15 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from signlang.signlang_addon.blender.nla.actions import play_clip
+from signlang.signlang_addon.blender.render import render, stage
+from signlang.signlang_addon.blender.render.video import Video
 from signlang.signlang_addon.capture import lips
-from signlang.signlang_addon.formats import footage, pose
-from signlang.signlang_addon.jobs import Job
+from signlang.signlang_addon.formats import pose
+from signlang.signlang_addon.jobs.job import Job
+from signlang.signlang_addon.library import footage
+from signlang.signlang_addon.library.opening import clip_reader
 from signlang.signlang_addon.motion.rest import standing
-from signlang.signlang_addon.reading import clip_reader
-from signlang.signlang_addon.scene import render, stage
-from signlang.signlang_addon.scene.actions import play_clip
-from signlang.signlang_addon.video import Video
 
 SHAPES = ("sil", "aa", "E", "I", "O", "U", "PP")
 HELD = 4  # frames of each, in which the tracker settles

@@ -3,10 +3,10 @@
 import json
 import re
 
+from signlang.signlang_addon.blender.rig.characters import add_signer
+from signlang.signlang_addon.blender.rig.skin import measure_surface, skinned_meshes
 from signlang.signlang_addon.motion.body import Body
 from signlang.signlang_addon.motion.signer import MEASUREMENTS
-from signlang.signlang_addon.scene.characters import add_signer
-from signlang.signlang_addon.scene.skin import measure_surface, skinned_meshes
 
 rig = add_signer()
 skeleton = rig.skeleton

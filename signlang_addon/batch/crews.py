@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import SignLangError
+from ..support.errors import SignLangError
 from .order import VERSION
 from .pool import Pool
 

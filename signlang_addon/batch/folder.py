@@ -16,8 +16,8 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
-from ..errors import SignLangError
-from ..formats import locking
+from ..support import locking
+from ..support.errors import SignLangError
 
 FORMAT = 1
 BOOKS = ".signlang-batch"

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..blender.render.video import Video
 from ..formats.job_list import Row
-from ..reading import open_lexicon
-from ..resources import version
-from ..signing.lexicon import Lexicon
-from ..signing.sentence import Settings
-from ..video import Video
+from ..language.sentence import Settings
+from ..lexicon.entries import Lexicon
+from ..library.opening import open_lexicon
+from ..support.resources import version
 
 VERSION = version()
 _ENGINE = "signlang_addon"

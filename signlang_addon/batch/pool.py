@@ -13,8 +13,8 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import SignLangError
-from ..resources import ROOT
+from ..support.errors import SignLangError
+from ..support.resources import ROOT
 from .folder import scratch_prefix
 
 MARK = "signlang-answer:"

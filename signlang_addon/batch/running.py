@@ -8,17 +8,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import SignLangError
+from ..blender.render.video import Video
 from ..formats import job_list
-from ..formats.clips import SUFFIXES as CLIP_SUFFIXES
 from ..formats.job_list import Row
 from ..formats.rules import read_rules
-from ..jobs import OUTPUTS, Job
-from ..reading import FilePath, Progress, clip_reader, opened
-from ..resources import DEMOS, lexicon_name
-from ..signing.lexicon import Lexicon
-from ..signing.sentence import Settings, check_choice, check_range
-from ..video import Video
+from ..jobs.job import OUTPUTS, Job
+from ..language.sentence import Settings, check_choice, check_range
+from ..lexicon.entries import Lexicon
+from ..library.clips import SUFFIXES as CLIP_SUFFIXES
+from ..library.opening import clip_reader, opened
+from ..support.errors import SignLangError
+from ..support.files import FilePath
+from ..support.progress import Progress
+from ..support.resources import DEMOS, lexicon_name
 from . import crews, names, report, sources
 from .folder import Folder, Receipt, sealed_parcel
 from .order import Order, packed

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import video
+from ..blender.render import video
 from ..formats.job_list import Row
 from ..formats.rules import read_rules
-from ..ingredients import clip_files, contents, entries_of, rig_files
-from ..signing import notation
-from ..signing.lexicon import Lexicon
-from ..signing.translation import translate
+from ..language import notation
+from ..language.translation import translate
+from ..lexicon.entries import Lexicon
+from ..library.ingredients import clip_files, contents, entries_of, rig_files
 from .order import VERSION, Order
 
 _STAGED = (*video.SUFFIXES, ".blend")  # the formats that the video's options bear on

@@ -12,24 +12,26 @@ import shutil
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, NoReturn
 
-from ..errors import SignLangError
-from ..formats.files import staged
 from ..formats.job_list import Row
-from ..making import make
 from ..signing import face, placing, pointing, space, track, transitions
 from ..signing.checks import to_report
+from ..signing.timeline import Timeline
+from ..support.errors import SignLangError
+from ..support.files import staged
 from .folder import Parcel, Receipt, scratch_prefix
 from .order import VERSION, Order, unpacked
 from .pool import MARK, NEEDS_BLENDER
 from .sources import linked, plan
 
 _ROWS_REMEMBERED = 50
+Make = Callable[..., Timeline]  # the API's `make`
 
 
-def serve(workspace: Path) -> NoReturn:
+def serve(workspace: Path, make: Make) -> NoReturn:
     # The pipes move aside, out of reach of Blender's redirections and of the programs it starts.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -38,7 +40,7 @@ def serve(workspace: Path) -> NoReturn:
     answer, count = VERSION, 0
     while True:
         print(MARK + json.dumps(answer), file=answers, flush=True)
-        answer, count = _attempt(workspace, tasks.get()), count + 1
+        answer, count = _attempt(workspace, tasks.get(), make), count + 1
         if count % _ROWS_REMEMBERED == 0:
             _forget_sentences()
 
@@ -63,14 +65,14 @@ def _forget_sentences() -> None:
                 step.cache_clear()
 
 
-def _attempt(workspace: Path, task: bytes) -> str:
+def _attempt(workspace: Path, task: bytes, make: Make) -> str:
     """Return why the row failed, or nothing."""
     order, row = unpacked(task)
     parcel = Parcel(workspace, row.number)
     try:
         if not parcel.sealed.exists():  # else a worker was lost just after it had finished
             with parcel:
-                parcel.seal(order.name(row), _sign(order, row, parcel.files))
+                parcel.seal(order.name(row), _sign(order, row, parcel.files, make))
     except SignLangError as error:
         return str(error).replace(str(parcel.files), str(order.folder))
     except OSError as error:
@@ -82,7 +84,7 @@ def _attempt(workspace: Path, task: bytes) -> str:
     return ""
 
 
-def _sign(order: Order, row: Row, files: Path) -> Receipt:
+def _sign(order: Order, row: Row, files: Path, make: Make) -> Receipt:
     start, lexicon, name = time.perf_counter(), order.signs(), order.name(row)
     # The fingerprint comes first, so a clip that changes meanwhile has the row made again.
     planned = plan(order, row, lexicon)
@@ -99,7 +101,7 @@ def _sign(order: Order, row: Row, files: Path) -> Receipt:
     warnings = to_report(timeline)
     links = {}
     if "bpy" in sys.modules:
-        from ..scene import packing
+        from ..blender.io import packing
 
         links = linked(order, map(str, packing.linked_files()))
         if order.suffix == ".blend":  # which also holds paths that lead from where it will lie

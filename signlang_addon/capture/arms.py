@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..caches import remembered
 from ..motion import quat
 from ..motion.arm import Reach, clavicle_turn, within_range
 from ..motion.body import Body
@@ -14,6 +13,7 @@ from ..motion.rest import standing
 from ..motion.roles import Side, sided
 from ..motion.skeleton import Clip, joined
 from ..motion.vector import Array, dot, length, reject, smoothstep, unit
+from ..support.caches import remembered
 from .filtering import long_gaps
 
 _BLOCK = 600  # frames whose arrays fit in the processor's cache

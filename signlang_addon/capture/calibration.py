@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import SignLangError
 from ..motion import quat
 from ..motion.roles import SIDES, Side, other, sided
 from ..motion.vector import Array, X, Z, length
+from ..support.errors import SignLangError
 from .readings import Readings, Tracker
 
 _OPENING = 0.2  # seconds at the start of a take that may show the stance

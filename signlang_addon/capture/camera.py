@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import SignLangError
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.hand import blended_shapes
@@ -17,6 +16,7 @@ from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
 from ..motion.take import Take
 from ..motion.vector import Array, X, Y, Z, length, smoothstep
+from ..support.errors import SignLangError
 from . import depth, lips
 from .arms import MeasuredArm, lost_hand, reacher, with_arms
 from .filtering import bridged, denoised, mended_rotations, presence, smoothed, without_spikes

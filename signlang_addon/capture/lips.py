@@ -8,10 +8,10 @@ import json
 
 import numpy as np
 
-from .. import resources
-from ..caches import remembered
 from ..motion import quat
 from ..motion.vector import Array, X, Z, length, smoothstep
+from ..support import resources
+from ..support.caches import remembered
 from .filtering import bridged, denoised, presence
 from .landmarks import Part
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..errors import SignLangError
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.handshapes import handshape
@@ -11,6 +10,7 @@ from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
 from ..motion.take import Take
 from ..motion.vector import Array, X, Z, length, unit
+from ..support.errors import SignLangError
 from .arms import MeasuredArm, lost_hand, reacher, with_arms
 from .calibration import Calibration
 from .filtering import mended, mended_rotations, presence, without_spikes

@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from ..errors import SignLangError
+from ..support.errors import SignLangError
 from .parser import build_parser
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..errors import SignLangError
+from ..support.errors import SignLangError
 from . import video_options
 from .options import count, lexicon_option, reading_options, rig_options, settings, signing_options
 from .printing import progress, warn

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ..errors import SignLangError
+from ..support.errors import SignLangError
 from . import video_options
 from .options import count, reading_options, rig_options
 from .printing import nearest, progress, warn

@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from .. import api
-from ..errors import SignLangError
-from ..exports import SentenceFile
-from ..making import read_sentence
+from ..api.making import read_sentence
+from ..jobs.exports import SentenceFile
+from ..lexicon.entries import Lexicon
 from ..signing.checks import to_report
-from ..signing.lexicon import Lexicon
+from ..support.errors import SignLangError
 from .options import settings
 from .printing import nearest, progress, warn
 from .video_options import video

@@ -3,7 +3,7 @@
 import argparse
 from functools import partial
 
-from ..errors import SignLangError
+from ..support.errors import SignLangError
 from .options import lexicon_option, reading_options, rig_options, settings, signing_options
 from .printing import progress, warn
 
@@ -41,7 +41,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
 
 def run(options: argparse.Namespace) -> None:
     from ..lessons import lessons
-    from ..reading import open_lexicon
+    from ..library.opening import open_lexicon
 
     site = lessons(
         options.output,

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..resources import version
+from ..support.resources import version
 from . import batch, capture, lessons, video_options
 from .options import count, lexicon_option, reading_options, rig_options, signing_options
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..finding import Match
+    from ..library.finding import Match
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..motion.bone_map import BoneMap
-from .files import read_json, staged
+from ..support.files import read_json, staged
 
 FORMAT = 1
 FOR_A_FOLDER = "bones.json"

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ..lexicon.entries import gloss_key
 from ..motion.corrections import AT_END, RoleCorrections
 from ..motion.roles import SLOT
-from ..signing.lexicon import gloss_key
-from .files import read_json, staged
-from .locking import held
+from ..support.files import read_json, staged
+from ..support.locking import held
 
 FORMAT = 1
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
-from ..errors import SignLangError, near_matches
+from ..support.errors import SignLangError, near_matches
+from ..support.files import read_bytes
 from . import xml_tree
-from .files import read_bytes
 
 MAX_MEGABYTES = 200
 MAX_NODES = 2_000_000

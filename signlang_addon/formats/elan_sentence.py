@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from ..errors import SignLangError
+from ..language import notation
+from ..language.expressions import marker
+from ..language.sentence import MAX_ITEMS, MAX_SECONDS, Item, Pause, Sign, Timed
+from ..lexicon.entries import Lexicon, gloss_key
 from ..motion.roles import SIDES, other
-from ..signing import notation
-from ..signing.expressions import marker
-from ..signing.lexicon import Lexicon, gloss_key
 from ..signing.score import Cue, Score
-from ..signing.sentence import MAX_ITEMS, MAX_SECONDS, Item, Pause, Sign, Timed
 from ..signing.timeline import Segment, Timeline
+from ..support.errors import SignLangError
 from . import elan
 from .elan import Annotation
 

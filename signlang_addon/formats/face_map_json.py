@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from .files import read_json
+from ..support.files import read_json
 
 FORMAT = 1
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..motion.take import Take
 from ..motion.vector import Array
-from .files import read_json
+from ..support.files import read_json
 
 FORMAT = 1
 

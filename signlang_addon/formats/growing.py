@@ -3,7 +3,7 @@
 import codecs
 from pathlib import Path
 
-from ..errors import SignLangError
+from ..support.errors import SignLangError
 
 _SEAM = 200  # bytes that must be as they were read, or the file is another one
 _MOST_AT_ONCE = 20_000_000

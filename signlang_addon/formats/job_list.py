@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import SignLangError
+from ..support.errors import SignLangError
 from .table import Table
 
 

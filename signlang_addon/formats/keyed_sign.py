@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import SignLangError, near_matches
+from ..lexicon.keyed import FPS, Key, KeyedSign, Vector
+from ..lexicon.locations import DIRECTIONS, HAND_PARTS, body_places
 from ..motion.handshapes import known_handshape
 from ..motion.roles import SIDES, Side, other, sided
 from ..motion.vector import Array, cross, length, unit
-from ..signing.keyed import FPS, Key, KeyedSign, Vector
-from ..signing.places import DIRECTIONS, HAND_PARTS, body_places
-from .files import read_text
+from ..support.errors import SignLangError, near_matches
+from ..support.files import read_text
 
 FORMAT = 1
 MAX_KEYS, MAX_SECONDS, MAX_CENTIMETRES = 500, 60, 200

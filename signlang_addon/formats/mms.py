@@ -11,12 +11,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from ..errors import SignLangError
-from ..signing import notation
-from ..signing.lexicon import Lexicon, gloss_key
-from ..signing.perform import in_out
-from ..signing.score import Cue, Score
-from ..signing.sentence import (
+from ..language import notation
+from ..language.loci import YOU
+from ..language.sentence import (
     HELD_ARM,
     INFLECTIONS,
     MAX_ITEMS,
@@ -30,9 +27,12 @@ from ..signing.sentence import (
     Spelled,
     check_range,
 )
-from ..signing.space import YOU
-from ..signing.spelling import letters
+from ..language.spelling import letters
+from ..lexicon.entries import Lexicon, gloss_key
+from ..lexicon.perform import in_out
+from ..signing.score import Cue, Score
 from ..signing.timeline import Segment, Timeline
+from ..support.errors import SignLangError
 from .table import Table
 
 SUFFIX = ".mms.csv"

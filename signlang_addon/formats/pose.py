@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..capture.landmarks import BODY_POINTS, FACE_POINTS, HAND_POINTS, Landmarks, Part
-from ..errors import SignLangError
 from ..motion.roles import SIDES
 from ..motion.vector import Array
+from ..support.errors import SignLangError
+from ..support.files import read_bytes
 from .bvh.reader import FPS_RANGE
-from .files import read_bytes
 
 MAX_MEGABYTES = 1000
 # MediaPipe's names of the points, in its order. A file may hold only some of them.

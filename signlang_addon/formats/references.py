@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from ..errors import SignLangError
-from .files import read_bytes
+from ..support.errors import SignLangError
+from ..support.files import read_bytes
 
 MAX_MEGABYTES = 2000
 _GLTF = (".gltf", ".glb", ".vrm", ".vrma")

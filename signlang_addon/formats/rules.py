@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
-from ..caches import remembered
-from ..errors import SignLangError, near_matches
-from ..signing.rules import (
+from ..language.rules import (
     SLOT,
     SPAN_END,
     SPAN_START,
@@ -20,8 +18,10 @@ from ..signing.rules import (
     Template,
     tokens_of,
 )
-from ..signing.text import ending_key, key_of
-from .files import Text, read_text
+from ..language.text import ending_key, key_of
+from ..support.caches import remembered
+from ..support.errors import SignLangError, near_matches
+from ..support.files import Text, read_text
 
 FILE = "rules.toml"
 FORMAT = 1

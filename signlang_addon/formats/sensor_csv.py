@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from ..capture.readings import GLOVE, MAX_RECORDS, TRACKERS, USUAL_RATE, Readings, Tracker
-from ..errors import SignLangError, near_matches
 from ..motion import quat
 from ..motion.roles import SIDES
 from ..motion.vector import Array, length, unit
+from ..support.errors import SignLangError, near_matches
+from ..support.files import Text
 from .bvh.reader import FPS_RANGE
-from .files import Text
 from .table import Table
 
 _PLACE, _ANGLES, _QUATERNION = ("x", "y", "z"), ("roll", "pitch", "yaw"), ("qw", "qx", "qy", "qz")

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..capture.readings import MAX_RECORDS, Readings
-from ..errors import SignLangError
+from ..support.errors import SignLangError
+from ..support.files import read_text
 from . import sensor_csv, slhuman
-from .files import read_text
 
 MAX_MEGABYTES = 200
 SUFFIXES = (".txt", ".csv", ".tsv")

@@ -8,9 +8,9 @@ from operator import itemgetter
 import numpy as np
 
 from ..capture.readings import GLOVE, TRACKERS, USUAL_RATE, Readings, Tracker
-from ..errors import SignLangError
 from ..motion.roles import SIDES
 from ..motion.vector import Array
+from ..support.errors import SignLangError
 
 _WIDTH = 7
 # Two joints of each digit: the thumb's outer ones, and the fingers' inner ones.

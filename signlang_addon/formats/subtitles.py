@@ -5,7 +5,7 @@ import re
 from itertools import zip_longest
 from pathlib import Path
 
-from ..signing.notation import label
+from ..language.notation import label
 from ..signing.timeline import Timeline
 
 

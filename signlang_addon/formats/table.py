@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ..errors import SignLangError
-from .files import Text, read_text, staged
+from ..support.errors import SignLangError
+from ..support.files import Text, read_text, staged
 
 MAX_MEGABYTES = 50
 MAX_ROWS = 1_000_000

@@ -4,19 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .. import jobs
-from ..caches import forget_all
-from ..errors import SignLangError
+from ..blender.render.video import Video
 from ..formats import gltf
-from ..ingredients import clip_files, contents, rig_files
+from ..jobs.job import Job, Performer
+from ..language.loci import check_places
+from ..language.sentence import Settings
+from ..lexicon.entries import Entry, Lexicon
+from ..library.ingredients import clip_files, contents, rig_files
+from ..library.opening import clip_reader, opened
 from ..motion.recording import Y_UP
-from ..reading import FilePath, Progress, clip_reader, opened
-from ..resources import DATA, DEMOS, ROOT
 from ..signing.compose import compose
-from ..signing.lexicon import Entry, Lexicon
-from ..signing.sentence import Settings
-from ..signing.space import check_places
-from ..video import Video
+from ..support.caches import forget_all
+from ..support.errors import SignLangError
+from ..support.files import FilePath
+from ..support.progress import Progress
+from ..support.resources import DATA, DEMOS, ROOT
 from . import library
 from .cues import cue_sheet, placement
 from .folder import SiteFolder, digest, packed
@@ -75,7 +77,7 @@ def lessons(
         )
 
     with TemporaryDirectory() as scratch:
-        job = jobs.Job(
+        job = Job(
             [Path(scratch, "character.glb")],
             Path(rig) if rig else None,
             clip_reader(lexicon.reader.fps, lexicon.reader.encoding),
@@ -120,10 +122,10 @@ class _Studio:
     """Has the character sign whatever the site's folder does not hold yet."""
 
     def __init__(
-        self, job: jobs.Job, performer: jobs.Performer, syllabus: Syllabus, site: SiteFolder
+        self, job: Job, performer: Performer, syllabus: Syllabus, site: SiteFolder
     ) -> None:
-        from ..scene import exporting
-        from ..scene.rehearsal import Rehearsal
+        from ..blender.io import exporting
+        from ..blender.io.rehearsal import Rehearsal
 
         assert performer.rig
         self.body, self.syllabus, self.site, self.signed = performer.body, syllabus, site, 0

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from ..language.expressions import marker
+from ..language.sentence import Spelled
+from ..lexicon.entries import POINTING_GLOSS
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.recording import Y_UP
 from ..motion.roles import FINGERS, SIDES, Side
 from ..motion.vector import Array, length
-from ..signing.expressions import marker
-from ..signing.lexicon import POINTING_GLOSS
-from ..signing.sentence import Spelled
 from ..signing.timeline import Segment, Timeline
 
 _HAND = ("Hand", "MiddleProximal", *(f"{finger}Distal:end" for finger in FINGERS))

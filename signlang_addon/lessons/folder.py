@@ -14,9 +14,9 @@ from hashlib import blake2b
 from pathlib import Path
 from string import Template
 
-from ..errors import SignLangError
-from ..formats.files import staged
-from ..resources import DATA
+from ..support.errors import SignLangError
+from ..support.files import staged
+from ..support.resources import DATA
 
 FORMAT = 1
 PAGE, FILES = "index.html", "lesson-files"

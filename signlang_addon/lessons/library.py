@@ -4,8 +4,8 @@ import base64
 import hashlib
 from pathlib import Path
 
-from .. import resources
-from ..errors import SignLangError
+from ..support import resources
+from ..support.errors import SignLangError
 
 _MAX_BYTES = 20_000_000  # of one file; the largest has 1.5 million
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import SignLangError
 from ..formats.rules import read_rules
 from ..formats.table import Table
-from ..ingredients import entries_of
-from ..signing import notation
-from ..signing.lexicon import Entry, Lexicon, yes_or_no
-from ..signing.rules import Rules
-from ..signing.sentence import Item, Pause, Point, Sentence, Settings, Sign
-from ..signing.spelling import PREFIX
-from ..signing.translation import translate
+from ..language import notation
+from ..language.rules import Rules
+from ..language.sentence import Item, Pause, Point, Sentence, Settings, Sign
+from ..language.spelling import PREFIX
+from ..language.translation import translate
+from ..lexicon.entries import Entry, Lexicon, yes_or_no
+from ..library.ingredients import entries_of
+from ..support.errors import SignLangError
 
 SENTENCES = "sentences.csv"
 _CREDITS = ("note", "origin", "source", "credit", "licence")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..caches import remembered
+from ..support.caches import remembered
 from . import quat
 from .roles import (
     FINGERS,

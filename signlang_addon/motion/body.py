@@ -7,8 +7,8 @@ from hashlib import blake2b
 
 import numpy as np
 
-from ..caches import remembered
-from ..errors import SignLangError
+from ..support.caches import remembered
+from ..support.errors import SignLangError
 from . import quat
 from .anatomy import Anatomy, measure, measure_rest, snapped
 from .bone_map import BoneMap, mapped_roles

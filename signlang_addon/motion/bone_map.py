@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..errors import SignLangError, near_matches
+from ..support.errors import SignLangError, near_matches
 from .naming import find_roles
 from .roles import PARENT, ROLES, SIDES
 from .skeleton import Skeleton

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..caches import remembered
+from ..support.caches import remembered
 from . import quat
 from .body import Body
 from .roles import FINGERS, Side, digit_roles, finger_roles, palm_roles, sided

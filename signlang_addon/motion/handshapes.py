@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import resources
-from ..caches import remembered
-from ..errors import SignLangError, near_matches
+from ..support import resources
+from ..support.caches import remembered
+from ..support.errors import SignLangError, near_matches
 from . import quat
 from .hand import THUMB, Hand, shape_from_angles
 from .solve import least_squares

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from .. import resources
-from ..caches import remembered
+from ..support import resources
+from ..support.caches import remembered
 from .roles import FINGERS, SIDES, Side, finger_roles
 from .skeleton import Skeleton
 from .tree_shape import Tree

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..caches import remembered
+from ..support.caches import remembered
 from . import quat
 from .arm import Arm, ArmSpace, arm_bones, clavicle_turn
 from .body import Body

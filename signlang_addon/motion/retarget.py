@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..caches import remembered
+from ..support.caches import remembered
 from . import quat
 from .arm import hinged
 from .body import Body

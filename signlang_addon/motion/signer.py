@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..caches import remembered
-from ..resources import DATA
+from ..support.caches import remembered
+from ..support.resources import DATA
 from .skeleton import Skeleton
 from .surface import Hull, Surface
 

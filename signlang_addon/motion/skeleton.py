@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..caches import remembered
+from ..support.caches import remembered
 from . import quat
 from .vector import Array
 

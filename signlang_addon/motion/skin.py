@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..caches import remembered
+from ..support.caches import remembered
 from . import quat
 from .body import Body
 from .skeleton import World

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..caches import remembered
+from ..support.caches import remembered
 from .vector import Array, cross, dot, length, unit
 
 ROWS, COLUMNS = 49, 64  # of a hull's table: from below to above, and around from the back

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..caches import remembered
+from ..support.caches import remembered
 from . import quat
 from .body import Body
 from .naming import is_twist_bone

@@ -1,1 +1,1 @@
-"""Signs, sentences and how they are joined."""
+"""Compose a timeline: tiers, space, pointing, transitions and the face."""

@@ -5,7 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..errors import SignLangError
+from ..language.loci import check_places
+from ..language.notation import write_item
+from ..language.sentence import HELD_ARM, Pause, Point, Sentence, Settings, Sign, Spelled
+from ..language.spelling import PREFIX, letters
+from ..lexicon.entries import POINTING_GLOSS, Entry, Lexicon
+from ..lexicon.perform import Performance, perform
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.contacts import out_of_reach
@@ -14,12 +19,10 @@ from ..motion.roles import SIDES, Side, other, sided
 from ..motion.skeleton import Clip
 from ..motion.take import Take
 from ..motion.vector import X, length
+from ..support.errors import SignLangError
 from . import face, rhythm
 from .edits import edited_sign
 from .inflection import inflected, with_arm
-from .lexicon import POINTING_GLOSS, Entry, Lexicon
-from .notation import write_item
-from .perform import Performance, perform
 from .placing import (
     Placement,
     Position,
@@ -32,9 +35,7 @@ from .placing import (
 )
 from .pointing import distinguishable, point
 from .referents import Referents
-from .sentence import HELD_ARM, Pause, Point, Sentence, Settings, Sign, Spelled
-from .space import Locus, check_places, within_reach
-from .spelling import PREFIX, letters
+from .space import Locus, within_reach
 from .timeline import Kind, Problem, Timeline
 from .track import MAIN, SentenceEdits, Track
 

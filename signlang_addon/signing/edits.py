@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..caches import remembered
+from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.corrections import Correction, RoleCorrections, corrected
 from ..motion.retarget import mirrored
 from ..motion.roles import OPPOSITE_SLOT, ROLES, SLOT, sided
 from ..motion.skeleton import Clip
-from .perform import Performance
+from ..support.caches import remembered
 
 
 @dataclass(frozen=True)

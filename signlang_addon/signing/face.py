@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..caches import remembered
+from ..language.expressions import Marker, marker, names_in
+from ..language.sentence import Item, Pause, Settings
+from ..lexicon.entries import Entry
+from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.roles import SLOT
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, Y, smoothstep
-from .expressions import Marker, marker, names_in
-from .lexicon import Entry
-from .perform import Performance
-from .sentence import Item, Pause, Settings
+from ..support.caches import remembered
 from .timeline import Segment
 from .visemes import visemes
 

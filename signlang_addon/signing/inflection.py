@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..caches import remembered
+from ..language.sentence import Triple
+from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.roles import SIDES, Side, other, sided
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, length
-from .perform import Performance
+from ..support.caches import remembered
 from .placing import reached
-from .sentence import Triple
 
 _AS_OURS = [2, 0, 1]  # left, back and up
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..caches import remembered
+from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.arm import Arm, ArmSpace, arm_bones, with_wrist_at, within_range
 from ..motion.body import Body
@@ -15,7 +15,7 @@ from ..motion.skeleton import Clip
 from ..motion.skin import Skin
 from ..motion.twist import with_twist_spread
 from ..motion.vector import Array, X, Z, length, reject, smoothstep, unit
-from .perform import Performance
+from ..support.caches import remembered
 
 Position = tuple[float, float, float]
 _MOST_TURN = np.radians(55)  # that a verb takes from its direction

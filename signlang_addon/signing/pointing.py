@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..caches import remembered
+from ..language.loci import ME, YOU
+from ..language.sentence import PointStyle
+from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.arm import Arm, ArmSpace, arm_bones, hinged, stretched, with_wrist_at
 from ..motion.body import Body
@@ -19,9 +21,8 @@ from ..motion.skeleton import Clip
 from ..motion.skin import Skin
 from ..motion.twist import with_twist_spread
 from ..motion.vector import Array, X, Y, Z, angle_between, length, reject, unit
-from .perform import Performance
-from .sentence import PointStyle
-from .space import ME, YOU, Locus
+from ..support.caches import remembered
+from .space import Locus
 
 POINT_SECONDS = 0.4
 _SHAKE_SECONDS = 0.6

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from ..errors import SignLangError
+from ..language.loci import FOR_REFERENTS, PLACE_NAMES
+from ..language.sentence import Item, Point, Settings, Sign
+from ..lexicon.entries import gloss_key
+from ..lexicon.perform import Performance
 from ..motion.body import Body
-from .lexicon import gloss_key
-from .perform import Performance
+from ..support.errors import SignLangError
 from .pointing import distinguishable
-from .sentence import Item, Point, Settings, Sign
-from .space import FOR_REFERENTS, PLACE_NAMES, Locus, locus_of_sign, named_locus
+from .space import Locus, locus_of_sign, named_locus
 
 
 @dataclass

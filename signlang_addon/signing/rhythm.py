@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import resources
-from ..caches import remembered
+from ..language.sentence import Item, Pause, Point, Settings, Sign, Spelled
+from ..language.spelling import PREFIX
+from ..lexicon.entries import gloss_key
+from ..lexicon.perform import Performance
 from ..motion.roles import FINGERS
 from ..motion.vector import length
-from .lexicon import gloss_key
-from .perform import Performance
-from .sentence import Item, Pause, Point, Settings, Sign, Spelled
-from .spelling import PREFIX
+from ..support import resources
+from ..support.caches import remembered
 
 # Measured on Czech Sign Language: in a sentence a sign takes 0.6 of its dictionary length.
 _FLUENT_SHARE, _SHORTEST_SIGN, _PHRASE_FINAL = 0.6, 0.25, 1.4

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..language.notation import write_item
+from ..language.sentence import MAX_SECONDS, SPEEDS, Item, Pause, Sentence, Settings
+from ..lexicon.entries import Lexicon
 from ..motion.body import Body
 from .compose import compose
-from .lexicon import Lexicon
-from .notation import write_item
-from .sentence import MAX_SECONDS, SPEEDS, Item, Pause, Sentence, Settings
 from .timeline import Utterance
 
 _TRIES = 4  # a sign's length follows its speed only roughly, and a point's even less

@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..language.sentence import Item, Sentence
+from ..lexicon.perform import Performance
 from ..motion.body import Body
 from ..motion.roles import Side
 from ..motion.skeleton import Clip, joined
 from ..motion.vector import Array
-from .perform import Performance
-from .sentence import Item, Sentence
 
 Kind = Literal["sign", "letter", "point", "transition", "hold"]
 

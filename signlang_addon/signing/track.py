@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from ..caches import remembered
-from ..errors import SignLangError
+from ..language.sentence import Settings, Timed
+from ..lexicon.perform import MAX_FRAMES
 from ..motion.body import Body
 from ..motion.rest import lowered
 from ..motion.roles import Side
 from ..motion.skeleton import Clip, joined
+from ..support.caches import remembered
+from ..support.errors import SignLangError
 from .edits import Edits, edited_clip
-from .perform import MAX_FRAMES
-from .sentence import Settings, Timed
 from .timeline import Kind, Segment
 from .transitions import natural_seconds, settling, transition
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..caches import remembered
+from ..language.sentence import TransitionStyle
 from ..motion import quat
 from ..motion.avoidance import cleared
 from ..motion.body import Body
@@ -10,7 +10,7 @@ from ..motion.hand import hand_roles
 from ..motion.roles import SIDES
 from ..motion.skeleton import Clip, joined
 from ..motion.vector import Array, dot, length, smoothstep
-from .sentence import TransitionStyle
+from ..support.caches import remembered
 
 LINEAR_SECONDS = 10 / 60  # the patent's
 _CONTEXT_SECONDS, _CONTEXT_FRAMES = 0.2, 8  # of each clip, that tell how it moves at its end

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..caches import remembered
-from ..resources import table
-from .text import in_both_kana
+from ..language.text import in_both_kana
+from ..support.caches import remembered
+from ..support.resources import table
 
 VISEMES = ("PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "I", "O", "U")
 MAX_CHARACTERS = 200  # far more than can be mouthed during one sign

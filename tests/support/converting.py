@@ -12,6 +12,6 @@ def converted(clip, folder, rig=None, **options):
 
 
 def signlang_signer():
-    from signlang.signlang_addon.resources import DATA
+    from signlang.signlang_addon.support.resources import DATA
 
     return DATA / "signer.blend"

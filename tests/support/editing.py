@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from signlang.signlang_addon.scene.actions import curves_of
+from signlang.signlang_addon.blender.nla.actions import curves_of
 from support.playing import distance, play_armature
 
 ELBOW = "forearm.R"

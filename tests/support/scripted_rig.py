@@ -66,7 +66,7 @@ def make_rig():
 make_rig()
 marks.mkdir()
 signlang.register()
-from signlang.signlang_addon.scene import scripts  # noqa: E402
+from signlang.signlang_addon.blender.rig import scripts  # noqa: E402
 
 for fresh in (False, True):
     start(allowed)

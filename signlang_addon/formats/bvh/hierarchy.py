@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...caches import remembered
 from ...motion.skeleton import Skeleton
+from ...support.caches import remembered
 from .layout import POSITIONS, ROTATIONS
 
 MAX_JOINTS = 2000

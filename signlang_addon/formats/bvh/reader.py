@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import SignLangError
 from ...motion import quat
 from ...motion.bone_map import BoneMap
 from ...motion.skeleton import Clip
 from ...motion.space import guess_space
 from ...motion.vector import Array, length
-from ..files import read_text
+from ...support.errors import SignLangError
+from ...support.files import read_text
 from .hierarchy import MAX_VALUE, Fault, Hierarchy, number, parse_hierarchy, quoted
 from .layout import POSITIONS, ROTATIONS, Bvh, Layout, rotation_order
 from .numbers import read_rows

@@ -5,11 +5,11 @@ import io
 import zlib
 from pathlib import Path
 
-from ...errors import SignLangError
 from ...motion.body import Body
 from ...motion.character import Character, Skin
 from ...motion.recording import Recording
-from ..files import read_bytes
+from ...support.errors import SignLangError
+from ...support.files import read_bytes
 from . import vrml, x3d
 from .reader import character_in
 from .writer import scene_of

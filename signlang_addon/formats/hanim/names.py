@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ... import resources
+from ...support import resources
 
 # A joint whose name ends so lies where the skin was modelled, and turns it to H-Anim's own pose.
 BINDING = "_skin"

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...errors import SignLangError
 from ...motion.vector import Array
+from ...support.errors import SignLangError
 
 HANIM = ("Humanoid", "Joint", "Segment", "Site", "Displacer")  # X3D puts HAnim before these
 MAX_NODES = 500_000

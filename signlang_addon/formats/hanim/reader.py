@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import SignLangError
 from ...motion import quat
 from ...motion.character import Character, Morph, Skin, Surface
 from ...motion.recording import Y_UP, composed, moved
 from ...motion.skeleton import Skeleton
 from ...motion.vector import Array, unit
+from ...support.errors import SignLangError
 from . import shapes
 from .names import ACTION, BAND, BANDS, BINDING, names_by_role
 from .nodes import Node

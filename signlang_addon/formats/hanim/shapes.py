@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...errors import SignLangError
 from ...motion.character import Surface
 from ...motion.vector import Array
+from ...support.errors import SignLangError
 from .nodes import Node
 
 COORDINATES = ("Coordinate", "CoordinateDouble")

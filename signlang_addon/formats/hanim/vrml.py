@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import SignLangError
-from ...resources import DATA
+from ...support.errors import SignLangError
+from ...support.resources import DATA
 from .nodes import MAX_NODES, Node, Scene, quoted, written_field
 
 _SINGLE = ("appearance", "material", "texture", "geometry", "coord", "normal", "texCoord")

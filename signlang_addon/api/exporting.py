@@ -1,0 +1,91 @@
+"""Bring other programs' files into the open scene, and write an armature as they read it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..formats import bvh
+from ..jobs import exports
+from ..jobs.exports import SentenceFile, load_hanim
+from ..lexicon.entries import Lexicon
+from ..library.opening import opened
+from ..signing.timeline import Timeline, in_sequence
+from ..support.errors import SignLangError
+from ..support.files import FilePath, paths_of, staged
+from ..support.resources import DEMOS
+from .making import read_sentence
+
+if TYPE_CHECKING:
+    from ..blender.io.exporting import Armature
+
+
+def import_sentence(
+    armature: "Armature",
+    file: FilePath | SentenceFile,
+    lexicon: Lexicon | FilePath = DEMOS[0],
+) -> Timeline | None:
+    """Sign an ELAN or an MMS file after the armature's sentences, or in an empty one."""
+    from .editor import Workbench
+
+    bench, lexicon = Workbench(armature), opened(lexicon)
+    revision = bench.revision(lexicon=lexicon)
+    settings = replace(revision.settings, duration=None)
+    text, warnings = read_sentence(file, lexicon, settings, revision.rig.body)
+    if bench.state.items:
+        bench.new_sentence()
+    timeline = bench.build(text, lexicon, settings)
+    return timeline and timeline.warned(*warnings)
+
+
+def add_hanim(file: FilePath) -> tuple["Armature", list[str]]:
+    """Add an H-Anim character to the scene, and make its armature active. Also return warnings."""
+    rig, warnings = load_hanim(Path(file))
+    return rig.object, list(warnings)
+
+
+def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list[str]:
+    """Write an armature as its scene plays it, all files or none, and return warnings.
+
+    Time begins at the scene's start frame, and ends with the last sentence, or else the scene.
+    """
+    from ..blender.io.exporting import frames_of, record
+    from ..blender.rig.armature import Rig
+
+    paths, rig = paths_of(outputs), Rig.of(armature)
+    for path in paths:
+        if not path.name.lower().endswith(exports.SUFFIXES):
+            raise SignLangError(f"{path}: an export must end in {', '.join(exports.SUFFIXES)}.")
+    frames, warnings = frames_of(rig), list[str]()
+    recording = cache(lambda: record(rig, frames))
+    timeline = cache(lambda: _whole_timeline(armature, frames[0]))
+    with staged(paths) as drafts:
+        for path, draft in zip(paths, drafts, strict=True):
+            if draft.suffix == ".bvh":
+                bvh.write(draft, recording().clip(rig.skeleton), None)
+            elif draft.suffix in exports.NEED_BLENDER:
+                warnings += exports.write_character(rig, recording(), draft, path)
+            else:
+                warnings += exports.write_timeline(timeline(), draft, path)
+    return warnings
+
+
+def _whole_timeline(armature: "Armature", first: int) -> Timeline | None:
+    from .editor import Workbench
+
+    bench, found = Workbench(armature), []
+    active = bench.signer.active
+    try:
+        for index in range(len(bench.signer.sentences)):
+            bench.signer.active = index
+            revision = bench.revision()
+            if timeline := revision.compute():
+                if (spans := revision.spans()) != bench.state.spans:
+                    raise SignLangError(
+                        "The strips, the clips or the frame rate have changed. Refresh, and export again."
+                    )
+                found.append((int(spans[0].start) - first, timeline))
+    finally:
+        bench.signer.active = active
+    return in_sequence(found) if found else None

@@ -1,0 +1,110 @@
+"""The verbs on lexicons, their clips and their bone maps."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ..blender.render.video import Video
+from ..formats import bone_map_json, elan, face_track_json
+from ..formats.rules import read_rules
+from ..jobs.exports import RIGS
+from ..jobs.job import Job
+from ..language.sentence import check_range
+from ..language.translation import Draft, translate
+from ..lexicon.entries import Lexicon
+from ..lexicon.perform import in_out
+from ..library.changes import add_files, add_stretches, save_cells
+from ..library.opening import clip_reader, opened
+from ..motion.roles import ROLES
+from ..support.errors import SignLangError
+from ..support.files import FilePath, paths_of
+from ..support.resources import DEMOS
+
+
+def in_out_points(lexicon: Lexicon | FilePath, gloss: str) -> tuple[float, float]:
+    """A sign's in and out points in seconds: those in lexicon.csv, or else those found."""
+    lexicon = opened(lexicon)
+    return in_out(lexicon[gloss], lexicon.take(gloss))
+
+
+def set_in_out(
+    lexicon: Lexicon | FilePath, gloss: str, clip_in: float | None, clip_out: float | None
+) -> None:
+    """Save a sign's in and out points in lexicon.csv. None leaves a point to be found."""
+    lexicon = opened(lexicon)
+    entry = replace(lexicon[gloss], clip_in=clip_in, clip_out=clip_out)
+    for name, seconds in (("in", clip_in), ("out", clip_out)):
+        check_range(f"The {name} point", seconds, 0, float("inf"))
+    in_out(entry, lexicon.take(gloss))
+    save_cells(
+        lexicon.folder, entry.gloss, {"in": clip_in, "out": clip_out}, lexicon.reader.encoding
+    )
+
+
+def set_details(lexicon: Lexicon | FilePath, gloss: str, **columns: str) -> None:
+    """Save columns of a sign, such as `words` or `topic`, in lexicon.csv."""
+    lexicon = opened(lexicon)
+    save_cells(lexicon.folder, lexicon[gloss].gloss, columns, lexicon.reader.encoding)
+
+
+def add_clips(lexicon: Lexicon | FilePath, clips: Iterable[FilePath]) -> None:
+    """Copy clips into a lexicon's folder, if every one of them can be read."""
+    lexicon, paths = opened(lexicon), paths_of(clips)
+    for path in paths:
+        lexicon.reader.take(path)
+    faces = filter(Path.exists, map(face_track_json.path_for, paths))
+    add_files(lexicon.folder, [*paths, *faces])
+
+
+def copy_lexicon(lexicon: Lexicon | FilePath, folder: FilePath) -> None:
+    """Copy the files in a lexicon's folder to another, such as a demo's in order to change it."""
+    add_files(
+        Path(folder), [path for path in sorted(opened(lexicon).folder.iterdir()) if path.is_file()]
+    )
+
+
+def gloss(text: str, lexicon: Lexicon | FilePath = DEMOS[0]) -> tuple[Draft, tuple[str, ...]]:
+    """Draft a sentence in the notation from ordinary text, by the lexicon's rules. Also return warnings."""
+    lexicon = opened(lexicon)
+    rules = read_rules(lexicon.folder)
+    return translate(text, lexicon, rules), tuple(rules.warnings)
+
+
+def split(
+    take: FilePath,
+    annotations: FilePath,
+    folder: FilePath,
+    tier: str | None = None,
+    clip_fps: float | None = None,
+    encoding: str | None = None,
+) -> list[str]:
+    """Add the signs of a long take to a lexicon, as an ELAN tier marks them. Return their glosses."""
+    duration = clip_reader(clip_fps, encoding).take(Path(take)).clip.duration
+    marked = elan.read_tier(Path(annotations), tier)
+    for start, end, gloss in marked:
+        if start > duration or start > end:
+            raise SignLangError(
+                f"{annotations}: {gloss}, from {start:g} s to {end:g} s, "
+                f"is not within the take's {duration:.2f} s."
+            )
+    return add_stretches(
+        Path(folder),
+        Path(take),
+        [(gloss, start, min(end, duration)) for start, end, gloss in marked],
+        encoding,
+    )
+
+
+def bone_map(
+    file: FilePath, clip_fps: float | None = None, encoding: str | None = None
+) -> dict[str, str]:
+    """Which bone of a clip or a rig plays each body role."""
+    path, reader = Path(file), clip_reader(clip_fps, encoding)
+    if path.suffix.lower() in RIGS:
+        with Job([Path("unwritten.json")], path, reader, Video()).performer(30) as performer:
+            return performer.body.bone_names()
+    return reader.take(path).body.bone_names()
+
+
+def save_bone_map(bones: Mapping[str, str], file: FilePath) -> None:
+    bone_map_json.write(Path(file), tuple((role, bones.get(role, "")) for role in ROLES))

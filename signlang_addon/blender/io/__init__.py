@@ -1,0 +1,1 @@
+"""Blender's importers and exporters."""

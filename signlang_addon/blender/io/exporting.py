@@ -1,0 +1,174 @@
+"""Record a character as the scene plays it, and hand it to Blender's exporters."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...motion.recording import Recording
+from ...support.errors import SignLangError, blenders_cause
+from ..nla import properties
+from ..nla.actions import scene_fps
+from ..nla.built import stored_spans
+from ..render.render import quiet
+from ..rig.armature import Rig
+from ..rig.posing import matrices_of, restore_transforms, transforms
+from ..rig.stand_ins import played, spare_scene
+
+Armature = bpy.types.Object  # for modules that must not import Blender
+
+
+def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """All that a render shows of a character: its skin, and what hangs on its bones."""
+    carried = set(armature.children_recursive)
+    return [
+        thing
+        for thing in bpy.context.scene.objects
+        if thing.type == "MESH"
+        and not thing.hide_render
+        and (thing in carried or thing.find_armature() == armature)
+    ]
+
+
+def frames_of(rig: Rig) -> range:
+    """From the scene's start to the end of the armature's last sentence, or else of the scene."""
+    scene, spans = rig.scene, stored_spans(properties.stored(rig.object))
+    if not spans:
+        return range(scene.frame_start, scene.frame_end + 1)
+    return range(min(scene.frame_start, int(spans[0].start)), int(spans[-1].end) + 1)
+
+
+def record(rig: Rig, frames: range) -> Recording:
+    """Play these frames, with constraints, drivers and control points."""
+    armature, bones = rig.object, rig.object.data.bones
+    names, placement = armature.pose.bones.keys(), np.array(armature.matrix_world)
+    rest = placement @ matrices_of(bones, "matrix_local")[list(map(bones.find, names))]
+    from_rest = np.linalg.inv(rest)
+    moves = np.empty((len(frames), len(names), 4, 4), np.float32)
+    faces = {mesh: mesh.data.shape_keys for mesh in meshes_of(armature) if mesh.data.shape_keys}
+    weights = {
+        key: np.empty((len(frames), len(key.key_blocks)), np.float32) for key in faces.values()
+    }
+    with ExitStack() as stack:
+        scene = stack.enter_context(spare_scene(rig.scene))
+        for mesh in faces:
+            unbent = bpy.data.objects.new(mesh.name, mesh.data)
+            stack.callback(bpy.data.objects.remove, unbent)
+            scene.collection.objects.link(unbent)
+        for row, now in enumerate(stack.enter_context(closing(played(armature, scene, frames)))):
+            moves[row] = (
+                np.array(now.matrix_world) @ matrices_of(now.pose.bones, "matrix") @ from_rest
+            )
+            graph = scene.view_layers[0].depsgraph
+            for key, own in weights.items():
+                key.evaluated_get(graph).key_blocks.foreach_get("value", own[row])
+    face = {
+        mesh.name: {
+            block.name: weights[key][:, i] * (not block.mute)
+            for i, block in enumerate(key.key_blocks)
+            if i
+        }
+        for mesh, key in faces.items()
+    }
+    parents = tuple(names.index(b.parent.name) if b.parent else -1 for b in armature.pose.bones)
+    return Recording(
+        armature.name, placement, tuple(names), parents, rest, moves, face, scene_fps(rig.scene)
+    )
+
+
+def change(stack: ExitStack, owner: Any, name: str, value: Any) -> None:
+    """Set a property until the stack closes."""
+    if getattr(owner, name) != value:
+        stack.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, value)
+
+
+def _lost_modifiers(armature: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """A mesh can be exported with its modifiers or with its shape keys, and the face matters more."""
+    return [
+        modifier
+        for mesh in meshes_of(armature)
+        for modifier in mesh.modifiers
+        if mesh.data.shape_keys and modifier.show_viewport and modifier.type != "ARMATURE"
+    ]
+
+
+def warnings(rig: Rig) -> list[str]:
+    found = [
+        f"'{modifier.id_data.name}' has shape keys, so it is exported without '{modifier.name}'."
+        for modifier in _lost_modifiers(rig.object)
+    ]
+    if any(bone.use_deform and bone.bbone_segments > 1 for bone in rig.object.data.bones):
+        found.append("bendy bones are exported straight, so the skin bends a little differently.")
+    return found
+
+
+@contextmanager
+def undisturbed(rig: Rig) -> Iterator[ExitStack]:
+    """Afterwards the playhead and the mode are back, and so is a pose that has no key yet."""
+    scene, active = rig.scene, bpy.context.view_layer.objects.active
+    with ExitStack() as stack:
+        if active and active.mode != "OBJECT":
+            stack.callback(bpy.ops.object.mode_set, mode=active.mode)
+            bpy.ops.object.mode_set(mode="OBJECT")
+        stack.callback(restore_transforms, rig, transforms(rig))
+        stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        for modifier in _lost_modifiers(rig.object):
+            change(stack, modifier, "show_viewport", False)
+            change(stack, modifier, "show_render", False)
+        for thing in (rig.object, *meshes_of(rig.object)):
+            change(stack, thing, "hide_viewport", False)
+        yield stack
+
+
+def _export(rig: Rig, stack: ExitStack, exporter: Any, path: Path, **options: Any) -> None:
+    collection = bpy.data.collections.new("SignLang export")
+    stack.callback(bpy.data.collections.remove, collection)
+    for thing in (rig.object, *meshes_of(rig.object)):
+        collection.objects.link(thing)
+    try:
+        with quiet():
+            exporter(filepath=str(path), collection=collection.name, **options)
+    except AttributeError as error:
+        raise SignLangError(f"Enable Blender's add-on for {path.suffix} files.") from error
+    except RuntimeError as error:
+        cause = blenders_cause(error)
+        raise SignLangError(f"Blender cannot export '{rig.object.name}': {cause}") from error
+
+
+def write_character(rig: Rig, path: Path) -> None:
+    """Write the character alone as .glb or .fbx, for `animated` in the format's module."""
+    with undisturbed(rig) as stack:
+        if path.suffix.lower() == ".fbx":
+            for name in ("frame_start", "frame_end"):
+                change(stack, rig.scene, name, 1)
+            _export(
+                rig,
+                stack,
+                bpy.ops.export_scene.fbx,
+                path,
+                apply_scale_options="FBX_SCALE_ALL",
+                add_leaf_bones=False,
+                bake_anim_use_nla_strips=False,
+                bake_anim_use_all_actions=False,
+                bake_anim_simplify_factor=0,
+                path_mode="COPY",
+                embed_textures=True,
+            )
+        else:
+            _export(
+                rig,
+                stack,
+                bpy.ops.export_scene.gltf,
+                path,
+                use_active_scene=True,
+                export_format="GLB",
+                export_apply=True,
+                export_all_influences=True,
+                export_animations=False,
+                export_current_frame=True,
+                export_rest_position_armature=True,
+            )

@@ -1,0 +1,190 @@
+"""A character's meshes as the one skin that H-Anim has, and an H-Anim character as objects."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...motion.character import Character, Morph, Skin, Surface
+from ...motion.recording import Recording, moved
+from ...motion.vector import Array, length
+from ..render.draft.materials import paint_of
+from ..render.pictures import image_pixels, linear, srgb
+from ..rig.armature import Rig, create_armature, store_bone_map
+from ..rig.figure import add_figure
+from .exporting import change, meshes_of, undisturbed
+
+_STILL = 2e-5  # metres, below which a shape key leaves a point alone
+
+
+def _read(items: Any, name: str, width: int, kind: type = np.float32) -> Array:
+    values: Array = np.empty((len(items), width), kind)
+    items.foreach_get(name, values.ravel())
+    return values
+
+
+def skin_of(rig: Rig, recording: Recording) -> Skin:
+    """At rest. Only the shape keys that move in the recording stay apart from the points."""
+    points, surfaces, morphs = [np.zeros((0, 3))], [], []
+    weights: dict[str, list[tuple[int, float]]] = {}
+    with undisturbed(rig) as stack:
+        change(stack, rig.object.data, "pose_position", "REST")
+        graph = bpy.context.evaluated_depsgraph_get()
+        for thing in meshes_of(rig.object):
+            mesh: Any = thing.data if thing.data.shape_keys else thing.evaluated_get(graph).data
+            matrix, start = np.array(thing.evaluated_get(graph).matrix_world), sum(map(len, points))
+            own, keys = _read(mesh.vertices, "co", 3), recording.face.get(thing.name, {})
+            for name, curve in keys.items():
+                key = mesh.shape_keys.key_blocks[name]
+                offsets = _read(key.data, "co", 3) - _read(key.relative_key.data, "co", 3)
+                if np.ptp(curve):
+                    offsets = offsets @ matrix[:3, :3].T
+                    indices = np.flatnonzero(length(offsets) > _STILL)
+                    morphs += [Morph(thing.name, name, indices + start, offsets[indices])] * bool(
+                        len(indices)
+                    )
+                else:
+                    own += curve[0] * offsets
+            points.append(moved(matrix, own))
+            surfaces += _surfaces(thing, mesh, start, np.linalg.det(matrix) < 0)
+            for index, shares in enumerate(_shares(rig, thing, mesh), start):
+                for bone, share in shares:
+                    weights.setdefault(bone, []).append((index, share))
+    by_bone = {bone: tuple(map(np.array, zip(*own, strict=True))) for bone, own in weights.items()}
+    return Skin(np.concatenate(points), surfaces, by_bone, morphs)
+
+
+def _shares(
+    rig: Rig, thing: bpy.types.Object, mesh: bpy.types.Mesh
+) -> list[list[tuple[str, float]]]:
+    """The bones that move each vertex."""
+    holder, bones = thing, rig.object.data.bones
+    while holder.parent not in (None, rig.object):
+        holder = holder.parent
+    hung = holder.parent_type == "BONE" and holder.parent_bone in bones
+    rigid = [(holder.parent_bone if hung else rig.body.bone_names()["hips"], 1.0)]
+    groups = {
+        group.index: group.name
+        for group in (thing.vertex_groups if thing.find_armature() == rig.object else ())
+        if group.name in bones and bones[group.name].use_deform
+    }
+    shares = []
+    for vertex in mesh.vertices:
+        own = [(groups[g.group], g.weight) for g in vertex.groups if g.group in groups and g.weight]
+        total = sum(weight for _, weight in own)
+        shares.append([(bone, weight / total) for bone, weight in own] or rigid)
+    return shares
+
+
+def _surfaces(
+    thing: bpy.types.Object, mesh: bpy.types.Mesh, start: int, mirrored: bool
+) -> list[Surface]:
+    paints = [paint_of(slot.material) for slot in thing.material_slots] or [paint_of(None)]
+    triangles, loops = (
+        _read(mesh.loop_triangles, name, 3, np.int32)[:, :: -1 if mirrored else 1]
+        for name in ("vertices", "loops")
+    )
+    slots = _read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0].clip(0, len(paints) - 1)
+    layer = next((layer for layer in mesh.uv_layers if layer.active_render), None)
+    surfaces = []
+    for slot, paint in enumerate(paints):
+        if paint.opacity >= 0.5 and (own := slots == slot).any():  # a cornea must not hide its eye
+            surface = Surface(triangles[own] + start, tuple(srgb(np.clip(paint.colour, 0, 1))))
+            if paint.image and layer:
+                uvs = _read(layer.uv, "vector", 2)[loops[own]]
+                surface = surface._replace(picture=_picture(paint.image), uvs=uvs)
+            surfaces.append(surface)
+    return surfaces
+
+
+def _picture(image: bpy.types.Image) -> bytes:
+    if image.packed_file and image.file_format in ("PNG", "JPEG"):
+        return bytes(image.packed_file.data)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "picture.png"
+        copy = bpy.data.images.new("SignLang export", *image.size, alpha=image.depth in (32, 128))
+        try:
+            pixels = image_pixels(image)
+            if image.is_float:
+                pixels[..., :3] = srgb(pixels[..., :3].clip(0, 1))
+            copy.pixels.foreach_set(pixels.ravel())
+            copy.save(filepath=str(path))
+        finally:
+            bpy.data.images.remove(copy)
+        return path.read_bytes()
+
+
+def add_character(character: Character, name: str) -> Rig:
+    """One with no surface gets a jointed figure."""
+    armature = create_armature(character.skeleton, name).object
+    store_bone_map(armature, dict(character.bones))
+    if character.skin.surfaces:
+        _add_skin(armature, character.skin, name)
+    else:
+        bare = Rig.of(armature)
+        add_figure(bare, bare.body)
+    return Rig.of(armature)
+
+
+def _add_skin(armature: bpy.types.Object, skin: Skin, name: str) -> None:
+    mesh = bpy.data.meshes.new(f"{name} skin")
+    triangles = np.concatenate([surface.triangles for surface in skin.surfaces])
+    mesh.from_pydata(skin.points.tolist(), [], triangles.tolist(), shade_flat=False)
+    looks = list(dict.fromkeys((surface.colour, surface.picture) for surface in skin.surfaces))
+    images = {picture: _image(name, picture) for picture in {p for _, p in looks} if picture}
+    for colour, picture in looks:
+        mesh.materials.append(_material(name, colour, images.get(picture)))
+    slots = {look: slot for slot, look in enumerate(looks)}
+    mesh.polygons.foreach_set(
+        "material_index",
+        np.concatenate(
+            [np.full(len(s.triangles), slots[s.colour, s.picture]) for s in skin.surfaces]
+        ),
+    )
+    if images:
+        uvs = [
+            np.zeros((len(s.triangles), 3, 2)) if s.uvs is None else s.uvs for s in skin.surfaces
+        ]
+        mesh.uv_layers.new().uv.foreach_set("vector", np.concatenate(uvs).ravel())
+    mesh.validate()
+    thing = bpy.data.objects.new(mesh.name, mesh)
+    for bone, (indices, weights) in skin.weights.items():
+        group = thing.vertex_groups.new(name=bone)
+        for index, weight in zip(indices.tolist(), weights.tolist(), strict=True):
+            group.add([index], weight, "ADD")
+    if skin.morphs:
+        thing.shape_key_add(name="Basis")
+    for key in dict.fromkeys(morph.name for morph in skin.morphs):
+        points = skin.points.astype(np.float32)
+        for morph in (morph for morph in skin.morphs if morph.name == key):
+            points[morph.indices] += morph.offsets
+        block = thing.shape_key_add(name=key, from_mix=False)
+        block.value = 0
+        block.data.foreach_set("co", points.ravel())
+    thing.parent = thing.modifiers.new("Armature", "ARMATURE").object = armature
+    bpy.context.collection.objects.link(thing)
+
+
+def _image(name: str, picture: bytes) -> bpy.types.Image:
+    image = bpy.data.images.new(name, 1, 1)
+    image.pack(data=picture, data_len=len(picture))
+    image.source = "FILE"
+    return image
+
+
+def _material(
+    name: str, colour: tuple[float, ...], image: bpy.types.Image | None
+) -> bpy.types.Material:
+    material = bpy.data.materials.new(name)
+    if not material.node_tree:  # Blender 5 gives it one
+        material.use_nodes = True
+    tree, material.diffuse_color = material.node_tree, (*linear(np.array(colour)), 1)
+    base = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED").inputs["Base Color"]
+    base.default_value = material.diffuse_color
+    if image:
+        texture = tree.nodes.new("ShaderNodeTexImage")
+        texture.image = image
+        tree.links.new(texture.outputs["Color"], base)
+    return material

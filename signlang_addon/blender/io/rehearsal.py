@@ -1,0 +1,36 @@
+"""Play many timelines on one character, one after another, and record each."""
+
+import bmesh
+import bpy
+
+from ...motion.recording import Recording
+from ...signing.timeline import Timeline
+from ..nla.actions import play_clip
+from ..rig.armature import Rig
+from ..rig.shape_keys import Face
+from .exporting import meshes_of, record
+
+
+class Rehearsal:
+    """Only for a scene that is thrown away afterwards: the character loses its surface."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
+        # Shape keys and their drivers need a mesh, but one vertex is evaluated far more quickly.
+        for thing in meshes_of(rig.object):
+            assert isinstance(thing.data, bpy.types.Mesh)
+            mesh = bmesh.new()
+            mesh.from_mesh(thing.data)
+            bmesh.ops.delete(mesh, geom=mesh.verts[1:])
+            mesh.to_mesh(thing.data)
+            mesh.free()
+        self.face = Face(rig.object)
+
+    def record(self, timeline: Timeline) -> tuple[Recording, list[str]]:
+        """What the character does, with its constraints and drivers, and any warnings."""
+        start = self.rig.scene.frame_start
+        action = play_clip(self.rig, timeline.clip(), "Rehearsal")
+        earlier, warnings = self.face.write(0, start, start, timeline.face)
+        recording = record(self.rig, range(start, start + timeline.frames))
+        bpy.data.batch_remove([action, *(face for face in earlier if not face.users)])
+        return recording, warnings

@@ -1,0 +1,1 @@
+"""Signing as Actions and NLA strips."""

@@ -1,0 +1,50 @@
+"""Named places as objects that the animator can drag."""
+
+import bpy
+import numpy as np
+
+from ...language.loci import USUAL_PLACES, Places, check_places
+from ...signing.space import named_locus
+from ..rig.armature import Rig
+
+_PLACE, _SHOWN_AT = "signlang_place", "signlang_shown_at"  # its name, and where we put it
+
+
+def _objects(rig: Rig) -> dict[str, bpy.types.Object]:
+    return {child[_PLACE]: child for child in rig.object.children if _PLACE in child}
+
+
+def with_dragged_places(rig: Rig, places: Places) -> Places:
+    """The places, with those that have objects taken from there. A usual one counts once it is moved."""
+    found = dict(places)
+    for name, thing in _objects(rig).items():
+        if name not in USUAL_PLACES or not np.allclose(
+            thing.location[:], thing.get(_SHOWN_AT, np.inf), atol=1e-5
+        ):
+            x, y, z = (
+                (rig.body.to_own(np.array(thing.matrix_world.translation)) / rig.body.size)
+                .round(4)
+                .tolist()
+            )
+            found[name] = x, y, z
+    return tuple(found.items())
+
+
+def show_places(rig: Rig, places: Places, mirror: bool, new: str = "") -> None:
+    """Give every place an object. A `new` one starts ahead of the signer, ready to be dragged."""
+    if new:
+        places = tuple(({new: (0.0, -0.4, 0.0)} | dict(places)).items())
+        check_places(places)
+    present = _objects(rig)
+    for name in {**USUAL_PLACES, **dict(places)}.keys() - present.keys():
+        thing = bpy.data.objects.new(name, None)
+        thing.empty_display_type, thing.empty_display_size = (
+            "SPHERE",
+            0.025 * rig.body.size / rig.scale,
+        )
+        thing.show_name = thing.show_in_front = True
+        thing.parent, thing[_PLACE] = rig.object, name
+        position = named_locus(rig.body, places, mirror, name).position
+        thing.location = (np.linalg.inv(np.array(rig.object.matrix_world)) @ [*position, 1])[:3]
+        thing[_SHOWN_AT] = thing.location[:]
+        rig.object.users_collection[0].objects.link(thing)

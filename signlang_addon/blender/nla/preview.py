@@ -1,0 +1,73 @@
+"""Show one sign's whole clip on a rig, in a track that plays alone, with its in and out points."""
+
+import bpy
+import numpy as np
+
+from ...motion.retarget import performed
+from ...motion.take import Take
+from ..rig.armature import Rig
+from . import properties
+from .actions import Channels, action_writer, scene_fps
+
+TRACK = "SignLang preview"
+_MARK = "signlang_preview"  # on the Action: the frame at which the clip begins
+_MARKERS = ("Sign in", "Sign out")
+
+
+def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], place: int | None) -> None:
+    properties.ensure_registered()
+    scene = rig.scene
+    clip = performed(take, np.arange(len(take.clip)) / take.clip.fps, take.clip.fps, rig.body).clip
+    end(scene, rig.object)
+    frames = np.arange(len(clip)) * (scene_fps(scene) / clip.fps)
+    with action_writer(Channels.for_clips(rig, [clip], rig.body.roles.values())) as writer:
+        action, _ = writer.write(f"{gloss} preview", clip, frames)
+    action[_MARK] = scene.frame_start
+    track = rig.object.animation_data_create().nla_tracks.new()
+    track.name, track.is_solo = TRACK, True
+    track.strips.new(gloss, scene.frame_start, action).action_slot = action.slots[0]
+    rig.object.signlang.previewed, rig.object.signlang.previewed_use = (
+        gloss,
+        -1 if place is None else place,
+    )
+    scene.use_preview_range = True
+    scene.frame_preview_start, scene.frame_preview_end = (
+        scene.frame_start,
+        scene.frame_start + int(np.ceil(frames[-1])),
+    )
+    for name, seconds in zip(_MARKERS, points, strict=True):
+        scene.timeline_markers.new(
+            name, frame=scene.frame_start + round(seconds * scene_fps(scene))
+        )
+
+
+def _tracks(armature: bpy.types.Object) -> list[bpy.types.NlaTrack]:
+    tracks = list(armature.animation_data.nla_tracks) if armature.animation_data else []
+    return [
+        t
+        for t in tracks
+        if len(t.strips) == 1 and t.strips[0].action and _MARK in t.strips[0].action
+    ]
+
+
+def seconds_at_playhead(scene: bpy.types.Scene, armature: bpy.types.Object) -> float | None:
+    """The time in the previewed clip, if there is one."""
+    for track in _tracks(armature):
+        strip = track.strips[0]
+        return (
+            min(max(scene.frame_current_final, strip.frame_start), strip.frame_end)
+            - strip.frame_start
+        ) / scene_fps(scene)
+    return None
+
+
+def end(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:
+    for track in _tracks(armature):
+        action, track.is_solo = track.strips[0].action, False
+        armature.animation_data.nla_tracks.remove(track)
+        if not action.users:
+            bpy.data.actions.remove(action)
+    if armature.signlang.previewed:
+        armature.signlang.previewed, scene.use_preview_range = "", False
+        for marker in [marker for marker in scene.timeline_markers if marker.name in _MARKERS]:
+            scene.timeline_markers.remove(marker)

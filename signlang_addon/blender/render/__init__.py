@@ -1,0 +1,1 @@
+"""The stage, the cameras and the video."""

@@ -1,0 +1,121 @@
+"""Blender's own renderers."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...support.errors import SignLangError
+
+_EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+
+
+def set_quality(scene: bpy.types.Scene, quality: str) -> None:
+    """For Blender's own Render Animation: Workbench for `draft`, and Cycles for `final`."""
+    scene.render.engine = "BLENDER_WORKBENCH" if quality == "draft" else "CYCLES"
+    scene.render.use_persistent_data = True
+    scene.render.dither_intensity = 0
+    scene.cycles.samples, scene.cycles.max_bounces = 24, 4
+    scene.eevee.taa_render_samples = 16
+    scene.display.render_aa = "FXAA"
+    shading = scene.display.shading
+    shading.light, shading.color_type = "STUDIO", "TEXTURE"
+    shading.show_specular_highlight = False
+    # Workbench's studio light is dim. The background is darkened by as much, to stay the same.
+    stops = 1.1 if quality == "draft" else 0.0
+    scene.world.color = [
+        part * 2 ** (scene.view_settings.exposure - stops) for part in scene.world.color
+    ]
+    scene.view_settings.exposure = stops
+
+
+def choose_engine(scene: bpy.types.Scene, engine: str, samples: int = 0) -> None:
+    """`cycles`, `eevee`, or `auto`, which keeps the scene's own unless that is Workbench."""
+    if scene.render.engine == "BLENDER_WORKBENCH":
+        scene.render.engine, scene.view_settings.exposure = "CYCLES", 0
+    if engine != "auto":
+        scene.render.engine = _EEVEE if engine == "eevee" else "CYCLES"
+    scene.cycles.samples = samples or scene.cycles.samples
+
+
+def show_as_rendered() -> None:
+    """Make the viewport's scene, which is the one that Python can read, hold what a render does."""
+
+    def show(layer: bpy.types.LayerCollection) -> None:
+        for child in layer.children:
+            if not child.collection.library:
+                child.collection.hide_viewport = child.collection.hide_render
+            child.hide_viewport = False
+            show(child)
+
+    show(bpy.context.view_layer.layer_collection)
+    for thing in list(bpy.context.view_layer.objects):
+        if thing and not thing.library:
+            thing.hide_viewport = thing.hide_render
+            thing.hide_set(False)
+            for modifier in thing.modifiers:
+                modifier.show_viewport = modifier.show_render
+
+
+def template(path: Path) -> str:
+    """Blender reads braces in an output path as a template."""
+    return str(path).replace("{", "{{").replace("}", "}}")
+
+
+def render_animation(scene: bpy.types.Scene, each: Callable[[], None], handlers: Any) -> None:
+    """Render, and call `each` among these handlers of every frame. An error in it stops the work."""
+    done, errors = 0, []
+
+    def handler(*_: object) -> None:
+        nonlocal done
+        try:
+            each()
+            done += 1
+        except BaseException as error:  # Blender would print it and carry on, even for Ctrl+C
+            errors.append(error)
+            scene.frame_current = scene.frame_end
+
+    handlers.append(handler)
+    try:
+        with quiet():
+            bpy.ops.render.render(animation=True, scene=scene.name)
+    except RuntimeError as error:
+        errors.append(SignLangError(f"Blender could not render the video: {error}"))
+    finally:
+        handlers.remove(handler)
+    if errors:
+        raise errors.pop(0)
+    if done <= scene.frame_end - scene.frame_start:
+        raise SignLangError("Blender stopped before it had rendered the video.")
+
+
+def render_frames(scene: bpy.types.Scene, folder: Path, tick: Callable[[], None]) -> list[Path]:
+    """Render every frame to a PNG file, with the scene's own engine."""
+    output, image = scene.render, scene.render.image_settings
+    if hasattr(image, "media_type"):  # Blender 5
+        image.media_type = "IMAGE"
+    image.file_format, image.color_mode, image.color_depth = "PNG", "RGBA", "8"
+    output.filepath, output.use_file_extension = template(folder / "#.png"), False
+    output.use_sequencer = output.use_multiview = output.use_crop_to_border = False
+    scene.frame_step = 1
+    render_animation(scene, tick, bpy.app.handlers.render_post)
+    return [folder / f"{frame}.png" for frame in range(scene.frame_start, scene.frame_end + 1)]
+
+
+@contextmanager
+def quiet(stream: int = 1) -> Iterator[None]:
+    """Hide the lines that Blender's own code prints for every frame and file."""
+    sys.stdout.flush()
+    kept = os.dup(stream)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), stream)
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, stream)
+        os.close(kept)

@@ -1,0 +1,1 @@
+"""Characters: their bones, skin and face."""

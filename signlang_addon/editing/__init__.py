@@ -1,0 +1,1 @@
+"""An armature's document and its edits, without Blender."""

@@ -1,0 +1,1 @@
+"""One performance, from its rig's file to its output files."""

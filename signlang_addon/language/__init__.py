@@ -1,0 +1,1 @@
+"""Sentences, their notation, and drafts from ordinary text."""

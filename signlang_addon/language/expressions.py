@@ -1,0 +1,114 @@
+"""Facial expressions by name, and the shape keys that make each on a character."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ..support import resources
+from ..support.caches import remembered
+from ..support.errors import SignLangError, near_matches
+
+Weights = Mapping[str, float]  # by shape key
+
+
+def names_in(*layers: str) -> list[str]:
+    return [name for layer in layers for name in resources.table("faces")[layer]]
+
+
+def all_names() -> list[str]:
+    return names_in("mouth", "grammar", "emotion", "eyes")
+
+
+class Marker(NamedTuple):
+    """A face over a span, as in `q` or `happy=0.5`."""
+
+    name: str
+    strength: float
+
+    @property
+    def written(self) -> str:
+        return self.name if self.strength == 1 else f"{self.name}={self.strength:g}"
+
+
+@remembered(256)
+def marker(text: str) -> Marker:
+    name, equals, strength = (part.strip() for part in text.casefold().partition("="))
+    known = names_in("grammar", "emotion")
+    if name not in known:
+        hint = near_matches(name, known) or f" There are: {', '.join(known)}."
+        raise SignLangError(f"there is no face '{name}'.{hint}")
+    if equals and not (re.fullmatch(r"\d*\.?\d+", strength) and float(strength) <= 1):
+        raise SignLangError(f"the strength of {name} must be between 0 and 1, not '{strength}'.")
+    return Marker(name, float(strength or 1))
+
+
+_COPY = re.compile(r"\.\d{3}$")
+
+
+def _plain(name: str) -> str:
+    """A shape key's name without its case, its separators, an exporter's prefix and a copy's number."""
+    name = _COPY.sub("", name)
+    name = re.sub(r"[._ ]([LR])$", lambda found: {"L": "Left", "R": "Right"}[found[1]], name)
+    return re.sub(r"[\W_]", "", re.sub(r"^.*(\.|Fcl_)", "", name)).casefold()
+
+
+class FaceMap:
+    """Finds the shape keys of one character. `corrections` give an expression other keys."""
+
+    def __init__(self, keys: Iterable[str], corrections: Mapping[str, Weights]) -> None:
+        self._keys: dict[str, list[str]] = {}
+        self._exact = dict.fromkeys(keys)
+        for key in self._exact:
+            if not (_COPY.search(key) and _COPY.sub("", key) in self._exact):
+                self._keys.setdefault(_plain(key), []).append(key)
+        self._corrections = corrections
+        table = resources.table("faces")
+        self._ways = {
+            name: ways
+            for layer, own in table.items()
+            if layer != "aliases"
+            for name, ways in own.items()
+        }
+        self._aliases = table["aliases"]
+
+    def _found(self, name: str) -> list[str]:
+        names = (name, *self._aliases.get(name, ()))
+        return next((self._keys[plain] for plain in map(_plain, names) if plain in self._keys), [])
+
+    def _weights(self, way: Weights) -> dict[str, float]:
+        sided = (
+            (name.replace("*", side), weight)
+            for name, weight in way.items()
+            for side in ("Left", "Right")
+        )
+        return {key: float(weight) for name, weight in sided for key in self._found(name)}
+
+    def named(self, name: str) -> list[str]:
+        """The keys that a correction means by a name."""
+        return [name] if name in self._exact else list(self._weights({name: 1}))
+
+    def keys_for(self, expression: str) -> dict[str, float]:
+        """Nothing if the character cannot make it. A way counts if it has its strongest key."""
+        if expression in self._corrections:
+            own = self._corrections[expression]
+            return {key: weight for name, weight in own.items() for key in self.named(name)}
+        ways = self._ways[expression]
+        whole = (way for way in ways if self._weights({max(way, key=way.get): 1}))
+        return self._weights(next(whole, {}))
+
+    def recorded(self, name: str) -> dict[str, float]:
+        """For a shape key that was recorded on another character."""
+        if found := self._weights({name: 1}):
+            return found
+        # It may be one of ours under another scheme's name, as VRM's `aa` is.
+        plain = _plain(name)
+        for expression, ways in self._ways.items():
+            singles = (
+                key
+                for way in ways
+                for key, weight in way.items()
+                if len(way) == 1 and weight >= 0.9
+            )
+            if any(plain in map(_plain, (key, *self._aliases.get(key, ()))) for key in singles):
+                return self.keys_for(expression)
+        return {}

@@ -1,0 +1,1 @@
+"""Signs: their entries, written descriptions, trimming and look-up."""

@@ -1,0 +1,129 @@
+"""The signs that a sentence can use."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from ..motion.body import Body
+from ..motion.take import Take
+from ..support.caches import remembered
+from ..support.errors import SignLangError, near_matches
+
+POINTING_GLOSS = "IX"
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "ja", "wahr", "oui", "vrai", "はい", "是"), True)
+_ANSWERS |= dict.fromkeys(
+    ("no", "n", "false", "0", "-", "nein", "falsch", "non", "faux", "いいえ", "否"), False
+)
+
+
+def yes_or_no(cell: str) -> bool | None:
+    """Nothing for an empty cell, or for one such as "pending", which is no plain answer."""
+    return _ANSWERS.get(unicodedata.normalize("NFKC", cell).strip().casefold())
+
+
+@remembered(16384)
+def gloss_key(gloss: str) -> str:
+    """What spellings of one gloss share: case, spaces for hyphens and Unicode forms aside."""
+    return "-".join(unicodedata.normalize("NFC", gloss).casefold().split())
+
+
+@dataclass(frozen=True)
+class Entry:
+    gloss: str
+    path: Path
+    clip_in: float | None = None  # seconds; None is found automatically
+    clip_out: float | None = None
+    details: Mapping[str, str] = field(default_factory=dict, compare=False)  # the other columns
+    problem: str | None = None  # why the sign cannot be used, if that is known without its clip
+    rough: bool = False  # the out point may be the length of the video that the clip was cut from
+
+    def flag(self, column: str) -> bool | None:
+        """A column of yes and no. Nothing if it is empty."""
+        cell = self.details.get(column, "")
+        if cell and yes_or_no(cell) is None:
+            return column != "reviewed"  # any mark anchors a sign, but only a yes is a review
+        return yes_or_no(cell)
+
+
+class Reader(Protocol):
+    """Reads clips, with what overrides the files' own rate and encoding."""
+
+    @property
+    def fps(self) -> float | None: ...
+
+    @property
+    def encoding(self) -> str | None: ...
+
+    def take(self, path: Path, body: Body | None = None, gloss: str | None = None) -> Take: ...
+
+
+class Lexicon:
+    """Entries by gloss. No clip is read until it is used."""
+
+    def __init__(
+        self, folder: Path, entries: Iterable[Entry], reader: Reader, warnings: tuple[str, ...] = ()
+    ) -> None:
+        self.folder, self.reader, self.warnings = folder, reader, warnings
+        self._entries = {gloss_key(entry.gloss): entry for entry in entries}
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries.values())
+
+    def __contains__(self, gloss: str) -> bool:
+        return gloss_key(gloss) in self._entries
+
+    def __getitem__(self, gloss: str) -> Entry:
+        entry = self._entries.get(gloss_key(gloss))
+        if entry is None:
+            hint = near_matches(gloss, (entry.gloss for entry in self))
+            raise SignLangError(f"there is no sign '{gloss}' in the lexicon {self.folder}.{hint}")
+        return entry
+
+    def search(self, text: str, topic: str = "") -> list[Entry]:
+        """The signs with all of these words in their gloss, words or reading; whole glosses first."""
+        wanted = _searchable(text).split()
+        found = [row for row in self._index if not topic or row[2] == topic]
+        for word in wanted:
+            found = [row for row in found if word in row[1]]
+        if wanted:
+            whole = " ".join(wanted)
+            found.sort(
+                key=lambda row: (not row[1].startswith(whole + "\t"), not row[1].startswith(whole))
+            )
+        return [row[0] for row in found]
+
+    @cached_property
+    def _index(self) -> list[tuple[Entry, str, str]]:
+        texts = (
+            "\t".join([e.gloss, e.details.get("words", ""), e.details.get("reading", "")])
+            for e in self
+        )
+        # All in one go, which is several times as quick.
+        lines = _searchable("\0".join(text.replace("\0", "") for text in texts)).split("\0")
+        return [(e, line, e.details.get("topic", "")) for e, line in zip(self, lines, strict=True)]
+
+    @cached_property
+    def topics(self) -> list[str]:
+        return sorted({row[2] for row in self._index} - {""})
+
+    def take(self, gloss: str, body: Body | None = None) -> Take:
+        """The sign's clip. A keyed sign is compiled for `body`, or else for the bundled signer."""
+        entry = self[gloss]
+        if entry.problem:
+            raise SignLangError(entry.problem)
+        return self.reader.take(entry.path, body, entry.gloss)
+
+
+_KATAKANA_AS_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+
+
+def _searchable(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text).casefold().replace("-", " ")
+    return plain.translate(_KATAKANA_AS_HIRAGANA | _ACCENTS)

@@ -1,0 +1,123 @@
+"""One sign, from its in point to its out point, on a body."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..motion.body import Body
+from ..motion.retarget import mirrored, performed
+from ..motion.roles import Side, other
+from ..motion.skeleton import Clip
+from ..motion.take import Take
+from ..motion.vector import Array
+from ..support.caches import remembered
+from ..support.errors import SignLangError
+from .entries import Entry
+from .trim import find_in_out, signing_hands
+
+MAX_FRAMES = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    body: Body
+    clip: Clip  # at the sentence's rate, with both of its ends
+    clip_in: float
+    clip_out: float
+    hands: tuple[Side, ...]  # that take part
+    mirror: bool
+    shortfall: float = 0.0  # metres by which a contact is out of reach
+    face: Mapping[str, Array] = field(default_factory=dict)  # recorded shape keys, by frame
+
+    @property
+    def times(self) -> Array:
+        """Of each frame, in seconds of the recording. They differ even if the sign is one pose."""
+        return np.linspace(self.clip_in, max(self.clip_out, self.clip_in + 1e-3), len(self.clip))
+
+    @cached_property
+    def starting_palm(self) -> Array:
+        return self.body.places(self.clip[:1], [f"{self.hands[0]}Hand:middle"])[0, 0]
+
+    @cached_property
+    def centroid(self) -> Array:
+        """Where the sign is made: the mean palm centre of the hands that take part."""
+        return self.body.places(self.clip, [f"{side}Hand:middle" for side in self.hands]).mean(
+            axis=(0, 1)
+        )
+
+
+def in_out(
+    entry: Entry, take: Take, clip_in: float | None = None, clip_out: float | None = None
+) -> tuple[float, float]:
+    """The in and out points on the clip's frames: those given, the lexicon's, or those found."""
+    clip = take.clip
+    first, last = entry.clip_in, entry.clip_out
+    if entry.rough and last is not None and last >= clip.duration:  # it marks no sign in the clip
+        first, last = first or None, None
+    first, last = first if clip_in is None else clip_in, last if clip_out is None else clip_out
+    for name, seconds in (("in", first), ("out", last)):
+        if seconds is not None and seconds > clip.duration + 1 / clip.fps + 1e-3:
+            raise SignLangError(
+                f"the {name} point of {entry.gloss}, {seconds:g} s, is past the end of its clip, "
+                f"{clip.duration:.3f} s."
+            )
+    if first is None or last is None:
+        found = find_in_out(take)
+        # A point that is set beyond the other, found one takes in the rest of the recording.
+        if first is None:
+            first = (
+                found[0]
+                if last is None or found[0] < last
+                else min(last, take.performed[0] / clip.fps)
+            )
+        if last is None:
+            last = found[1] if first <= found[1] else max(first, take.performed[-1] / clip.fps)
+    if first > last:
+        raise SignLangError(
+            f"the in point of {entry.gloss}, {first:g} s, is after its out point, {last:g} s."
+        )
+    start, end = (
+        min(round(seconds * clip.fps), len(clip) - 1) / clip.fps for seconds in (first, last)
+    )
+    return start, end
+
+
+@remembered(1024)
+def perform(
+    entry: Entry,
+    take: Take,
+    body: Body,
+    fps: float,
+    span: tuple[float | None, float | None] = (None, None),
+    speed: float = 1.0,
+    mirror: bool = False,
+) -> Performance:
+    start, end = in_out(entry, take, *span)
+    frames = max(1, round((end - start) * fps / speed))
+    if frames > MAX_FRAMES:
+        raise SignLangError(
+            f"{entry.gloss} would take more than the limit of {MAX_FRAMES:,} frames."
+        )
+    # A segment is a whole number of frames. An out point that we found gives way, so that the
+    # speed is exact; one that was set is exact, and the speed gives way by under half a frame.
+    whole = start + frames * speed / fps
+    if span[1] is None and entry.clip_out is None and whole <= take.performed[-1] / take.clip.fps:
+        end = whole
+    clip, shortfall = performed(take, np.linspace(start, end, frames + 1), fps, body)
+    hands = signing_hands(take, start, end)
+    if mirror:
+        clip, hands = mirrored(body, clip), tuple(map(other, hands))
+    at, recorded = np.linspace(start, end, frames + 1) * take.clip.fps, np.arange(len(take.clip))
+    face = {
+        _other_side(name) if mirror else name: np.interp(at, recorded, own)
+        for name, own in take.face.items()
+    }
+    return Performance(body, clip, start, end, hands, mirror, shortfall, face)
+
+
+def _other_side(shape_key: str) -> str:
+    swaps = {"Left": "Right", "Right": "Left", "left": "right", "right": "left", "L": "R", "R": "L"}
+    return re.sub(r"[Ll]eft|[Rr]ight|(?<=[._])[LR]$", lambda found: swaps[found[0]], shape_key)

@@ -1,0 +1,1 @@
+"""Clips and lexicons on disk: opening, remembering and changing them."""

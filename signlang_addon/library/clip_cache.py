@@ -1,0 +1,88 @@
+"""Clips that Blender has converted, kept on disk by their source's content."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from ..formats.references import MAX_MEGABYTES, parts_of
+from ..motion.bone_map import BoneMap
+from ..motion.skeleton import Clip, Skeleton
+from ..motion.vector import Array
+from ..support.errors import SignLangError
+from ..support.files import read_bytes, staged
+
+_VERSION = b"1"  # raise it when conversion changes
+T = TypeVar("T")
+
+
+class Converted(NamedTuple):
+    clip: Clip
+    face: Mapping[str, Array]  # shape keys' values in each frame
+    bones: BoneMap = ()  # if the file names its own body roles
+
+
+def cache_folder() -> Path:
+    system = {"win32": os.environ.get("LOCALAPPDATA"), "darwin": "~/Library/Caches"}.get(
+        sys.platform
+    )
+    usual = Path(system or os.environ.get("XDG_CACHE_HOME") or "~/.cache", "signlang")
+    return Path(os.environ.get("SIGNLANG_CACHE") or usual).expanduser()
+
+
+def recalled(path: Path, read: Callable[[Mapping[str, Array]], T]) -> T | None:
+    """A cache that is damaged, or cannot be written, only costs time."""
+    with suppress(Exception), path.open("rb") as file:  # numpy and zipfile raise all kinds
+        return read(np.load(file))
+    return None
+
+
+def kept(path: Path, **arrays: Any) -> None:
+    with suppress(SignLangError), staged([path]) as (draft,):
+        np.savez(draft, **arrays)
+
+
+def converted(path: Path, convert: Callable[[Path], Converted]) -> Converted:
+    digest = hashlib.blake2b(_VERSION + read_bytes(path, MAX_MEGABYTES), digest_size=16)
+    for part in parts_of(path):
+        with suppress(OSError, ValueError):
+            digest.update(str(part.stat().st_mtime_ns).encode())
+    place = cache_folder() / f"{digest.hexdigest()}.npz"
+    result = recalled(place, _read)
+    if result is None:
+        result = convert(path)
+        _write(place, result)
+    return result
+
+
+def _write(path: Path, result: Converted) -> None:
+    clip, skeleton = result.clip, result.clip.skeleton
+    kept(
+        path,
+        names=skeleton.names,
+        parents=skeleton.parents,
+        offsets=skeleton.offsets,
+        tails=skeleton.tails,
+        movable=skeleton.movable,
+        rotations=clip.rotations,
+        translations=clip.translations,
+        fps=clip.fps,
+        face_names=np.array(list(result.face), dtype=str),
+        face=np.array(list(result.face.values())),
+        bones=np.array(result.bones, dtype=str),
+    )
+
+
+def _read(data: Mapping[str, Array]) -> Converted:
+    names, parents, movable = (
+        tuple(data[name].tolist()) for name in ("names", "parents", "movable")
+    )
+    skeleton = Skeleton(names, parents, data["offsets"], data["tails"], movable)
+    clip = Clip(skeleton, data["rotations"], data["translations"], float(data["fps"]))
+    face = dict(zip(data["face_names"].tolist(), data["face"], strict=True))
+    return Converted(clip, face, tuple((role, bone) for role, bone in data["bones"].tolist()))

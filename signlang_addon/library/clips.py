@@ -1,0 +1,103 @@
+"""Read a clip of any format that we know, and remember it until its file changes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..capture import camera
+from ..formats import bone_map_json, bvh, corrections_json, face_track_json, keyed_sign, pose
+from ..formats.bvh.reader import FPS_RANGE
+from ..formats.face_track_json import Extras
+from ..language.sentence import check_range
+from ..lexicon.keyed import KeyedSign, compile_sign
+from ..motion.body import Body, signer_body
+from ..motion.bone_map import BoneMap
+from ..motion.space import METRES_Z_UP, guess_space
+from ..motion.take import Take
+from ..support.caches import remembered
+from ..support.errors import SignLangError
+from .clip_cache import Converted, converted
+
+SUFFIXES = (
+    ".bvh",
+    ".sign",
+    ".fbx",
+    ".glb",
+    ".gltf",
+    ".vrma",
+    ".pose",
+)  # of one gloss's clips, the earliest wins
+Version = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ClipReader:
+    """Holds what converts other programs' formats, and what overrides the files' rate and encoding."""
+
+    convert: Callable[[Path], Converted]
+    fps: float | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        check_range("The clip rate", self.fps, *FPS_RANGE)
+
+    def take(self, path: Path, body: Body | None = None, gloss: str | None = None) -> Take:
+        """The clip as recorded. A keyed sign is compiled for `body`, or for the bundled signer."""
+        bone_map = bone_map_json.beside(path, whole_folder=True)
+        read = _read(self, path, _version(path), bone_map_json.read(bone_map) if bone_map else ())
+        take = read if isinstance(read, Take) else compile_sign(read, body or signer_body())
+        saved = corrections_json.path_for(path, gloss or path.stem)
+        if (face := face_track_json.path_for(path)).exists():
+            take = _with_face(take, face, _version(face))
+        return _with_corrections(take, saved, _version(saved)) if saved.exists() else take
+
+    def extras(self, path: Path) -> Extras:
+        """A BVH without any is not read, and need not be of a human."""
+        bare = path.suffix.lower() == ".bvh" and not face_track_json.path_for(path).exists()
+        return Extras({}) if bare else Extras.of(self.take(path))
+
+    def source(self, path: Path, bones: BoneMap = ()) -> bvh.Bvh:
+        """The clip on its own skeleton, which need not be a human's."""
+        if path.suffix.lower() == ".bvh":
+            return bvh.read(path, self.fps, self.encoding, bones)
+        take = self.take(path)
+        return bvh.Bvh(take.clip, bvh.Layout(), take.warnings)
+
+
+@remembered(512)
+def _read(reader: ClipReader, path: Path, _version: Version, bones: BoneMap) -> Take | KeyedSign:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise SignLangError(f"{path}: a clip's name must end in {', '.join(SUFFIXES)}.")
+    if suffix == ".sign":
+        return keyed_sign.read(path, reader.encoding)
+    if suffix == ".bvh":
+        read = reader.source(path, bones)
+        return Take.of(read.clip, str(path), read.warnings, bones)
+    if suffix == ".pose":
+        return camera.solve(pose.read(path, reader.fps), signer_body())
+    clip, face, own_bones = converted(path, reader.convert)
+    bones = tuple((dict(own_bones) | dict(bones)).items())
+    clip = guess_space(clip, bones, str(path), usual=METRES_Z_UP).to_world(
+        replace(clip, fps=reader.fps or clip.fps)
+    )
+    return replace(Take.of(clip, str(path), (), bones), face=face)
+
+
+@remembered(512)
+def _with_corrections(take: Take, path: Path, _version: Version) -> Take:
+    corrections, digests = corrections_json.read(path)
+    return replace(take, corrections=corrections, saved_edits=digests)
+
+
+@remembered(512)
+def _with_face(take: Take, path: Path, _version: Version) -> Take:
+    return replace(take, **face_track_json.read(path, len(take.clip))._asdict())
+
+
+def _version(path: Path) -> Version:
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise SignLangError(f"{path}: cannot be read: {error.strerror}.") from error
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -1,0 +1,32 @@
+"""The signatures of a lexicon's signs, kept on disk so that a look-up reads only new clips."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from ..motion.vector import Array
+from ..support.resources import version
+from .clip_cache import cache_folder, kept, recalled
+
+
+def _path(folder: Path) -> Path:
+    name = f"{version()}{folder.resolve()}".encode(errors="replace")  # a release may trim otherwise
+    return cache_folder() / f"signs-{hashlib.blake2b(name, digest_size=12).hexdigest()}.npz"
+
+
+def read(folder: Path) -> dict[str, Array]:
+    """By a stamp of all that the signature depends on."""
+    known = recalled(
+        _path(folder),
+        lambda data: dict(zip(data["stamps"].tolist(), data["signatures"], strict=True)),
+    )
+    return known or {}
+
+
+def write(folder: Path, signatures: dict[str, Array]) -> None:
+    kept(
+        _path(folder),
+        stamps=np.array(list(signatures)),
+        signatures=np.array(list(signatures.values())),
+    )

@@ -1,1 +1,0 @@
-"""Everything that touches Blender data."""

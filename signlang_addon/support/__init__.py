@@ -1,0 +1,1 @@
+"""What every floor needs: the error, files, caches, child processes and progress."""

@@ -1,0 +1,108 @@
+"""Reading text, and writing files so that they appear whole or not at all."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from charset_normalizer import from_bytes
+
+from .errors import SignLangError
+
+FilePath = str | PathLike[str]
+
+MAX_LISTS = 3_000_000  # in a JSON file, where each takes twenty times its bytes to hold
+T = TypeVar("T")
+
+
+class Text(NamedTuple):
+    content: str
+    encoding: str
+    warnings: tuple[str, ...]
+
+
+def check_size(path: Path, size: int, megabytes: int) -> None:
+    if size > megabytes * 1_000_000:
+        raise SignLangError(f"{path}: the file is larger than the limit of {megabytes} MB.")
+
+
+def read_bytes(path: Path, megabytes: int) -> bytes:
+    """Read a file of at most the given size."""
+    try:
+        if not path.is_file():
+            raise SignLangError(f"{path}: there is no such file.")
+        check_size(path, path.stat().st_size, megabytes)
+        return path.read_bytes()
+    except OSError as error:
+        raise SignLangError(f"{path}: cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path, megabytes: int, encoding: str | None = None) -> Text:
+    data = read_bytes(path, megabytes)
+    try:
+        if encoding:
+            return Text(data.decode(encoding).removeprefix("\ufeff"), encoding, ())
+    except LookupError as error:
+        raise SignLangError(f"{path}: '{encoding}' is not a known encoding.") from error
+    except UnicodeError as error:
+        raise SignLangError(f"{path}: is not {encoding} text: {error}.") from error
+    # Text that is valid UTF-8 is UTF-8, however unlikely its mix of scripts looks.
+    matches = from_bytes(data, threshold=2.0)
+    match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
+    if match is None:
+        raise SignLangError(f"{path}: this is not a text file.")
+    guess = f"{path}: not UTF-8, so it was read as {match.encoding}. If names look wrong, give the encoding."
+    certain = match.encoding == "ascii" or match.encoding.startswith("utf")
+    return Text(str(match), match.encoding, () if certain else (guess,))
+
+
+def read_json(path: Path, megabytes: int, newest: int, form: str, read: Callable[[Any], T]) -> T:
+    """Read one of our own JSON files. `form` says how it is written, in case `read` stumbles."""
+    text = read_text(path, megabytes).content.removeprefix("\ufeff")
+    if text.count("[") + text.count("{") > MAX_LISTS:
+        raise SignLangError(f"{path}: it has more than the limit of {MAX_LISTS:,} lists.")
+    try:
+        data = json.loads(text)
+        if float(data.get("format", newest)) > newest:
+            raise SignLangError(f"{path}: format {data['format']} needs a newer SignLang.")
+        return read(data)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise SignLangError(f"{path}: this is not JSON: {error}.") from error
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise SignLangError(f"{path}: {form} ({cause}).") from error
+
+
+@contextmanager
+def staged(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """Yield a scratch path for each file, and move them all into place if the block succeeds."""
+    targets = [path.resolve() for path in paths]  # a link keeps pointing at its file
+    try:
+        with ExitStack() as stack:
+            drafts = []
+            for path, target in zip(paths, targets, strict=True):
+                if target.is_dir():
+                    raise SignLangError(f"{path}: is a folder, so no file can be written there.")
+                # Missing folders are made only on success, so that a refusal leaves nothing.
+                home = next(folder for folder in target.parents if folder.exists())
+                scratch = tempfile.TemporaryDirectory(prefix=".signlang-", dir=home)
+                drafts.append(Path(stack.enter_context(scratch)) / f"draft{path.suffix.lower()}")
+            yield drafts
+            for draft, target in zip(drafts, targets, strict=True):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if target.exists():
+                    shutil.copymode(target, draft)
+                os.replace(draft, target)
+    except OSError as error:
+        names = ", ".join(map(str, paths))
+        cause = error.strerror or str(error).strip()  # Blender's errors have no number
+        raise SignLangError(f"{names}: cannot be written: {cause}.") from error
+
+
+def paths_of(paths: FilePath | Iterable[FilePath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
