@@ -4,7 +4,7 @@ import bpy
 from bpy.props import FloatProperty, StringProperty
 
 from ..signlang_addon import api
-from ..signlang_addon.blender.rig.shape_keys import Face
+from ..signlang_addon.blender.rig.face import Face
 from ..signlang_addon.signing.timeline import Timeline
 from .base import SignerVerb, active_armature, bench, scene_lexicon
 

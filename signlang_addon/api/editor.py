@@ -13,8 +13,9 @@ from ..blender.nla.sentences import Revision
 from ..blender.nla.state import Span, State, decode, span_at
 from ..blender.render import cameras, encoding, render, stage
 from ..blender.render.video import Video
-from ..blender.rig import posing, shape_keys
+from ..blender.rig import posing
 from ..blender.rig.armature import Rig, store_bone_map, stored_bone_map
+from ..blender.rig.face import Face, store_face_map
 from ..formats import bone_map_json, corrections_json
 from ..language import notation
 from ..language.expressions import all_names
@@ -293,7 +294,7 @@ class Workbench:
 
     def face_map(self) -> dict[str, dict[str, float]]:
         """The shape keys that make each expression on this character."""
-        face = shape_keys.Face(self.armature)
+        face = Face(self.armature)
         return {name: face.map.keys_for(name) for name in all_names()}
 
     def correct_face_map(
@@ -301,11 +302,9 @@ class Workbench:
     ) -> Timeline | None:
         """Make an expression of other shape keys. None goes back to those that are found."""
         corrections = {
-            name: own
-            for name, own in shape_keys.Face(self.armature).corrections.items()
-            if name != expression
+            name: own for name, own in Face(self.armature).corrections.items() if name != expression
         }
-        shape_keys.store_face_map(
+        store_face_map(
             self.armature, corrections | ({} if keys is None else {expression: dict(keys)})
         )
         return self.refresh()

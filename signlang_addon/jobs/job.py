@@ -122,7 +122,7 @@ class Job:
                 yield Performer(lambda: rig.body, rig, warnings=warnings)
         elif self.rig or self._shown:
             from ..blender.render import own_scene, render
-            from ..blender.rig import characters, scripts, shape_keys
+            from ..blender.rig import characters, face, scripts
 
             if self.rig:
                 parts_of(self.rig)  # refuses a rig that names a pipe
@@ -131,7 +131,7 @@ class Job:
                 with render.quiet(), adopting:
                     rig = characters.load_character(self.rig or characters.SIGNER, self._bone_map())
                 if self.rig and (faces := face_map_json.beside(self.rig)):
-                    shape_keys.store_face_map(rig.object, face_map_json.read(faces))
+                    face.store_face_map(rig.object, face_map_json.read(faces))
                 if self.rig and not rig.bones and not find_roles(rig.skeleton):
                     Body.of(rig.skeleton.rest(), str(self.rig))  # refuses it by the file's name
                 warnings = scripts.switched_off(self.rig) if self.rig else ()
@@ -187,10 +187,14 @@ class Job:
         warnings: list[str] = []
         if performer.rig and self._shown:
             from ..blender.nla.actions import play_clip
-            from ..blender.rig.shape_keys import Face
+            from ..blender.nla.face_strips import FaceStrips
 
             play_clip(performer.rig, clip, name)
-            if extras.face and (keys := Face(performer.rig.object)).names and len(clip) > 1:
+            if (
+                extras.face
+                and (keys := FaceStrips(performer.rig.object)).face.names
+                and len(clip) > 1
+            ):
                 start = performer.rig.scene.frame_start
                 warnings = keys.write(0, start, start, {RECORDED: extras.face})[1]
         return warnings + self._write(performer, clip, None, extras, name)

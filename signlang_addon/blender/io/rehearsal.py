@@ -6,8 +6,8 @@ import bpy
 from ...motion.recording import Recording
 from ...signing.timeline import Timeline
 from ..nla.actions import play_clip
+from ..nla.face_strips import FaceStrips
 from ..rig.armature import Rig
-from ..rig.shape_keys import Face
 from .exporting import meshes_of, record
 
 
@@ -24,7 +24,7 @@ class Rehearsal:
             bmesh.ops.delete(mesh, geom=mesh.verts[1:])
             mesh.to_mesh(thing.data)
             mesh.free()
-        self.face = Face(rig.object)
+        self.face = FaceStrips(rig.object)
 
     def record(self, timeline: Timeline) -> tuple[Recording, list[str]]:
         """What the character does, with its constraints and drivers, and any warnings."""

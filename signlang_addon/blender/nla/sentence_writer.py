@@ -10,9 +10,9 @@ from ...language.sentence import Sign
 from ...signing.timeline import Problem, Timeline
 from ...support.errors import SignLangError
 from ...support.resources import lexicon_name
-from ..rig.shape_keys import Face
 from . import built, layer, preview, properties, strips, watch
 from .actions import Channels, bone_path, curves_of
+from .face_strips import FaceStrips
 from .state import State, decode, encode
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class SentenceWriter:
         earlier_start = stored.start
         stored.uid, stored.start, stored.state = revision.uid, revision.start, encode(state)
         stored.lexicon.point_at(revision.lexicon)
-        face = Face(armature)
+        face = FaceStrips(armature)
         self._make_room_after(end, face)
         unused, notes = face.write(
             revision.uid, revision.start, earlier_start, timeline.face if timeline else {}
@@ -186,7 +186,7 @@ class SentenceWriter:
         )
         return track
 
-    def _make_room_after(self, end: float, face: Face) -> None:
+    def _make_room_after(self, end: float, face: FaceStrips) -> None:
         for stored in self.signer.sentences[self.signer.active + 1 :]:
             state = decode(stored.state)
             if (frames := int(end + 1 - stored.start)) > 0:
