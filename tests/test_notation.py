@@ -8,7 +8,7 @@ import pytest
 
 from signlang import SignLangError
 from signlang.signlang_addon.language.notation import parse, write
-from signlang.signlang_addon.language.sentence import Pause, Point, Sign
+from signlang.signlang_addon.language.sentence import Pause, Point, Sentence, Settings, Sign
 from signlang.signlang_addon.lexicon.entries import Entry, Lexicon
 
 GLOSSES = [
@@ -112,3 +112,61 @@ def test_any_text_gives_a_sentence_that_can_be_written_again_or_our_own_error():
         read += 1
         assert parse(write(sentence), LEXICON) == sentence
     assert read > 200
+
+
+ODD_GLOSSES = [
+    *("HOUSE(1)", "KOMMEN(-von-hinten)", "BANK(river side)", "DSS(1-VERT):PERSON", "G(hold)"),
+    *("SAD:(", "GLAD:)", "[cough]", "X[2]", "R&D", "YES,BUT", "U.S.A.", "A=B", "C++", "ME@HOME"),
+    *("$INDEX1^*", "WHAT?", "IX:1p", "IX(arc)", "fs-BANK", "I LOVE YOU", "#JOB", "1/2", "0.5"),
+    *("A-B-C-D-E-F-G-H-I-J-K-L-M-N", "雨(あめ)", "بيت(٢)", "left", "İKİ", "STRAßE"),
+]
+
+
+def odd_gloss(chance, number):
+    marks = chance.choices("()[]@+&,.:=-/", k=3)
+    return chance.choice([f"P{number}{{}}Q{{}}R{{}}", f"{{}}P{number}{{}}{{}}Q"]).format(*marks)
+
+
+def test_any_gloss_stands_wherever_a_gloss_can():
+    chance = random.Random(14)
+    glosses = ODD_GLOSSES + [odd_gloss(chance, number) for number in range(150)]
+    lexicon = Lexicon(Path("signs"), [Entry(gloss, Path("a.bvh")) for gloss in glosses], None)
+    for _ in range(1200):
+        gloss, first, second = chance.sample(glosses, 3)
+        one, two = (name.replace("left", "LEFT") for name in (first, second))
+        options = chance.choice([{}, {"speed": 1.5, "hand": "left"}, {"ndomarm": second}])
+        options |= chance.choice([{}, {"domarm": first, "hold": 0.5}])
+        options |= chance.choice([{}, {"face": ("q",)}, {"face": ("q", "neg")}])
+        item = chance.choice(
+            [
+                Sign(gloss, repeat=2 * (gloss[-1] != "+"), **options),
+                Sign(gloss, place=chance.choice(["up-left", one]), **options),
+                Sign(gloss, origin="me", place=one, **options),
+                Sign(gloss, origin=one, place="far-right", repeat=1, **options),
+                Point((one,), **options),
+                Point((one, two), **options),
+            ]
+        )
+        sentence = Sentence((Sign(second), item, Pause(), Sign(first)))
+        assert parse(write(sentence), lexicon) == sentence, write(sentence)
+
+
+def test_a_bracket_in_a_gloss_is_no_option():
+    lexicon = Lexicon(Path("signs"), [Entry(g, Path(g)) for g in ("HOUSE(1)", "GOOD(2)")], None)
+    text = "HOUSE(1)@left, IX:HOUSE(1) house(1)( ndomarm = good(2), hold=1 )+."
+    assert parse(text, lexicon).items == (
+        Sign("HOUSE(1)", place="left"),
+        Pause(),
+        Point(("HOUSE(1)",)),
+        Sign("HOUSE(1)", ndomarm="GOOD(2)", hold=1, repeat=1),
+        Pause(True),
+    )
+    with pytest.raises(SignLangError, match=r"no sign 'HOUSE\(3\)'.*mean HOUSE\(1\)"):
+        parse("HOUSE(3)@left", lexicon)
+
+
+def test_places_may_be_a_dictionary_of_lists():
+    pairs = (("school", (-0.2, -0.35, 0.0)),)
+    assert {Settings(places={"school": [-0.2, -0.35, 0]})} == {Settings(places=pairs)}
+    with pytest.raises(SignLangError, match="three numbers"):
+        Settings(places={"school": (1, 2)})

@@ -9,36 +9,17 @@ import pytest
 
 import signlang
 from signlang.signlang_addon.api import making
-from signlang.signlang_addon.formats import elan
 from signlang.signlang_addon.jobs.exports import SentenceFile
 from signlang.signlang_addon.language import notation
 from support.damage import damaged
 from support.playing import degrees_between, distance, sign
 from support.processes import run
+from support.sentence_files import HEADER, annotated, leading, table
 
 RICH = (
     "[happy=0.6: HELLO [neg: KNOW]] , IX:me NAME(speed=1.3) fs-ANNA . [whq: HOUSE@left(hold=0.3) "
-    "RAIN+ IX:HOUSE WHAT(hand=left,ndomarm=<hold>,transition=2,domhandreloc=0/10/-2.5)]"
+    "RAIN+ IX:HOUSE(headrot=0/0.1/0) WHAT(hand=left,ndomarm=<hold>,transition=2,domhandreloc=0/10/-2.5)]"
 )
-HEADER = "maingloss,framestart,frameend,duration,transition"
-
-
-def leading(timeline):
-    return [
-        (s.gloss, s.start / timeline.fps, s.end / timeline.fps)
-        for s in timeline.segments
-        if s.leads
-    ]
-
-
-def table(folder, *rows, header=HEADER):
-    (folder / "t.mms.csv").write_text("\n".join([header, *rows]), encoding="utf-8")
-    return folder / "t.mms.csv"
-
-
-def annotated(folder, **tiers):
-    elan.write(folder / "t.eaf", tiers, {})
-    return folder / "t.eaf"
 
 
 @pytest.mark.parametrize("suffix", [".eaf", ".mms.csv"])
@@ -100,7 +81,8 @@ def test_a_corpus_s_tiers_leave_time_for_transitions_and_wait_in_silences(tmp_pa
     assert np.allclose(times, [[0, 0.6], [0.84, 1.5], [2, 2.5], [5, 5.5]], atol=0.04)
     assert [item.hand for item in timeline.sentence.items] == ["right", "right", "left", "right"]
     assert max(s.end - s.start for s in timeline.segments if s.kind == "transition") < 30
-    assert "RAIN is left out" in timeline.warnings[0] and "wait of 70.0 s" in timeline.warnings[1]
+    assert timeline.sentence.items[-1].ndomarm == "RAIN"
+    assert "wait of 70.0 s" in timeline.warnings[0]
     assert making.read_sentence(SentenceFile(path, ["RH"], timed=False)) == ("HELLO BOOK YES", [])
 
 
@@ -121,7 +103,7 @@ def test_every_unknown_gloss_is_named_with_its_place(tmp_path):
 
 def test_mms_times_relative_and_absolute(tmp_path):
     own = np.ptp(leading(signlang.make("RAIN", tmp_path / "s.json"))[0][1:])
-    rows = "gest:HELLO,0,0,0.5,0.4", "<HOLD>,0,0,0.3,0.1", "RAIN,0,0,300%,0.2", "fa:A,0,0,0.4,0.5"
+    rows = "signs:HELLO,0,0,0.5,0.4", "<HOLD>,0,0,0.3,0.1", "RAIN,0,0,300%,0.2", "fa:A,0,0,0.4,0.5"
     timeline = signlang.make(table(tmp_path, *rows), tmp_path / "s.json")
     end = 1.5 + 3 * own
     expected = [[0.4, 0.9], [1.5, end], [end + 0.5, end + 0.9]]
@@ -145,7 +127,7 @@ def test_a_table_from_a_spreadsheet_reads_like_a_clean_one(tmp_path):
 def test_mms_columns_that_are_not_honoured_are_reported(command, tmp_path):
     header = HEADER + ",torsorelocy,eyegazex,headrotz"
     path = table(
-        tmp_path, "YES,0,0,1,1,5,2,", "NO,0,0,1,1,0,3,", "INDEX,0,0,1,1,,,0.2", header=header
+        tmp_path, "YES,0,0,1,1,5,2,", "NO,0,0,1,1,0,3,", "<HOLD>,0,0,1,1,,,0.2", header=header
     )
     status, printed = command("make", path, "-o", tmp_path / "s.json")
     warnings = json.loads((tmp_path / "s.json").read_text())["warnings"]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
@@ -12,10 +14,14 @@ from . import xml_tree
 
 MAX_MEGABYTES = 200
 MAX_NODES = 2_000_000
+_MOST_LEVELS = 20  # of tiers that depend on one another
+_START, _END = "TIME_SLOT_REF1", "TIME_SLOT_REF2"
 _SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
 }
+
+Times = dict[Element, tuple[float, float]]  # each annotation's start and end, in milliseconds
 
 
 class Annotation(NamedTuple):
@@ -51,30 +57,98 @@ class Document:
 
     def tier(self, name: str | None) -> list[Annotation]:
         """A tier's annotations in order. The name may be left out if only one tier has any."""
-        root, chosen = self.root, self._chosen(name)
-        slots = {
-            slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE", "") for slot in root.iter("TIME_SLOT")
-        }
-        by_id = {entry.get("ANNOTATION_ID"): entry for entry in root.iterfind("TIER/ANNOTATION/*")}
-        origin = next(
-            (media.get("TIME_ORIGIN", "0") for media in root.iter("MEDIA_DESCRIPTOR")), "0"
-        )
-        found = []
+        chosen = self._chosen(name)
+        media = self.root.find("HEADER/MEDIA_DESCRIPTOR")
+        origin = _milliseconds("0" if media is None else media.get("TIME_ORIGIN", "0"))
+        times, found = self._times(chosen), []
         for entry in chosen.iterfind("ANNOTATION/*"):
-            text, timed = " ".join(entry.findtext("ANNOTATION_VALUE", "").split()), entry
-            for _ in range(min(len(self.tiers), 20)):  # one that refers to another has its times
-                timed = by_id.get(timed.get("ANNOTATION_REF", ""), timed)
-            times = [slots.get(timed.get(f"TIME_SLOT_REF{end}"), "") for end in (1, 2)]
-            if text and not all(
-                time.isascii() and time.isdigit() and len(time) < 12 for time in (*times, origin)
-            ):
+            if not (text := " ".join(entry.findtext("ANNOTATION_VALUE", "").split())):
+                continue
+            if entry not in times or origin is None:
                 raise SignLangError(
                     f"{self.path}: the annotation '{text}' ({entry.get('ANNOTATION_ID')}) has no times."
                 )
-            if text:
-                start, end = ((int(time) + int(origin)) / 1000 for time in times)
-                found.append(Annotation(start, end, text))
+            start, end = (round(time + origin) / 1000 for time in times[entry])
+            found.append(Annotation(start, end, text))
         return sorted(found, key=lambda annotation: annotation[:2])
+
+    def _times(self, tier: Element) -> Times:
+        """A tier can divide the annotations of the one above it, so those are timed first."""
+        line = [tier]
+        while len(line) < _MOST_LEVELS and (above := self._above(line[-1])) is not None:
+            line.append(above)
+        slots = list(self.root.iter("TIME_SLOT"))
+        order = {slot.get("TIME_SLOT_ID", ""): index for index, slot in enumerate(slots)}
+        known: dict[str, float] = {
+            slot.get("TIME_SLOT_ID", ""): time
+            for slot in slots
+            if (time := _milliseconds(slot.get("TIME_VALUE", ""))) is not None
+        }
+        times: Times = {}
+        for own in reversed(line):
+            times = _referring(own, times) | _aligned(own, known, order)
+        return times
+
+    def _above(self, tier: Element) -> Element | None:
+        if (referring := tier.find("ANNOTATION/REF_ANNOTATION")) is None:
+            return self.tiers.get(tier.get("PARENT_REF", ""))
+        return self._tier_of.get(referring.get("ANNOTATION_REF", ""))
+
+    @cached_property
+    def _tier_of(self) -> dict[str | None, Element]:
+        return {
+            entry.get("ANNOTATION_ID"): tier
+            for tier in self.tiers.values()
+            for entry in tier.iterfind("ANNOTATION/*")
+        }
+
+
+def _milliseconds(text: str) -> int | None:
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 12 else None
+
+
+def shares(start: float, end: float, count: int) -> list[tuple[float, float]]:
+    """A stretch of time in equal parts."""
+    return list(pairwise([*(start + (end - start) * n / count for n in range(count)), end]))
+
+
+def _aligned(tier: Element, known: dict[str, float], order: Mapping[str, int]) -> Times:
+    """Annotations between slots. Those with no time share out what lies between two `known` ones."""
+    entries = tier.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
+    times: Times = {}
+    run: list[Element] = []
+    start: float | None = None
+    for entry in sorted(entries, key=lambda entry: order.get(entry.get(_START, ""), 0)):
+        if (own := known.get(entry.get(_START, ""))) is not None:
+            if run and start is not None:
+                times.update(zip(run, shares(start, own, len(run)), strict=True))
+            start, run = own, []
+        run.append(entry)
+        if (end := known.get(entry.get(_END, ""))) is not None:
+            if start is not None:
+                times.update(zip(run, shares(start, end, len(run)), strict=True))
+            start, run = end, []
+    for entry, ends in times.items():  # a tier below uses the same slots
+        known.update(zip((entry.get(_START, ""), entry.get(_END, "")), ends, strict=True))
+    return times
+
+
+def _referring(tier: Element, above: Times) -> Times:
+    """Annotations that refer to the same parent share out its time. Each names the one before it."""
+    families: dict[str | None, list[Element]] = {}
+    for entry in tier.iterfind("ANNOTATION/REF_ANNOTATION"):
+        families.setdefault(entry.get("ANNOTATION_REF"), []).append(entry)
+    times: Times = {}
+    for parent, ends in above.items():
+        if family := families.get(parent.get("ANNOTATION_ID")):
+            following = {entry.get("PREVIOUS_ANNOTATION"): entry for entry in family}
+            chain, last = [], None
+            while (child := following.pop(last, None)) is not None:
+                chain.append(child)
+                last = child.get("ANNOTATION_ID")
+            ordered = chain if len(chain) == len(family) else family
+            times.update(zip(ordered, shares(*ends, len(family)), strict=True))
+    return times
 
 
 def read_tier(path: Path, name: str | None) -> list[Annotation]:

@@ -3,13 +3,15 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from ..language import notation
 from ..language.expressions import marker
-from ..language.sentence import MAX_ITEMS, MAX_SECONDS, Item, Pause, Sign, Timed
-from ..lexicon.entries import Lexicon, gloss_key
+from ..language.loci import YOU
+from ..language.sentence import HELD_ARM, MAX_ITEMS, MAX_SECONDS, Item, Pause, Point, Sign, Timed
+from ..lexicon.entries import POINTING_GLOSS, Lexicon
 from ..motion.roles import SIDES, other
 from ..signing.score import Cue, Score
 from ..signing.timeline import Segment, Timeline
@@ -22,6 +24,8 @@ GLOSS, FACE = "Gloss", "Face"
 _OURS = "signlang_format"
 _USUAL_GAP, _SHORTEST_GAP, _LONGEST_GAP = 0.24, 0.06, 1.0  # seconds of a transition
 _LONGEST_WAIT = 2.0  # before the first sign
+_SHORTEST_SIGN = 0.1  # that an overlap may leave
+_LEAD = 0.3  # by which the other hand must begin earlier, to make its sign before it holds it
 
 
 def write(path: Path, timeline: Timeline) -> None:
@@ -48,8 +52,20 @@ def write(path: Path, timeline: Timeline) -> None:
     elan.write(path, tiers, {_OURS: FORMAT})
 
 
+class _Marked(NamedTuple):
+    """An item, and when it is signed."""
+
+    start: float
+    end: float
+    item: Item
+
+    @property
+    def text(self) -> str:
+        return notation.write_item(self.item)
+
+
 def read(
-    path: Path, lexicon: Lexicon, places: Sequence[str], tiers: Sequence[str], timed: bool
+    path: Path, lexicon: Lexicon, loci: Sequence[str], tiers: Sequence[str], timed: bool
 ) -> Score:
     """`tiers` are those of the dominant hand and perhaps of the other. Our own files need none."""
     document, warnings = elan.Document(path), list[str]()
@@ -58,46 +74,78 @@ def read(
         raise SignLangError(f"{path}: it was written by a newer SignLang.")
     if len(tiers) > 2:
         raise SignLangError("Give two tiers at most: the dominant hand's, and then the other's.")
-    main = document.tier(tiers[0] if tiers else GLOSS if ours else None)
-    marked = [(annotation, False) for annotation in main]
-    if len(tiers) == 2:
-        marked += [(own, True) for own in _alone(document.tier(tiers[1]), main, path, warnings)]
-    if not 0 < len(marked) <= MAX_ITEMS:
+    names: Sequence[str | None] = tiers or [GLOSS if ours else None]
+    hands = [document.tier(name) for name in names]
+    if not any(hands) or max(map(len, hands)) > MAX_ITEMS:
         raise SignLangError(f"{path}: a sentence needs from 1 to {MAX_ITEMS:,} annotations.")
     faces = document.tier(FACE) if ours and FACE in document.tiers else []
-    starts, cues, faults, clock = [face.start for face in faces], list[Cue](), [], 0.0
-    for (start, end, text), other_hand in sorted(marked, key=lambda pair: pair[0][:2]):
+    main, *second = (_marked(path, tier, faces, lexicon, loci) for tier in hands)
+    marked = _with_other_hand(main, second[0], path, warnings) if second else main
+    if not timed:
+        return Score(tuple(Cue(own.item) for own in marked), tuple(warnings))
+    cues, clock = list[Cue](), 0.0
+    for own in _one_at_a_time(marked, path):
+        (start, end, item), wait = own, own.start - clock
+        if wait > (MAX_SECONDS if cues or _set(item) else _LONGEST_WAIT):
+            warnings.append(f"{path}: the wait of {wait:.1f} s before {own.text} is left out.")
+            cues.append(Cue(item, None, end - start))
+        else:
+            _add(cues, item, wait, end - start)
+        clock = end
+    return Score(tuple(cues), tuple(warnings))
+
+
+def _marked(
+    path: Path,
+    tier: list[Annotation],
+    faces: list[Annotation],
+    lexicon: Lexicon,
+    loci: Sequence[str],
+) -> list[_Marked]:
+    """A tier's items in order. The words of one annotation share out its time."""
+    starts, marked, faults = [face.start for face in faces], list[_Marked](), []
+    for start, end, text in tier:
         try:
             if end < start:
                 raise SignLangError("it ends before it begins.")
             face = faces[: bisect_right(starts, (start + end) / 2)][-1:]
             on = [name for own in face if own.end > (start + end) / 2 for name in own.text.split()]
-            items = [_dressed(item, on, other_hand) for item in _items(text, lexicon, places)]
+            items = [_with_faces(item, on) for item in _items(text, lexicon, loci)]
         except SignLangError as error:
             faults.append(f"{path}, at {start:g} s: {error}")
             if len(faults) == 10:
                 break
             continue
-        seconds = end - start if len(items) == 1 else None
-        if not timed:
-            cues.append(Cue(items[0]))
-        elif start - clock > (MAX_SECONDS if cues else _LONGEST_WAIT) and not _set(items[0]):
-            warnings.append(f"{path}: the wait of {start - clock:.1f} s before {text} is left out.")
-            cues.append(Cue(items[0], None, seconds))
-        else:
-            _add(cues, items[0], start - clock, seconds)
-        cues += map(Cue, items[1:])
-        clock = end
+        times = elan.shares(start, end, len(items))
+        marked += [_Marked(*own, item) for own, item in zip(times, items, strict=True)]
+        if len(marked) > MAX_ITEMS:
+            raise SignLangError(f"{path}: it has more than the limit of {MAX_ITEMS:,} signs.")
     if faults:
         raise SignLangError("\n".join(faults))
-    return Score(tuple(cues), tuple(warnings))
+    return sorted(marked, key=_times)
 
 
-def _items(text: str, lexicon: Lexicon, places: Sequence[str]) -> tuple[Item, ...]:
+def _times(marked: _Marked) -> tuple[float, float]:
+    return marked.start, marked.end
+
+
+def _one_at_a_time(marked: list[_Marked], path: Path) -> Iterator[_Marked]:
+    """Where annotations overlap, the earlier ends when the later begins."""
+    for own, following in pairwise(marked):
+        if own.end > following.start and following.start - own.start < _SHORTEST_SIGN:
+            raise SignLangError(
+                f"{path}, at {own.start:g} s: {own.text} and {following.text} begin together, and "
+                "one hand cannot sign both. Move one, or put it on the other hand's tier."
+            )
+        yield own._replace(end=min(own.end, following.start))
+    yield marked[-1]
+
+
+def _items(text: str, lexicon: Lexicon, loci: Sequence[str]) -> tuple[Item, ...]:
     if " " in text and text in lexicon:
         return (Sign(lexicon[text].gloss),)
     try:
-        items = notation.parse(text, lexicon, places=places).items
+        items = notation.parse(text, lexicon, places=loci).items
     except SignLangError as error:
         raise SignLangError(str(error).removeprefix("Word 1, ")) from error
     if not items:
@@ -105,9 +153,7 @@ def _items(text: str, lexicon: Lexicon, places: Sequence[str]) -> tuple[Item, ..
     return items
 
 
-def _dressed(item: Item, faces: list[str], other_hand: bool) -> Item:
-    if other_hand and not isinstance(item, Pause) and item.hand != "both":
-        item = replace(item, hand=other(item.hand))
+def _with_faces(item: Item, faces: list[str]) -> Item:
     written = (marker(face).written for face in faces)
     return replace(item, face=tuple(dict.fromkeys((*written, *item.face))))
 
@@ -128,17 +174,52 @@ def _add(cues: list[Cue], item: Item, gap: float, seconds: float | None) -> None
     cues.append(Cue(item, gap, seconds))
 
 
-def _alone(
-    second: list[Annotation], main: list[Annotation], path: Path, warnings: list[str]
-) -> Iterator[Annotation]:
-    """What the other hand signs by itself. The same gloss on both tiers is one two-handed sign."""
+def _with_other_hand(
+    main: list[_Marked], second: list[_Marked], path: Path, warnings: list[str]
+) -> list[_Marked]:
+    """Both hands' items as one row. The same gloss on both tiers is one two-handed sign.
+
+    The other arm makes its own gloss along with the first sign beside it, and holds it through the rest.
+    """
     starts, ends = [own.start for own in main], sorted(own.end for own in main)
-    for annotation in second:
-        beside = main[bisect_right(ends, annotation.start) : bisect_left(starts, annotation.end)]
-        if not beside:
-            yield annotation
-        elif all(gloss_key(own.text) != gloss_key(annotation.text) for own in beside):
+    main, alone = main.copy(), []
+    for own in second:
+        name = notation.label(own.item)
+        near = range(bisect_right(ends, own.start), bisect_left(starts, own.end))
+        same = [index for index in near if notation.label(main[index].item) == name]
+        beside = [index for index in near if index in same or _together(own, main[index])]
+        made = False
+        if not same and (not beside or main[beside[0]].start - own.start > _LEAD):
+            alone.append(own._replace(item=_mirrored(own.item)))
+            made = True
+        for index in beside:
+            item, arm = main[index].item, HELD_ARM if made else _as_arm(own.item)
+            if index in same:
+                made = True
+            elif arm and isinstance(item, Sign | Point) and not item.ndomarm:
+                main[index], made = main[index]._replace(item=replace(item, ndomarm=arm)), True
+        if not made:
             warnings.append(
-                f"{path}, at {annotation.start:g} s: the other hand's {annotation.text} is left "
-                f"out, since {beside[0].text} is signed then."
+                f"{path}, at {own.start:g} s: the other hand's {own.text} is left out, since "
+                f"{main[beside[0]].text} is signed then."
             )
+    return sorted(main + alone, key=_times)
+
+
+def _together(first: _Marked, second: _Marked) -> bool:
+    """Whether they share half of the shorter one's time. Annotators' ends are seldom exact."""
+    shared = min(first.end, second.end) - max(first.start, second.start)
+    return shared >= min(first.end - first.start, second.end - second.start) / 2
+
+
+def _as_arm(item: Item) -> str:
+    """The value of `ndomarm` for an item, if there is one."""
+    if isinstance(item, Point):
+        return POINTING_GLOSS * (item.targets == (YOU,))
+    return item.gloss if isinstance(item, Sign) else ""
+
+
+def _mirrored(item: Item) -> Item:
+    if isinstance(item, Pause) or item.hand == "both":
+        return item
+    return replace(item, hand=other(item.hand))

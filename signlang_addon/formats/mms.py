@@ -1,6 +1,6 @@
 """MMS, the table of signs, times and inflections that DFKI's MMS-Player plays.
 
-What MMS has no column for, such as a place or a face, is kept in one of ours, `notation`.
+What MMS has no column for, such as a locus or a face, is kept in one of ours, `notation`.
 """
 
 import re
@@ -28,15 +28,16 @@ from ..language.sentence import (
     check_range,
 )
 from ..language.spelling import letters
-from ..lexicon.entries import Lexicon, gloss_key
+from ..lexicon.entries import POINTING_GLOSS, Lexicon, gloss_key
 from ..lexicon.perform import in_out
 from ..signing.score import Cue, Score
 from ..signing.timeline import Segment, Timeline
 from ..support.errors import SignLangError
+from .mms_classes import class_and_name, find_gloss, gloss_for, plain_key, spelled
 from .table import Table
 
 SUFFIX = ".mms.csv"
-_HOLD, _POINT, _LETTER = "<HOLD>", "INDEX", "fa:"
+_HOLD, _POINT, _REST = "<HOLD>", "INDEX", "gest:PAUSENPOSITION"
 _SAME = "(same)"  # in `notation`: the row goes on with the item of the row above
 _ARMS = {"domarm": "domgloss", "ndomarm": "ndomgloss"}  # each with its earlier name
 _PLAIN = ("maingloss", "framestart", "frameend", "duration", "transition")
@@ -50,8 +51,13 @@ Cells = dict[str, str]
 
 
 def _main_gloss(segment: Segment) -> str:
-    named = {"hold": _HOLD, "point": _POINT, "letter": _LETTER + segment.gloss}
-    return named.get(segment.kind, segment.gloss)
+    if segment.kind in ("hold", "point"):
+        return _HOLD if segment.kind == "hold" else _POINT
+    return class_and_name(segment.gloss, segment.kind == "letter")
+
+
+def _arm_cell(gloss: str) -> str:
+    return {HELD_ARM: _HOLD, POINTING_GLOSS: _POINT}.get(gloss) or class_and_name(gloss, False)
 
 
 def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
@@ -65,12 +71,13 @@ def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
     groups = [name for name in INFLECTIONS if families[name] in map(families.get, used)]
     columns = [*_PLAIN, *_ARMS, *(name + axis for name in groups for axis in "xyz"), "notation"]
     table, last, beyond = Table(draft, [columns], 0, encoding="utf-8"), 0, []
+    # The player cannot read an empty cell in these columns, so each row has the neutral values.
+    neutral = {name + axis: INFLECTIONS[name][0] for name in groups for axis in "xyz"}
     for item, _, segments in signed:
         own: dict[str, str | float] = {}
-        if isinstance(item, Sign):
-            own = {arm: getattr(item, arm).replace(HELD_ARM, _HOLD) for arm in _ARMS}
-            for name in groups if item.inflections else ():
-                values = dict(item.inflections).get(name, [INFLECTIONS[name][0]] * 3)
+        if isinstance(item, Sign | Point):
+            own = {arm: _arm_cell(getattr(item, arm)) for arm in _ARMS}
+            for name, values in item.inflections:
                 own |= {name + axis: value for axis, value in zip("xyz", values, strict=True)}
             item = replace(item, inflections=(), domarm="", ndomarm="")
         written = notation.write(Sentence((item,)))
@@ -80,9 +87,8 @@ def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
             frames = segment.start, segment.end, segment.end - segment.start, segment.start - last
             cells = (_main_gloss(segment), *(frame / timeline.fps for frame in frames))
             row, last = table.append(), segment.end
-            filled: dict[str, Any] = dict(zip(_PLAIN, cells, strict=True)) | (
-                own if segment.leads else {}
-            )
+            filled: dict[str, Any] = dict(zip(_PLAIN, cells, strict=True)) | neutral
+            filled |= own if segment.leads else {}
             for column, value in filled.items():
                 table.set(row, column, value)
             table.set(row, "notation", "" if written == cells[0] else written)
@@ -100,22 +106,26 @@ def _is_beyond_mms(item: Item) -> bool:
     return bool(item.face) or isinstance(item, Point) or getattr(item, "hand", "") == "left"
 
 
-def read(path: Path, lexicon: Lexicon, places: Sequence[str], timed: bool) -> Score:
+def read(path: Path, lexicon: Lexicon, loci: Sequence[str], timed: bool) -> Score:
     table = Table.read(path, ["maingloss", "main_gloss"], lexicon.reader.encoding)
     rows = [
         (index, {name.replace("_", ""): cell for name, cell in cells.items()})
         for index, cells in table.records()
     ]
+    if not find_gloss(_REST, lexicon):  # a sentence begins and ends at rest anyway
+        for end in (0, -1):
+            if rows and gloss_key(rows[end][1].get("maingloss", "")) == gloss_key(_REST):
+                del rows[end]
     if not 0 < len(rows) <= MAX_ITEMS * 10:
         raise SignLangError(f"{path}: a sentence needs from 1 to {MAX_ITEMS * 10:,} rows.")
     relative = any(not _ZERO.fullmatch(cells.get("duration", "")) for _, cells in rows) or all(
         _ZERO.fullmatch(cells.get("frameend", "")) for _, cells in rows
     )
-    reader, faults = _Reader(lexicon, places, relative, timed), []
-    for place, (index, cells) in enumerate(rows):
+    reader, faults = _Rows(lexicon, loci, relative, timed), []
+    for following, (index, cells) in enumerate(rows, start=1):
         try:
             reader.row = index + 1
-            reader.add(cells, (rows[later][1] for later in range(place + 1, len(rows))))
+            reader.add(cells, (rows[later][1] for later in range(following, len(rows))))
         except SignLangError as error:
             faults.append(f"{table.place(index)}: {error}")
             reader.cues.append(Cue(Pause()))  # so that a hold after it is no second fault
@@ -148,15 +158,18 @@ def _is_hold(gloss: str) -> bool:
 
 
 @dataclass
-class _Reader:
+class _Rows:
+    """Turns rows into cues, one after another."""
+
     lexicon: Lexicon
-    places: Sequence[str]
+    loci: Sequence[str]
     relative: bool  # whether `duration` and `transition` count, or `framestart` and `frameend`
     timed: bool
     cues: list[Cue] = field(default_factory=list)
     notes: dict[str, list[int]] = field(default_factory=dict)  # each with its rows
     row: int = 0
     clock: float = 0.0
+    has_signs: bool = False
     following: int = 0  # rows that belong to the last cue's notation
 
     def note(self, text: str) -> None:
@@ -170,7 +183,8 @@ class _Reader:
         if self.following:
             self._go_on(gap or 0, seconds, _is_hold(gloss))
         elif item := self._noted(cells, later) or self._item(gloss, changes):
-            if isinstance(item, Sign):
+            self.has_signs |= isinstance(item, Sign | Spelled)
+            if isinstance(item, Sign | Point):
                 item, changes = replace(item, **changes), {}
             if share != 1 and self.timed and not isinstance(item, Pause):
                 item = replace(item, speed=round(1 / share, 4))
@@ -215,7 +229,7 @@ class _Reader:
         changes: dict[str, Any] = {}
         for arm, earlier in _ARMS.items():
             if gloss := cells.get(arm) or cells.get(earlier):
-                changes[arm] = HELD_ARM if _is_hold(gloss) else self._gloss(gloss)
+                changes[arm] = self._arm(gloss)
         inflections = {}
         for name, (usual, _) in sorted(INFLECTIONS.items()):
             values = tuple(_number(cells, name + axis, usual) for axis in "xyz")
@@ -228,37 +242,38 @@ class _Reader:
                 self.note(f"the column '{column}' is not known, so it is not honoured.")
         return changes | ({"inflections": tuple(inflections.items())} if inflections else {})
 
-    def _gloss(self, written: str) -> str:
-        """A gloss of the lexicon, with or without its class."""
-        return self.lexicon[written if written in self.lexicon else written.split(":", 1)[-1]].gloss
+    def _arm(self, written: str) -> str:
+        if _is_hold(written):
+            return HELD_ARM
+        return POINTING_GLOSS if self._is_point(written) else gloss_for(written, self.lexicon)
 
-    def _item(self, gloss: str, changes: dict[str, Any]) -> Item | None:
+    def _is_point(self, written: str) -> bool:
+        return written.upper() == _POINT and written not in self.lexicon
+
+    def _item(self, written: str, changes: dict[str, Any]) -> Item | None:
         """Nothing for a plain hold. In one that gives an arm a gloss, the other arm keeps still."""
-        if _is_hold(gloss):
+        if _is_hold(written):
             arm = next((arm for arm in _ARMS if changes.get(arm, HELD_ARM) != HELD_ARM), None)
-            held: dict[str, Any] = {other: HELD_ARM for other in _ARMS if other != arm}
-            return None if arm is None else replace(Sign(changes.pop(arm)), **held)
-        name = gloss.split(":", 1)[-1]
-        if gloss not in self.lexicon and gloss.casefold().startswith(_LETTER):
-            letter, *more = letters(name, self.lexicon)
-            if not more:
-                return Sign(letter) if changes else Spelled(name)
-        elif gloss not in self.lexicon and name not in self.lexicon:
-            if name.upper() == _POINT:
-                return Point((YOU,))
-            if name.isdecimal():
-                letters(name, self.lexicon)
-                return Spelled(name)
-        return Sign(self._gloss(gloss))
+            if arm is None:
+                return None
+            changes.update({own: changes.get(own, HELD_ARM) for own in _ARMS})
+            gloss = changes.pop(arm) if arm == "domarm" else changes[arm]
+            return Point((YOU,)) if gloss == POINTING_GLOSS else Sign(gloss)
+        if self._is_point(written):  # a sign of one hand, so the other goes to rest
+            return Point((YOU,), drop=self.has_signs and "ndomarm" not in changes)
+        if word := spelled(written, self.lexicon):
+            letter, *more = letters(word, self.lexicon)
+            return Sign(letter) if changes and not more else Spelled(word)
+        return Sign(gloss_for(written, self.lexicon))
 
     def _noted(self, cells: Cells, later: Iterable[Cells]) -> Item | None:
         """The item in our own column, unless the rows' glosses have been changed since."""
         if cells.get("notation", _SAME) == _SAME:
             return None
-        items = notation.parse(cells["notation"], self.lexicon, places=self.places).items
+        items = notation.parse(cells["notation"], self.lexicon, places=self.loci).items
         rows = [cells, *takewhile(lambda row: row.get("notation") == _SAME, later)]
-        found = [gloss_key(row.get("maingloss", "")) for row in rows]
-        if len(items) != 1 or found != list(map(gloss_key, self._glosses(items[0], len(rows)))):
+        found = [plain_key(row.get("maingloss", "")) for row in rows]
+        if len(items) != 1 or found != list(map(plain_key, self._glosses(items[0], len(rows)))):
             self.note("the column 'notation' does not agree with maingloss, so it is not honoured.")
             return None
         self.following = len(rows) - 1
@@ -269,7 +284,7 @@ class _Reader:
         if isinstance(item, Sign):
             glosses = [item.gloss] * (item.repeat + 1)
         elif isinstance(item, Spelled):
-            glosses = [_LETTER + letter for letter in letters(item.word, self.lexicon)]
+            glosses = [class_and_name(letter, True) for letter in letters(item.word, self.lexicon)]
         else:
             glosses = [_POINT] * isinstance(item, Point)
         return glosses + [_HOLD] * (rows > len(glosses))

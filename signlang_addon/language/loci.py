@@ -1,6 +1,7 @@
 """The names of loci, the places in the signing space."""
 
 import re
+from typing import Any
 
 from ..support.errors import SignLangError
 
@@ -21,6 +22,18 @@ FOR_REFERENTS = tuple(
     name for name in USUAL_PLACES if name != "centre"
 )  # in the order of giving out
 PLACE_NAMES = (ME, YOU, *USUAL_PLACES)
+
+
+def frozen_loci(given: Any) -> Places:
+    """From a dictionary or from pairs, with positions as lists, arrays or vectors."""
+    try:
+        return tuple(
+            (str(name), (float(x), float(y), float(z))) for name, (x, y, z) in dict(given).items()
+        )
+    except (TypeError, ValueError) as error:
+        raise SignLangError(
+            "places must give three numbers for each name, as in {'school': (-0.2, -0.35, -0.1)}."
+        ) from error
 
 
 def check_places(places: Places) -> None:

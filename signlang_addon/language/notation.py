@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from itertools import chain, combinations, islice, zip_longest
+from functools import cached_property
+from itertools import chain, islice, product, zip_longest
 from typing import Any
 
 from ..language.loci import PLACE_NAMES
@@ -12,20 +13,34 @@ from ..lexicon.entries import POINTING_GLOSS, Lexicon, gloss_key
 from ..support.caches import remembered
 from ..support.errors import SignLangError, near_matches
 from .expressions import marker
-from .sentence import HELD_ARM, INFLECTIONS, MAX_ITEMS, Item, Pause, Point, Sentence, Sign, Spelled
+from .sentence import (
+    ARMS,
+    HELD_ARM,
+    INFLECTIONS,
+    MAX_ITEMS,
+    Item,
+    Pause,
+    Point,
+    Sentence,
+    Sign,
+    Spelled,
+)
 from .spelling import PREFIX, letters
 
 MAX_CHARACTERS = 500_000
 MAX_TOKEN = 500
 MAX_SPANS = 50  # inside one another
-_MOST_MARKS = 8  # of pauses, that are tried as part of one word
+_MOST_MARKS = 8  # of one kind, that are tried as part of a gloss
 
-_TOKEN = re.compile(r"(?:\([^()]*\)|\S)+")  # brackets may hold spaces
-_OPTIONS = re.compile(r"(.+)\(([^()]*)\)((?:@[\w-]+)?\+*)", re.DOTALL)
-_OPENING = re.compile(r"\[([^\[\]:]*):")
-_SPAN_MARK = re.compile(r"(\[[^\[\]:]*:|\])")
 _PAUSES = {",": False, "、": False, "，": False, ".": True, "。": True}
-_PAUSE_MARK = re.compile(rf"\([^()]*\)|([{''.join(_PAUSES)}])")
+_ENDINGS = "".join(_PAUSES) + "[]"  # the marks that can follow a word with no space between
+_BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"  # of options, which may hold spaces and a gloss's brackets
+_TOKEN = re.compile(rf"(?:{_BRACKETS}|\S)+")
+_ENDING = re.compile(rf"{_BRACKETS}|([{re.escape(_ENDINGS)}])")
+_OPTIONS_START = re.compile(r"(?<=.)\((?=[\s,]*(?:[a-z]+\s*[=,)]|\)))", re.IGNORECASE)
+_OPTIONS_END = re.compile(r"\)(?=@|\+*$)")
+_OPENING = re.compile(r"\[([^\[\]:]*):")
+_CLOSING = "]"
 _FIELDS = {"in": "clip_in", "out": "clip_out"}
 _WRITTEN = {field: name for name, field in _FIELDS.items()}
 _NOT_OPTIONS = ("gloss", "targets", "word", "place", "origin", "repeat", "face", "inflections")
@@ -45,32 +60,33 @@ def parse(
     reader = Reader(lexicon, (*PLACE_NAMES, *places))
     items: list[Item] = []
     faults: list[str] = []
-    known: dict[str, list[Item]] = {write_item(item): [item] for item in earlier if not item.face}
+    known: dict[str, list[Item | str]] = {
+        write_item(item): [item] for item in earlier if not item.face
+    }
     faces: list[str] = []
-    for place, token in enumerate(_TOKEN.findall(text), start=1):
+    for number, token in enumerate(_tokens(text, reader), start=1):
         try:
             if len(token) > MAX_TOKEN:
                 raise SignLangError(f"it is longer than the limit of {MAX_TOKEN} characters.")
-            for piece in _pieces(token, lexicon):
-                if opening := _OPENING.fullmatch(piece):
-                    faces.append("")  # so that its bracket is no second fault
-                    faces[-1] = marker(opening[1]).written
-                    if len(faces) > MAX_SPANS:
-                        raise SignLangError(f"the limit is {MAX_SPANS} spans inside one another.")
-                elif piece == "]":
+            pieces: list[Item | str] = []
+            for piece in known.get(token) or reader.pieces(token):
+                pieces.append(piece)
+                if not isinstance(piece, str):
+                    items.append(
+                        replace(piece, face=tuple(dict.fromkeys(faces))) if faces else piece
+                    )
+                elif piece == _CLOSING:
                     if not faces:
                         raise SignLangError("a span is closed that was not opened.")
                     faces.pop()
                 else:
-                    if piece not in known:
-                        known[piece] = list(reader.items(piece))
-                    items += (
-                        [replace(item, face=tuple(dict.fromkeys(faces))) for item in known[piece]]
-                        if faces
-                        else known[piece]
-                    )
+                    faces.append("")  # so that its bracket is no second fault
+                    faces[-1] = marker(piece[1:-1]).written
+                    if len(faces) > MAX_SPANS:
+                        raise SignLangError(f"the limit is {MAX_SPANS} spans inside one another.")
+            known[token] = pieces
         except SignLangError as error:
-            faults.append(f"Word {place}, '{token[:60]}': {error}")
+            faults.append(f"Word {number}, '{token[:60]}': {error}")
         if len(faults) == 10 or len(items) > MAX_ITEMS:
             break
     sentence = Sentence(tuple(items))
@@ -81,143 +97,206 @@ def parse(
     return sentence
 
 
-def _pieces(token: str, lexicon: Lexicon) -> list[str]:
-    """A token, split at the marks that open and close spans."""
-    if ("[" not in token and "]" not in token) or token in lexicon:
-        return [token]
-    if token.startswith("[") and not _OPENING.match(token):
-        raise SignLangError("a span is written as in [q: YOU DEAF].")
-    return [piece for piece in _SPAN_MARK.split(token) if piece]
+def _tokens(text: str, reader: "Reader") -> Iterator[str]:
+    """What stands between spaces. Those in brackets do not count, unless a gloss opens them."""
+    end = 0
+    while found := _TOKEN.search(text, end):
+        token, first = found[0], found[0].split(maxsplit=1)[0]
+        if first != token and len(first) <= MAX_TOKEN and token not in reader.lexicon:
+            with suppress(SignLangError):
+                list(reader.quick.pieces(first))
+                token = first
+        end = found.start() + len(token)
+        yield token
+
+
+def _cuts(text: str, mark: str) -> Iterator[tuple[str, str]]:
+    """What stands before and after each such mark."""
+    for found in re.finditer(re.escape(mark), text):
+        yield text[: found.start()], text[found.end() :]
+
+
+def _repeats(name: str) -> Iterator[tuple[str, int]]:
+    """The name with ever more of its last pluses taken off, and how many those are."""
+    for count in range(len(name) - len(name.rstrip("+")) + 1):
+        yield name[: len(name) - count], count
 
 
 @dataclass(frozen=True)
 class Reader:
-    """Reads single words. An exact gloss always comes first, whatever marks it contains."""
+    """Reads single words.
+
+    A gloss can contain any of the notation's marks. So each way to divide a word is tried, with the
+    longest gloss first, and the lexicon decides.
+    """
 
     lexicon: Lexicon
-    places: tuple[str, ...]
+    loci: tuple[str, ...]
     hints: bool = True  # whether a refusal names near matches, which take long to find
 
-    def items(self, token: str) -> Iterator[Item]:
-        """The items of one token, which pause marks may be stuck to."""
+    @cached_property
+    def quick(self) -> "Reader":
+        return replace(self, hints=False)
+
+    def pieces(self, token: str) -> Iterator[Item | str]:
+        """The items of one token, and the marks in it that open and close spans."""
+        after_item = False
         while token:
-            # Glosses can contain marks too, so the longest beginning that reads as an item wins.
-            marks = (found.start(1) for found in _PAUSE_MARK.finditer(token) if found[1])
-            shortest, *longer = islice(chain(marks, [len(token)]), _MOST_MARKS + 1)
-            for end in reversed(longer):
-                with suppress(SignLangError):
-                    item = replace(self, hints=False)._item(token[:end])
-                    break
-            else:
-                end = shortest
-                item = self._item(token[:end]) if end else Pause(_PAUSES[token[0]])
-            yield item
-            token = token[end or 1 :]
+            piece, end = (
+                (_CLOSING, 1) if after_item and token[0] == _CLOSING else self._first(token)
+            )
+            yield piece
+            token, after_item = token[end:], after_item or not isinstance(piece, str)
+
+    def _first(self, token: str) -> tuple[Item | str, int]:
+        """The token's first piece, and its length."""
+        marks = (found.start(1) for found in _ENDING.finditer(token) if found[1])
+        early = [*islice(marks, _MOST_MARKS), len(token)]
+        last = range(len(token.rstrip(_ENDINGS)), len(token))[:_MOST_MARKS]
+        for end in sorted({*early, *last} - {0}, reverse=True):
+            with suppress(SignLangError):
+                return self.quick._item(token[:end]), end
+        if opening := _OPENING.match(token):
+            return opening[0], opening.end()
+        if token[0] == "[":
+            raise SignLangError("a span is written as in [q: YOU DEAF].")
+        if token[0] in _ENDINGS:
+            return _CLOSING if token[0] == _CLOSING else Pause(_PAUSES[token[0]]), 1
+        return self._item(token[: early[0]]), early[0]
 
     def _item(self, token: str) -> Item:
-        lexicon = self.lexicon
-        match = None if token in lexicon else _OPTIONS.fullmatch(token)
-        name, options = (match[1] + match[3], match[2]) if match else (token, "")
-        head, colon, targets = name.partition(":")
-        if gloss_key(head) == gloss_key(POINTING_GLOSS) and not (colon and name in lexicon):
-            return Point(self.targets(targets) if colon else (), **_options(options, Point))
-        if name not in lexicon:
-            if name.count("(") != name.count(")"):
-                raise SignLangError("a bracket is not closed.")
-            if name.casefold().startswith(PREFIX) or name.isdecimal():
-                word = name if name.isdecimal() else name[len(PREFIX) :]
-                letters(word, lexicon)
-                return Spelled(word, **_options(options, Spelled))
-        given = _options(options, Sign)
-        arms = {arm: self.arm(given[arm]) for arm in ("domarm", "ndomarm") if arm in given}
-        return Sign(**self._sign(name), **given | arms)
+        starts = [found.start() for found in _OPTIONS_START.finditer(token)][-_MOST_MARKS:]
+        ends = [found.end() for found in _OPTIONS_END.finditer(token)][-_MOST_MARKS:]
+        ways = [(token, "")] + [
+            (token[:start] + token[end:], token[start + 1 : end - 1])
+            for start, end in product(reversed(starts), reversed(ends))
+            if start < end
+        ]
+        for name, options in ways:
+            try:
+                item = self.quick._plain(name)
+            except SignLangError:
+                continue
+            return replace(item, **self._options(options, type(item))) if options else item
+        return self._plain(ways[:2][-1][0])  # which refuses it, and says why
 
-    def arm(self, gloss: str) -> str:
-        return HELD_ARM if gloss.casefold() == HELD_ARM else self._gloss(gloss)
+    def _plain(self, name: str) -> Sign | Spelled | Point:
+        """A word that has no options."""
+        head, colon, targets = name.partition(":")
+        points = gloss_key(head) == gloss_key(POINTING_GLOSS)
+        if points and not colon:
+            return Point()
+        if sign := self._sign(name):
+            return sign
+        if points:
+            return Point(self.targets(targets))
+        if name.count("(") != name.count(")"):
+            raise SignLangError("a bracket is not closed.")
+        if name.casefold().startswith(PREFIX) or name.isdecimal():
+            word = name if name.isdecimal() else name[len(PREFIX) :]
+            letters(word, self.lexicon)
+            return Spelled(word)
+        gloss, at, locus = name.rstrip("+").rpartition("@")
+        if at and gloss:
+            return Sign(self._gloss(gloss.rstrip("+")), place=self.place(locus))
+        return Sign(self._gloss(name.rstrip("+") or name))
 
     def _gloss(self, name: str) -> str:
         if not self.hints and name not in self.lexicon:
             raise SignLangError(f"there is no sign '{name}'.")
         return self.lexicon[name].gloss
 
-    def _sign(self, name: str) -> dict[str, Any]:
-        if name in self.lexicon:
-            return {"gloss": self.lexicon[name].gloss}
-        if name.endswith("+"):
-            sign = self._sign(name[:-1])
-            return sign | {"repeat": sign.get("repeat", 0) + 1}
-        gloss, at, place = name.rpartition("@")
-        if at and gloss:
-            return self._sign(gloss) | {"place": self.place(place)}
-        hyphens = [found.start() for found in re.finditer("-", name)][:12]
-        for first, second in combinations(hyphens, 2):
-            origin, verb, goal = name[:first], name[first + 1 : second], name[second + 1 :]
-            ends = [end.casefold() in self.places for end in (origin, goal)]
-            if (
-                verb in self.lexicon
-                and any(ends)
-                and all(
-                    known or end in self.lexicon
-                    for known, end in zip(ends, (origin, goal), strict=True)
-                )
-            ):
-                return {
-                    "gloss": self.lexicon[verb].gloss,
-                    "origin": self._target(origin),
-                    "place": self._target(goal),
-                }
-        return {"gloss": self._gloss(name)}
+    def _sign(self, name: str) -> Sign | None:
+        """A gloss with its repeats and its loci, if the name is that."""
+        lexicon = self.lexicon
+        for stem, repeat in _repeats(name):
+            if stem in lexicon:
+                return Sign(lexicon[stem].gloss, repeat=repeat)
+            for before, locus in reversed(list(_cuts(stem, "@"))):
+                for gloss, more in _repeats(before) if self._is_locus(locus) else ():
+                    if gloss in lexicon:
+                        own = lexicon[gloss].gloss
+                        return Sign(own, place=self._target(locus), repeat=repeat + more)
+            for origin, rest in _cuts(stem, "-"):
+                for verb, goal in _cuts(rest, "-") if self._is_locus(origin) else ():
+                    named = origin.casefold() in self.loci or goal.casefold() in self.loci
+                    if named and verb in lexicon and self._is_locus(goal):
+                        origin, goal = self._target(origin), self._target(goal)
+                        return Sign(lexicon[verb].gloss, origin=origin, place=goal, repeat=repeat)
+        return None
+
+    def _is_locus(self, name: str) -> bool:
+        """Whether it names one, or a sign, which stands for the locus where it was made."""
+        return name.casefold() in self.loci or name in self.lexicon
 
     def place(self, name: str) -> str:
-        if name.casefold() not in self.places and name not in self.lexicon:
-            hint = near_matches(name, self.places) or f" The places are {', '.join(self.places)}."
+        """The value of a sign's `place` or `origin`."""
+        if not self._is_locus(name):
+            hint = near_matches(name, self.loci) if self.hints else ""
+            hint = hint or f" The places are {', '.join(self.loci)}."
             raise SignLangError(f"there is no place '{name}'.{hint}")
         return self._target(name)
 
     def targets(self, text: str) -> tuple[str, ...]:
-        names = [text] if text in self.lexicon else text.split("&")
-        if not all(names):
+        for names in chain([(text,)], islice(_cuts(text, "&"), _MOST_MARKS)):
+            with suppress(SignLangError):
+                return tuple(map(self.quick._target, names))
+        if not all(text.split("&")):
             raise SignLangError("the sign to point at is missing.")
-        return tuple(map(self._target, names))
+        return tuple(map(self._target, text.split("&")))
 
     def _target(self, name: str) -> str:
-        """A place, a sign or a spelled word. Only in lower case does a place win over a gloss."""
-        if name in self.places or (name.casefold() in self.places and name not in self.lexicon):
+        """A locus, a sign or a spelled word. Only in lower case does a locus win over a gloss."""
+        if name in self.loci or (name.casefold() in self.loci and name not in self.lexicon):
             return name.casefold()
         if name not in self.lexicon and name.casefold().startswith(PREFIX):
             letters(name[len(PREFIX) :], self.lexicon)
             return PREFIX + name[len(PREFIX) :]
         gloss = self._gloss(name)
-        return gloss.upper() if gloss in self.places else gloss
+        return gloss.upper() if gloss in self.loci else gloss
 
+    def _arm(self, parts: list[str]) -> tuple[str, int]:
+        """What an arm does, and how many parts between commas say so, since a gloss can have one."""
+        for count in range(min(len(parts), _MOST_MARKS), 0, -1):
+            if (name := ",".join(parts[:count])) in self.lexicon:
+                return self.lexicon[name].gloss, count
+        special = {gloss_key(name): name for name in (HELD_ARM, POINTING_GLOSS)}
+        return special.get(gloss_key(name)) or self._gloss(name.strip()), 1
 
-def _options(text: str, kind: type[Sign | Spelled | Point]) -> dict[str, Any]:
-    defaults = {f.name: f.default for f in fields(kind) if f.name not in _NOT_OPTIONS}
-    allowed = [_WRITTEN.get(field, field) for field in defaults]
-    inflections = INFLECTIONS if kind is Sign else {}
-    options: dict[str, Any] = {}
-    for option in filter(str.strip, text.split(",")):
-        name, equals, value = (part.strip().lower() for part in option.partition("="))
-        if name not in (*allowed, *inflections):
-            hint = near_matches(name, (*allowed, *inflections))
-            hint = hint or f" The options are {', '.join(allowed)}."
-            raise SignLangError(f"there is no option '{name}' here.{hint}")
-        field = _FIELDS.get(name, name)
-        if field in options:
-            raise SignLangError(f"{name} is given twice.")
-        if name in inflections:
-            if value.count("/") != 2:
-                raise SignLangError(f"{name} needs three numbers, such as {name}=0/0.5/0.")
-            options[name] = tuple(_number(name, part.strip()) for part in value.split("/"))
-        elif isinstance(defaults[field], bool):
-            if equals:
-                raise SignLangError(f"{name} takes no value.")
-            options[field] = True
-        else:
-            options[field] = value if isinstance(defaults[field], str) else _number(name, value)
-    if inflected := sorted(options.keys() & inflections.keys()):
-        options["inflections"] = tuple((name, options.pop(name)) for name in inflected)
-    return options
+    def _options(self, text: str, kind: type[Sign | Spelled | Point]) -> dict[str, Any]:
+        defaults = {f.name: f.default for f in fields(kind) if f.name not in _NOT_OPTIONS}
+        allowed = [_WRITTEN.get(field, field) for field in defaults]
+        inflections = {} if kind is Spelled else INFLECTIONS
+        options: dict[str, Any] = {}
+        parts = text.split(",")
+        while parts:
+            name, equals, written = parts.pop(0).partition("=")
+            name, value = name.strip().lower(), written.strip().lower()
+            if not (name or equals):
+                continue
+            if name not in (*allowed, *inflections):
+                hint = near_matches(name, (*allowed, *inflections)) if self.hints else ""
+                hint = hint or f" The options are {', '.join(allowed)}."
+                raise SignLangError(f"there is no option '{name}' here.{hint}")
+            field = _FIELDS.get(name, name)
+            if field in options:
+                raise SignLangError(f"{name} is given twice.")
+            if name in ARMS:
+                options[name], count = self._arm([written, *parts])
+                del parts[: count - 1]
+            elif name in inflections:
+                if value.count("/") != 2:
+                    raise SignLangError(f"{name} needs three numbers, such as {name}=0/0.5/0.")
+                options[name] = tuple(_number(name, part.strip()) for part in value.split("/"))
+            elif isinstance(defaults[field], bool):
+                if equals:
+                    raise SignLangError(f"{name} takes no value.")
+                options[field] = True
+            else:
+                options[field] = value if isinstance(defaults[field], str) else _number(name, value)
+        if inflected := sorted(options.keys() & inflections.keys()):
+            options["inflections"] = tuple((name, options.pop(name)) for name in inflected)
+        return options
 
 
 def _number(name: str, value: str) -> float:
@@ -243,10 +322,11 @@ def write_item(item: Item) -> str:
         value = getattr(item, field.name)
         if field.name not in _NOT_OPTIONS and value != field.default:
             written = value if isinstance(value, str) else f"{round(value, 4):g}"
+            written = "-".join(written.split()) if field.name in ARMS else written
             options.append(
                 _WRITTEN.get(field.name, field.name) + ("" if value is True else f"={written}")
             )
-    for inflection, values in item.inflections if isinstance(item, Sign) else ():
+    for inflection, values in () if isinstance(item, Spelled) else item.inflections:
         options.append(f"{inflection}=" + "/".join(f"{round(value, 4):g}" for value in values))
     return "-".join(name.split()) + (f"({','.join(options)})" if options else "")
 

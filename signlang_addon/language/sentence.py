@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from ..motion.roles import SIDES, Side
 from ..support import resources
 from ..support.errors import SignLangError
+from .loci import Places, frozen_loci
 
 PointStyle = Literal["aim", "place"]
 TransitionStyle = Literal["natural", "linear"]
@@ -18,8 +19,10 @@ MAX_SECONDS = 60.0  # of a hold or a transition
 SPEEDS = (0.05, 20.0)
 FPS_RANGE = (1.0, 1000.0)
 
+ARMS = ("domarm", "ndomarm")  # the options that give one arm another gloss
 HELD_ARM = "<hold>"  # in place of an arm's gloss
 Triple = tuple[float, float, float]
+Inflections = tuple[tuple[str, Triple], ...]  # sorted by name; see INFLECTIONS
 _SHIFT, _TURN, _SCALE = (0.0, 200.0), (0.0, 7.0), (1.0, 10.0)  # centimetres, radians and factors
 _OF_AN_ARM = {
     "handreloc": _SHIFT,
@@ -48,6 +51,13 @@ def check_choice(name: str, value: str | None, choices: tuple[str, ...]) -> None
         raise SignLangError(f"{name} must be {' or '.join(choices)}, not '{value}'.")
 
 
+def _check_inflections(inflections: Inflections) -> None:
+    for name, values in inflections:
+        check_choice("An inflection", name, tuple(INFLECTIONS))
+        for value in values:
+            check_range(name, value, -INFLECTIONS[name][1], INFLECTIONS[name][1])
+
+
 def _check_mouth(word: str) -> None:
     if any(mark in word for mark in "(),[]="):
         raise SignLangError(f"mouth must be a word, not '{word}'.")
@@ -74,17 +84,15 @@ class Sign(Timed):
     clip_in: float | None = None  # None takes the lexicon's
     clip_out: float | None = None
     hand: Side = "right"  # left is the mirror image of the clip
-    place: str = (
-        ""  # where it is made, or where a verb goes: a place, or the gloss of an earlier sign
-    )
+    place: str = ""  # where it is made or a verb goes: a locus, or the gloss of an earlier sign
     origin: str = ""  # where a verb sets off
     size: float = 1.0
     turn: float = 0.0  # degrees to the signer's left
     mouth: str = ""  # the word to mouth, or "off"; empty takes the lexicon's
     repeat: int = 0  # how many times more
-    domarm: str = ""  # the gloss of another sign for the dominant arm, or HELD_ARM
+    domarm: str = ""  # for the dominant arm: another gloss, IX to point ahead, or HELD_ARM
     ndomarm: str = ""
-    inflections: tuple[tuple[str, Triple], ...] = ()  # sorted; see INFLECTIONS
+    inflections: Inflections = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -94,10 +102,7 @@ class Sign(Timed):
         check_range("size", self.size, 0.2, 3)
         check_range("turn", self.turn, -180, 180)
         check_range("The number of repeats", self.repeat, 0, 20)
-        for name, values in self.inflections:
-            check_choice("An inflection", name, tuple(INFLECTIONS))
-            for value in values:
-                check_range(name, value, -INFLECTIONS[name][1], INFLECTIONS[name][1])
+        _check_inflections(self.inflections)
         if self.origin and not self.place:
             raise SignLangError("a verb that sets off from a place needs one to go to.")
         check_choice("hand", self.hand, SIDES)
@@ -120,9 +125,13 @@ class Point(Timed):
     hand: Hands = "right"
     shake: bool = False
     drop: bool = False  # the other hand goes to rest, and does not hold its pose
+    domarm: str = ""  # these three are as a sign's
+    ndomarm: str = ""
+    inflections: Inflections = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        _check_inflections(self.inflections)
         check_choice("hand", self.hand, get_args(Hands))
         if len(self.targets) > 2:
             raise SignLangError("two hands can point at two places at most.")
@@ -162,13 +171,14 @@ class Settings:
     mood: str = "neutral"
     duration: float | None = None  # seconds that the sentence is fitted to
     spelling_rate: float = 3.0  # letters a second
-    gaze: bool = True  # whether the head and the eyes turn to places
+    gaze: bool = True  # whether the head and the eyes turn to loci
     mouthing: bool = True
     blinks: bool = True
     group: int | None = None  # the most signs that wait to be pointed at
-    places: tuple[tuple[str, tuple[float, float, float]], ...] = ()  # moved or added; see space.py
+    places: Places = ()  # the loci that are moved or added; a dictionary is taken too
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "places", frozen_loci(self.places))
         check_range("The frame rate", self.fps, *FPS_RANGE)
         check_range("The transition time", self.transition_time, 0, MAX_SECONDS)
         check_choice("The dominant hand", self.hand, SIDES)

@@ -20,13 +20,12 @@ from ..support.errors import SignLangError
 def entries_of(sentence: Sentence, lexicon: Lexicon) -> Iterator[Entry]:
     glosses: list[str] = []
     for item in sentence.items:
-        if isinstance(item, Sign):
-            arms = (gloss for gloss in (item.domarm, item.ndomarm) if gloss not in ("", HELD_ARM))
-            glosses += (item.gloss, *arms)
-        elif isinstance(item, Spelled):
+        if isinstance(item, Spelled):
             glosses += letters(item.word, lexicon)
-        elif isinstance(item, Point) and POINTING_GLOSS in lexicon:
-            glosses.append(POINTING_GLOSS)
+        elif isinstance(item, Sign | Point):
+            own = item.gloss if isinstance(item, Sign) else POINTING_GLOSS
+            unlisted = "", HELD_ARM, *[POINTING_GLOSS] * (POINTING_GLOSS not in lexicon)
+            glosses += (name for name in (own, item.domarm, item.ndomarm) if name not in unlisted)
     return (lexicon[gloss] for gloss in dict.fromkeys(glosses))
 
 

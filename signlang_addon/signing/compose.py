@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..language.loci import check_places
-from ..language.notation import write_item
+from ..language.loci import YOU, check_places
+from ..language.notation import label, write_item
 from ..language.sentence import HELD_ARM, Pause, Point, Sentence, Settings, Sign, Spelled
 from ..language.spelling import PREFIX, letters
 from ..lexicon.entries import POINTING_GLOSS, Entry, Lexicon
@@ -22,7 +22,7 @@ from ..motion.vector import X, length
 from ..support.errors import SignLangError
 from . import face, rhythm
 from .edits import edited_sign
-from .inflection import inflected, with_arm
+from .inflection import as_sign, carried, inflected, with_arm
 from .placing import (
     Placement,
     Position,
@@ -211,20 +211,25 @@ class _Composer:
             "" if item.origin else item.place,
         )
 
-    def inflect(self, item: Sign, sign: Performance) -> Performance:
-        dominant = self.side(item.hand)
+    def inflect(self, item: Sign | Point, sign: Performance) -> Performance:
+        dominant: Side = "left" if sign.mirror else "right"
         for side, gloss in ((dominant, item.domarm), (other(dominant), item.ndomarm)):
             if gloss == HELD_ARM:
                 before = [segment.clip[-1:] for segment in self.track.segments[-1:]]
                 pose = before[0] if before else standing(self.body, self.settings.fps)
                 sign = with_arm(sign, side, pose, side in self.track.raised)
+            elif gloss == POINTING_GLOSS and gloss not in self.lexicon:
+                ahead = ((side, self.referents.locus(YOU)),)
+                sign = with_arm(sign, side, point(self.body, sign.clip, ahead, "aim").clip, True)
             elif gloss:
-                source = self.perform(Sign(gloss, hand=item.hand), 1.0)
+                source = self.perform(Sign(gloss, hand=self.side(dominant)), 1.0)
+                if side not in source.hands:  # a one-handed sign is made by the arm that is named
+                    source = self.perform(Sign(gloss, hand=self.side(other(dominant))), 1.0)
                 sign = with_arm(sign, side, source.clip, side in source.hands)
         if item.inflections:
             sign, lacking = inflected(sign, item.inflections)
             for name in lacking:
-                self.warn(f"The rig has no bone for {name}, so {item.gloss} is signed without it.")
+                self.warn(f"The rig has no bone for {name}, so {label(item)} is signed without it.")
         return sign
 
     def add(
@@ -321,7 +326,7 @@ class _Composer:
             own,
             others * self.dropped,
         )
-        self.track.raised = tuple(
+        raised = tuple(
             side for side in SIDES if side in dict(targets) or (side in others and not self.dropped)
         )
         self.track.plain = self.track.plain or held
@@ -330,6 +335,17 @@ class _Composer:
             where = tuple(np.mean(seen, axis=0).round(5).tolist()) if seen else None
             base = looking_at(self.body, base, where, self.track.plain)
         places = tuple((side, locus.position) for side, locus in targets)
+        if item.domarm or item.ndomarm or item.inflections:
+            dominant = self.side("left" if item.hand == "left" else "right")
+            made = self.inflect(item, as_sign(self.body, base, raised, dominant == "left"))
+            busy = {dominant: item.domarm, other(dominant): item.ndomarm}
+            places = tuple(
+                (side, carried(self.body, side, position, base, made.clip))
+                for side, position in places
+                if not busy[side]
+            )
+            base, raised, miss = made.clip, made.hands, max(miss, made.shortfall)
+        self.track.raised = raised
         gloss, clip = (
             "&".join(locus.name for locus in loci),
             self.track.corrected(base, place, MAIN),

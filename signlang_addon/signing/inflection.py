@@ -1,4 +1,4 @@
-"""The changes that MMS makes to a sign: to each arm, the trunk and the head.
+"""The changes that MMS makes to a sign or a point: to each arm, the trunk and the head.
 
 Its axes are the chest's: x back, y up and z to the left. A mirrored sign has them mirrored.
 """
@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..language.sentence import Triple
+from ..language.sentence import Inflections
 from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.body import Body
@@ -32,9 +32,23 @@ def with_arm(sign: Performance, side: Side, source: Clip, raised: bool) -> Perfo
 
 
 @remembered(1024)
-def inflected(
-    sign: Performance, inflections: tuple[tuple[str, Triple], ...]
-) -> tuple[Performance, tuple[str, ...]]:
+def as_sign(body: Body, clip: Clip, hands: tuple[Side, ...], mirror: bool) -> Performance:
+    """A point's clip, so that it can be changed as a sign is."""
+    return Performance(body, clip, 0.0, clip.duration, hands, mirror)
+
+
+def carried(body: Body, side: Side, position: Array, before: Clip, after: Clip) -> Array:
+    """Where a hand points at the end of `after`, if it pointed at `position` in `before`."""
+    hand = [f"{side}Hand"]
+    (wrist, turn), (new_wrist, new_turn) = (
+        (body.places(clip[-1:], hand)[0, 0], body.bones(clip[-1:], hand)[0, 0])
+        for clip in (before, after)
+    )
+    return new_wrist + quat.rotate(new_turn, quat.rotate(quat.inverse(turn), position - wrist))
+
+
+@remembered(1024)
+def inflected(sign: Performance, inflections: Inflections) -> tuple[Performance, tuple[str, ...]]:
     """The changed sign, and the inflections that the body has no bone for."""
     body, clip, given = sign.body, sign.clip, dict(inflections)
     dominant: Side = "left" if sign.mirror else "right"

@@ -52,11 +52,11 @@ def timed(
         if items == before:
             break
     warnings: list[str] = []
-    for place, item, late in _joined(cues, signed, fps):
-        items[place] = item
+    for index, item, late in _joined(cues, signed, fps):
+        items[index] = item
         if late > _LATE and not warnings:
             warnings.append(
-                f"Word {place + 1}, '{write_item(item)}', ends {late:.1f} s later than the file has it."
+                f"Word {index + 1}, '{write_item(item)}', ends {late:.1f} s later than the file has it."
             )
     return Sentence(tuple(items)), warnings
 
