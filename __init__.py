@@ -16,13 +16,13 @@ def __getattr__(name: str) -> Any:
         "signlang_addon",
     ):
         api = import_module(".signlang_addon.api", __name__)
-        if name in api.__all__:
+        if name in api.PUBLIC:
             return getattr(api, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*globals(), *import_module(".signlang_addon.api", __name__).__all__]
+    return [*globals(), *import_module(".signlang_addon.api", __name__).PUBLIC]
 
 
 def register() -> None:

@@ -18,6 +18,8 @@ def main() -> int:
     assert spec and spec.loader
     sys.modules["signlang"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
+    # What `make zip` has fetched serves a Blender that lacks these libraries.
+    sys.path += map(str, sorted(Path(__file__).resolve().with_name("wheels").glob("*.whl")))
     arguments = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else sys.argv[1:]
     if arguments[:1] == ["--worker"]:  # of a batch, which says where it found its own packages
         workspace, *folders = arguments[1:]

@@ -183,7 +183,7 @@ def test_inputs_and_files_elsewhere_are_never_overwritten(own_signs, tmp_path):
     outside.write_text("mine")
     (out / "link.bvh").symlink_to(outside)
     jobs = write_list(tmp_path / "jobs.csv", dict.fromkeys(("rig", "link", "folder"), "NAHA"))
-    report = batch(jobs, out, "bvh", own_signs, rig, jobs=1)
+    report = batch(jobs, out, "bvh", own_signs, rig, jobs=1, redo=True)
     assert statuses(report) == {"rig": "failed", "link": "made", "folder": "failed"}
     assert outside.read_text() == "mine" and not litter(out)
     assert rig.read_bytes() == (own_signs / "RAIN.bvh").read_bytes()

@@ -7,10 +7,10 @@ import pytest
 
 import signlang
 from signlang.signlang_addon.formats import bvh, face_track_json
-from signlang.signlang_addon.library.clip_cache import cache_folder
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.vector import length
 from signlang.signlang_addon.support.caches import forget_all
+from signlang.signlang_addon.support.resources import cache_folder
 from support import sensors
 
 BODY = signer_body()

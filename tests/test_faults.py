@@ -20,7 +20,7 @@ def test_a_clip_keeps_its_seconds_and_a_wrong_rate_is_shown_and_overridden(comma
     header, row = map(str.split, command("lexicon", tmp_path)[1].splitlines())
     assert row[header.index("fps")] == "24"
     for options, seconds in (((), 2.5), (("--clip-fps", 60), 1.0)):
-        text, path = f"WAVE(in=0,out={seconds})", tmp_path / "out/s.bvh"
+        text, path = f"WAVE(in=0,out={seconds})", tmp_path / "_out/s.bvh"
         assert command("convert", tmp_path / "WAVE.bvh", "-o", path, *options)[0] == 0
         played, lexicon = play_bvh(path), signlang.open_lexicon(tmp_path, *options[1:])
         assert (len(played) - 1) / played.fps == pytest.approx(seconds)

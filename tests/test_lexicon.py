@@ -147,13 +147,13 @@ def test_real_letters_are_trimmed_to_the_raised_hand_and_j_and_z_keep_their_stro
     assert max(travel.values()) < 0.1
 
 
-def test_only_a_plain_yes_is_a_review_while_any_mark_anchors(own_signs):
-    cells = {"NAHA": "ＹＥＳ", "RAIN": "pending", "DREAM": "?", "STILL": "No", "NAGOYA": ""}
+def test_only_a_plain_yes_is_a_review_and_an_unclear_word_anchors_nothing(own_signs):
+    cells = {"NAHA": "ＹＥＳ", "RAIN": "pending", "DREAM": "x", "STILL": "No", "NAGOYA": ""}
     rows = "".join(f"{gloss},{cell},{cell}\n" for gloss, cell in cells.items())
     (own_signs / "lexicon.csv").write_text("gloss,reviewed,anchored\n" + rows, encoding="utf-8")
     entries = [signlang.open_lexicon(own_signs)[gloss] for gloss in cells]
     assert [entry.flag("reviewed") for entry in entries] == [True, False, False, False, None]
-    assert [entry.flag("anchored") for entry in entries] == [True, True, True, False, None]
+    assert [entry.flag("anchored") for entry in entries] == [True, None, True, False, None]
 
 
 def test_spellings_of_one_topic_are_one_topic(own_signs):
@@ -167,7 +167,8 @@ def test_spellings_of_one_topic_are_one_topic(own_signs):
 def test_milliseconds_with_a_thousands_mark_are_not_guessed_at(end, own_signs):
     (own_signs / "index.csv").write_text(f"path,start,end\nRAIN.bvh,0,{end}\n")
     with pytest.raises(signlang.SignLangError, match="row 2: write 'end' with no thousands mark"):
-        signlang.open_lexicon(own_signs)
+        signlang.in_out_points(own_signs, "RAIN")
+    assert signlang.in_out_points(own_signs, "NAHA")[0] > 0.5
 
 
 def test_rules_are_found_in_any_letter_case(own_signs):

@@ -226,7 +226,7 @@ def test_no_page_speaks_of_an_option_that_is_gone():
         assert options_in("".join(f"`{span}`" for span in own)) <= taken, page.name
 
 
-@pytest.mark.parametrize("name", api.__all__)
+@pytest.mark.parametrize("name", api.PUBLIC)
 def test_the_api_s_reference_has_each_name_with_its_arguments(name):
     text = prose(DOCS / "python.md")
     written = re.search(rf"`{name}\((.*?)\)`", text) or re.search(rf"`{name}()`", text)
@@ -242,7 +242,7 @@ def test_the_api_s_reference_names_nothing_that_is_gone():
     from signlang.signlang_addon.api.editor import Workbench
 
     text = prose(DOCS / "python.md")
-    assert set(re.findall(r"`(\w+)\(.*?\)`", text)) <= set(api.__all__)
+    assert set(re.findall(r"`(\w+)\(.*?\)`", text)) <= set(api.PUBLIC)
     verbs = spans(re.search(r"A workbench has .+?\n\n", text, re.DOTALL)[0])
     assert [verb for verb in verbs if not hasattr(Workbench, verb)] == []
 

@@ -16,6 +16,7 @@ from signlang import SignLangError
 from signlang.signlang_addon.formats import bvh, corrections_json
 from signlang.signlang_addon.library import changes as lexicon_edits
 from signlang.signlang_addon.library import clip_cache
+from signlang.signlang_addon.library.splitting import Mark, add_stretches
 from support.fuzzing import SIGNS
 
 pytestmark = [
@@ -67,7 +68,7 @@ def assert_no_change_is_made(folder, hinder, cause):
             lambda: signlang.save_bone_map({}, folder / "wave.bvh.bones.json"),
             lambda: corrections_json.append(folder / "wave.bvh.corrections.json", TURN, "a"),
             lambda: lexicon_edits.add_take(folder, "NEW", take, (0, 0.5), None),
-            lambda: lexicon_edits.add_stretches(folder, new, [("NEW", 1, 2)], None),
+            lambda: add_stretches(folder, new, [Mark("a.eaf", "gloss", 1, 2, "NEW")], None),
             *(lambda path=path: signlang.make("YOU WAVE HELLO", path, folder) for path in outputs),
         ):
             with pytest.raises(SignLangError, match=f"cannot be written: {cause}"):

@@ -2,6 +2,7 @@
 
 import ast
 import io
+import re
 import shutil
 import sys
 import textwrap
@@ -51,6 +52,7 @@ def test_imports_run_one_way_and_only_the_scene_layer_knows_blender():
             if isinstance(imported, tuple):
                 other = layer_of(imported)
                 assert LAYERS[other] <= LAYERS[own], f"{path} imports {imported}"
+                assert own != "cli" or other in ("cli", "api"), f"{path} imports {imported}"
             else:
                 assert imported != "signlang", f"{path}: an extension's imports are relative"
                 blender = imported in (
@@ -100,9 +102,10 @@ def test_the_zip_s_wheels_are_pure_python_dependencies_with_their_licences(archi
     for name in MANIFEST["wheels"]:
         package = name.removeprefix("./wheels/").split("-")[0]
         assert name.endswith("-none-any.whl")
-        assert any(needed.startswith(package) for needed in project["dependencies"])
+        needed = [*project["dependencies"], "et_xmlfile"]  # which openpyxl needs
+        assert any(own.startswith(package) for own in needed)
         inner = zipfile.ZipFile(io.BytesIO(zipfile.ZipFile(archive).read(name.removeprefix("./"))))
-        assert any(".dist-info/licenses/" in member for member in inner.namelist())
+        assert any(re.search(r"(?i)\.dist-info/licen[sc]e", member) for member in inner.namelist())
 
 
 def test_the_wheel_makes_a_bvh_without_loading_blender(wheel, signs, tmp_path):

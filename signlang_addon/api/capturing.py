@@ -23,6 +23,7 @@ from ..lexicon.trim import find_in_out
 from ..library import footage
 from ..library.changes import add_take, check_new_gloss
 from ..library.finding import Match, ranking
+from ..library.guard import check_outputs
 from ..library.opening import clip_reader, open_lexicon
 from ..motion.body import Body, signer_body
 from ..motion.retarget import mirrored
@@ -182,6 +183,7 @@ def capture(
         check_new_gloss(folder, gloss)
     elif folder:
         open_lexicon(folder, None, setup.encoding)
+    check_outputs(paths, [path, Path(setup.stance) if setup.stance else None], folder)
     job = (
         job_for(clips, rig, clip_reader(None, setup.encoding), video, progress, fresh_file, bones)
         if clips
@@ -189,8 +191,6 @@ def capture(
     )
     warnings: list[str] = []
     with staged(landmarks) as drafts:
-        if job:
-            job.protect([path])
         if follow is None:
             read = finished(read_recording(path, setup, drafts), progress)
         else:

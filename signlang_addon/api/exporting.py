@@ -4,17 +4,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..formats import bvh
 from ..jobs import exports
 from ..jobs.exports import SentenceFile, load_hanim
 from ..lexicon.entries import Lexicon
+from ..library.guard import check_outputs
 from ..library.opening import opened
 from ..signing.timeline import Timeline, in_sequence
 from ..support.errors import SignLangError
 from ..support.files import FilePath, paths_of, staged
-from ..support.resources import DEMOS
+from ..support.resources import DEMOS, lexicon_folder
 from .making import read_sentence
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
     for path in paths:
         if not path.name.lower().endswith(exports.SUFFIXES):
             raise SignLangError(f"{path}: an export must end in {', '.join(exports.SUFFIXES)}.")
+    check_outputs(paths, lexicon=_lexicon_of(rig.scene))
     frames, warnings = frames_of(rig), list[str]()
     recording = cache(lambda: record(rig, frames))
     timeline = cache(lambda: _whole_timeline(armature, frames[0]))
@@ -69,6 +71,11 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
             else:
                 warnings += exports.write_timeline(timeline(), draft, path)
     return warnings
+
+
+def _lexicon_of(scene: Any) -> Path | None:
+    stored = getattr(scene, "signlang", None)  # which a scene has once SignLang has been used
+    return lexicon_folder(stored.arguments()[0]) if stored else None
 
 
 def _whole_timeline(armature: "Armature", first: int) -> Timeline | None:

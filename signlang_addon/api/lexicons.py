@@ -1,11 +1,11 @@
 """The verbs on lexicons, their clips and their bone maps."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from ..blender.render.video import Video
-from ..formats import bone_map_json, elan, face_track_json
+from ..formats import bone_map_json, elan
 from ..formats.rules import read_rules
 from ..jobs.exports import RIGS
 from ..jobs.job import Job
@@ -13,8 +13,11 @@ from ..language.sentence import check_range
 from ..language.translation import Draft, translate
 from ..lexicon.entries import Lexicon
 from ..lexicon.perform import in_out
-from ..library.changes import add_files, add_stretches, save_cells
+from ..library import changes
+from ..library.changes import save_cells
+from ..library.guard import check_bone_map
 from ..library.opening import clip_reader, opened
+from ..library.splitting import Mark, add_stretches
 from ..motion.roles import ROLES
 from ..support.errors import SignLangError
 from ..support.files import FilePath, paths_of
@@ -48,19 +51,16 @@ def set_details(lexicon: Lexicon | FilePath, gloss: str, **columns: str) -> None
 
 
 def add_clips(lexicon: Lexicon | FilePath, clips: Iterable[FilePath]) -> None:
-    """Copy clips into a lexicon's folder, if every one of them can be read."""
+    """Copy clips, with their companions, into a lexicon's folder, if every one of them can be read."""
     lexicon, paths = opened(lexicon), paths_of(clips)
     for path in paths:
         lexicon.reader.take(path)
-    faces = filter(Path.exists, map(face_track_json.path_for, paths))
-    add_files(lexicon.folder, [*paths, *faces])
+    changes.add_clips(lexicon.folder, paths)
 
 
 def copy_lexicon(lexicon: Lexicon | FilePath, folder: FilePath) -> None:
-    """Copy the files in a lexicon's folder to another, such as a demo's in order to change it."""
-    add_files(
-        Path(folder), [path for path in sorted(opened(lexicon).folder.iterdir()) if path.is_file()]
-    )
+    """Copy a lexicon with all that its signs are made of, such as a demo in order to change it."""
+    changes.copy(opened(lexicon), Path(folder))
 
 
 def gloss(text: str, lexicon: Lexicon | FilePath = DEMOS[0]) -> tuple[Draft, tuple[str, ...]]:
@@ -77,22 +77,24 @@ def split(
     tier: str | None = None,
     clip_fps: float | None = None,
     encoding: str | None = None,
+    notify: Callable[[str], None] | None = None,
 ) -> list[str]:
-    """Add the signs of a long take to a lexicon, as an ELAN tier marks them. Return their glosses."""
+    """Add or update the signs of a long take, as an ELAN tier marks them. Return their glosses.
+
+    `notify` is told of each sign whose annotation has gone.
+    """
     duration = clip_reader(clip_fps, encoding).take(Path(take)).clip.duration
-    marked = elan.read_tier(Path(annotations), tier)
+    document = elan.Document(Path(annotations))
+    marked = document.tier(tier)
     for start, end, gloss in marked:
         if start > duration or start > end:
             raise SignLangError(
                 f"{annotations}: {gloss}, from {start:g} s to {end:g} s, "
                 f"is not within the take's {duration:.2f} s."
             )
-    return add_stretches(
-        Path(folder),
-        Path(take),
-        [(gloss, start, min(end, duration)) for start, end, gloss in marked],
-        encoding,
-    )
+    source = document.path.name, (tier or next(iter(document.tiers))).casefold()
+    marks = [Mark(*source, start, min(end, duration), gloss) for start, end, gloss in marked]
+    return add_stretches(Path(folder), Path(take), marks, encoding, notify or (lambda _: None))
 
 
 def bone_map(
@@ -107,4 +109,5 @@ def bone_map(
 
 
 def save_bone_map(bones: Mapping[str, str], file: FilePath) -> None:
+    check_bone_map(Path(file))
     bone_map_json.write(Path(file), tuple((role, bones.get(role, "")) for role in ROLES))

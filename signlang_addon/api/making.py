@@ -67,8 +67,7 @@ def make(
     )
     reader = clip_reader(lexicon.reader.fps, lexicon.reader.encoding)
     job = job_for(outputs, rig, reader, video, progress, fresh_file, bones)
-    job.protect(entry.path for entry in lexicon)
-    job.protect([Path(given.file)] if isinstance(given, SentenceFile) else [])
+    job.protect([Path(given.file)] if isinstance(given, SentenceFile) else [], lexicon)
     with job.performer(settings.fps) as performer:
         if isinstance(given, SentenceFile):
             given, warnings = given.read(lexicon, performer.body, settings)

@@ -7,22 +7,25 @@ sweep away all else.
 """
 
 import json
+import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from ..library.listing import BATCH_RECEIPTS
 from ..support import locking
 from ..support.errors import SignLangError
+from ..support.stamps import contents
 
-FORMAT = 1
-BOOKS = ".signlang-batch"
+FORMAT = 2
 _SEALED = ".sealed"
 _NAME_LENGTH = 12
+_KEPT = "so it is kept. Move it away, or replace it with --redo."
 
 
 @dataclass(frozen=True)
@@ -35,17 +38,21 @@ class Receipt:
     frames: int
     seconds: float  # that the work took
     warnings: list[str]
+    digests: list[str] | None = None  # of the files as they were written; format 1 has none
 
     @classmethod
     def read(cls, path: Path) -> "Receipt | None":
-        """One that is missing, damaged or of another format only has its row made again."""
+        """One that is missing, damaged or of a newer format vouches for nothing."""
         with suppress(OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
             data = json.loads(path.read_bytes())
-            if data.pop("format") == FORMAT and all(
+            if data.pop("format") in (1, FORMAT) and all(
                 name[:1] not in "." and Path(name).name == name for name in data["files"]
             ):
                 return cls(**data | {"linked": dict(data["linked"])})
         return None
+
+    def write(self, path: Path) -> None:
+        path.write_text(json.dumps({"format": FORMAT} | asdict(self)), encoding="ascii")
 
 
 class Parcel:
@@ -65,8 +72,8 @@ class Parcel:
         shutil.rmtree(self.open, ignore_errors=True)
 
     def seal(self, name: str, receipt: Receipt) -> None:
-        text = json.dumps({"format": FORMAT} | asdict(receipt))
-        (self.open / f"{name}.json").write_text(text, encoding="ascii")
+        digests = contents(self.files / file for file in receipt.files)
+        replace(receipt, digests=digests).write(self.open / f"{name}.json")
         if not self.sealed.exists():
             self.open.rename(self.sealed)
 
@@ -85,9 +92,10 @@ def scratch_prefix(workspace: Path) -> str:
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self.path, self.books = path, path / BOOKS
-        self.receipts, self.work = self.books / "receipts", self.books / "work"
+    def __init__(self, path: Path, redo: bool = False) -> None:
+        self.path, self.receipts, self.redo = path, path / BATCH_RECEIPTS, redo
+        self.books = self.receipts.parent
+        self.work = self.books / "work"
         self.workspace = self.work / _new_name()
 
     @contextmanager
@@ -122,15 +130,40 @@ class Folder:
                 return receipt
         return None
 
+    def check_replaceable(self, name: str, files: Iterable[str] = ()) -> None:
+        """Refuse to replace or remove a row's file that the batch did not write as it is now."""
+        kept = self.receipts / f"{name}.json"
+        receipt = Receipt.read(kept)
+        known = receipt.files if receipt else []
+        for file in () if self.redo else dict.fromkeys((name, *known, *files)):
+            path = self.path / file
+            if not os.path.isfile(path) or (file in known and not os.path.getsize(path)):
+                continue
+            if not receipt or file not in known:
+                raise SignLangError(f"{file} was not made by this batch, {_KEPT}")
+            if (
+                os.path.getmtime(path) > os.path.getmtime(kept)
+                if receipt.digests is None
+                else contents([path])[0] not in receipt.digests
+            ):
+                raise SignLangError(f"{file} was edited after it was made, {_KEPT}")
+
     def deliver(self, parcel: Path) -> None:
         """Move a sealed parcel's files into place. It may have been delivered in part before."""
         for ticket in parcel.glob("*.json"):
             with self._writing(ticket.stem):
                 kept = self.receipts / ticket.name
-                old, new = Receipt.read(kept), Receipt.read(ticket)
-                for name in {*old.files} - {*new.files} if old and new else ():
+                if not (new := Receipt.read(ticket)):
+                    continue
+                self.check_replaceable(ticket.stem, new.files)
+                old = Receipt.read(kept) or new
+                # While the files are partly new, the receipt says only that they are all ours.
+                files = sorted({*old.files, *new.files})
+                digests = [*contents(self.path / file for file in files), *(new.digests or ())]
+                replace(new, fingerprint="", files=files, digests=digests).write(parcel / "mixed")
+                (parcel / "mixed").replace(kept)
+                for name in {*files} - {*new.files}:
                     (self.path / name).unlink(missing_ok=True)  # frames of a longer sentence
-                kept.unlink(missing_ok=True)  # it must not describe files that are partly new
                 for file in list((parcel / "files").iterdir()):
                     _replace(file, self.path / file.name)
                 ticket.replace(kept)

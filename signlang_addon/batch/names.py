@@ -1,32 +1,25 @@
-"""Which ids may name a file. The rules are the same on every system, since folders get copied."""
+"""Which ids may name a file."""
 
 import os
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from ..formats.job_list import Row
+from ..library.guard import is_companion
+from ..support.names import folded, is_device
 from .order import Order
 
 MAX_BYTES = 200  # of the 255 that file systems allow
 _FORBIDDEN = re.compile(r'[/\\:*?"<>|\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]')
-_DEVICE = re.compile(
-    r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE
-)
 _FRAME = re.compile(r"\.[0-9]{4,}(?=\.png$)")  # PNG frames are ID.0001.png and on
 
 
 def of_report(jobs_file: Path, order: Order) -> str:
     """Each list and format has its own report, since they may share a folder. No output ends so."""
     return f"report-{jobs_file.stem}-{order.suffix.split('.')[1]}.csv"
-
-
-def _folded(name: str) -> str:
-    """What names share if Windows or macOS takes them for the same file."""
-    return unicodedata.normalize("NFC", name.upper().casefold())
 
 
 def _fault(name: str) -> str:
@@ -44,23 +37,25 @@ def _fault(name: str) -> str:
         )
     if len(name.encode()) > MAX_BYTES:
         return f"an id has at most {MAX_BYTES} bytes."
-    return "Windows keeps this name for a device." if _DEVICE.fullmatch(name) else ""
+    return "Windows keeps this name for a device." if is_device(name) else ""
 
 
 def checked(rows: Iterable[Row], order: Order, kept: Iterable[Path]) -> Iterator[Row]:
     """Give a problem to each row whose file would be unsafe, another row's, or one to be `kept`."""
     folder = os.path.realpath(order.folder)
     taken = {
-        _FRAME.sub("", _folded(path.name)): f"its file would overwrite {given}."
+        _FRAME.sub("", folded(path.name)): f"its file would overwrite {given}."
         for given in kept
         for path in ({given, Path(os.path.realpath(given))} if given.is_symlink() else {given})
-        if _folded(path.name).endswith(order.suffix) and same_folder(path.parent, folder)
+        if folded(path.name).endswith(order.suffix) and same_folder(path.parent, folder)
     }
     for row in rows:
-        name = _folded(order.name(row))
+        name = folded(order.name(row))
         problem = _fault(row.id) or taken.get(name) or row.problem
         if _FRAME.search(name):
             problem = problem or "with PNG frames, an id cannot end like the number of one."
+        if not problem and is_companion(order.folder / order.name(row)):
+            problem = "its file would be taken for a part of a clip or a rig."
         taken.setdefault(name, f"row {row.number} has this id already, letter case aside.")
         yield replace(row, problem=problem) if problem else row
 

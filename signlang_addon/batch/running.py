@@ -15,7 +15,9 @@ from ..formats.rules import read_rules
 from ..jobs.job import OUTPUTS, Job
 from ..language.sentence import Settings, check_choice, check_range
 from ..lexicon.entries import Lexicon
+from ..library import sign_files
 from ..library.clips import SUFFIXES as CLIP_SUFFIXES
+from ..library.guard import protected
 from ..library.opening import clip_reader, opened
 from ..support.errors import SignLangError
 from ..support.files import FilePath
@@ -51,7 +53,8 @@ def batch(
 ) -> Report:
     """Sign each row of a spreadsheet to `folder/<id>.<format>`, unless that file is up to date.
 
-    A row that fails is in the report; only what stops every row raises. Other processes do the
+    A row that fails is in the report; only what stops every row raises. A file that the batch did
+    not write, or that was edited since, is replaced only with `redo`. Other processes do the
     work, so the file that is open in Blender is left as it is. `notify` is given warnings that
     belong to no row, and the reason for any wait.
     """
@@ -75,8 +78,9 @@ def batch(
     for warning in (*listed.warnings, *rules):
         notify(warning)
     report_path = order.folder / names.of_report(list_path, order)
-    rows = list(names.checked(listed.rows, order, [list_path, *sources.inputs(order, lexicon)]))
-    run = _Run(order, lexicon, Folder(order.folder), rows, redo, progress, on_row)
+    inputs = protected([list_path, *sign_files.of_rig(order.rig, order.bones)], lexicon)
+    rows = list(names.checked(listed.rows, order, inputs))
+    run = _Run(order, lexicon, Folder(order.folder, redo), rows, redo, progress, on_row)
     with run.folder.held(notify):
         workspace = run.folder.workspace
         try:
@@ -157,6 +161,10 @@ class _Run:
                 and sources.linked(self.order, receipt.linked) == receipt.linked
             ):
                 return self.described(row, "unchanged", receipt)
+        try:
+            self.folder.check_replaceable(self.order.name(row))
+        except SignLangError as error:
+            return Outcome(row.number, row.id, "failed", str(error))
         return None
 
     def made(self, row: Row) -> Outcome:

@@ -1,7 +1,7 @@
 """What a row's file is made from, and a fingerprint that changes when any of that does."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from ..formats.rules import read_rules
 from ..language import notation
 from ..language.translation import translate
 from ..lexicon.entries import Lexicon
-from ..library.ingredients import clip_files, contents, entries_of, rig_files
+from ..library import sign_files
+from ..library.ingredients import entries_of
+from ..support.stamps import contents
 from .order import VERSION, Order
 
 _STAGED = (*video.SUFFIXES, ".blend")  # the formats that the video's options bear on
@@ -41,25 +43,18 @@ def plan(order: Order, row: Row, lexicon: Lexicon) -> Plan:
             entry.gloss,
             entry.problem,
             sorted(entry.details.items()),
-            contents(clip_files(entry)),
+            contents(sign_files.of_sign(entry)),
         )
         for entry in entries_of(sentence, lexicon)
     ]
     made_from = (
         (VERSION, order.settings, order.clip_fps, order.encoding),
         order.video if order.suffix in _STAGED else None,
-        contents(rig_files(order.rig, order.bones)),
+        contents(sign_files.of_rig(order.rig, order.bones)),
         sentence,
         signs,
     )
     return Plan(glosses, account, hashlib.sha256(ascii(made_from).encode()).hexdigest())
-
-
-def inputs(order: Order, lexicon: Lexicon) -> Iterator[Path]:
-    """The files that a row might be made from, as far as an output could have the name of one."""
-    yield from filter(None, rig_files(order.rig, order.bones))
-    for entry in lexicon:
-        yield from filter(None, clip_files(entry) if order.suffix == ".json" else [entry.path])
 
 
 def linked(order: Order, names: Iterable[str]) -> dict[str, str]:

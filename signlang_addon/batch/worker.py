@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 from ..formats.job_list import Row
-from ..signing import face, placing, pointing, space, track, transitions
 from ..signing.checks import to_report
 from ..signing.timeline import Timeline
+from ..support.caches import Scope, forget
 from ..support.errors import SignLangError
 from ..support.files import staged
 from .folder import Parcel, Receipt, scratch_prefix
@@ -42,7 +42,7 @@ def serve(workspace: Path, make: Make) -> NoReturn:
         print(MARK + json.dumps(answer), file=answers, flush=True)
         answer, count = _attempt(workspace, tasks.get(), make), count + 1
         if count % _ROWS_REMEMBERED == 0:
-            _forget_sentences()
+            forget(Scope.SENTENCE)  # the signs, which rows share, stay in memory
 
 
 def _listen(requests: IO[bytes], tasks: queue.SimpleQueue[bytes], workspace: Path) -> None:
@@ -55,14 +55,6 @@ def _listen(requests: IO[bytes], tasks: queue.SimpleQueue[bytes], workspace: Pat
         if scratch.name.startswith(scratch_prefix(workspace)):
             shutil.rmtree(scratch, ignore_errors=True)
         os._exit(0)
-
-
-def _forget_sentences() -> None:
-    """Drop what is remembered for editing a sentence. The signs, which rows share, stay in memory."""
-    for module in (face, placing, pointing, space, track, transitions):
-        for step in vars(module).values():
-            if hasattr(step, "cache_clear") and step.__module__ == module.__name__:
-                step.cache_clear()
 
 
 def _attempt(workspace: Path, task: bytes, make: Make) -> str:

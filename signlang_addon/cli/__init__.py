@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from ..support.errors import SignLangError
+from ..api import SignLangError
 from .parser import build_parser
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import signal
-import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -10,13 +9,13 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..support.errors import SignLangError
+from ..api import SignLangError
 from . import video_options
 from .options import count, lexicon_option, reading_options, rig_options, settings, signing_options
-from .printing import progress, warn
+from .printing import progress, say, warn
 
 if TYPE_CHECKING:
-    from ..batch.report import Outcome
+    from ..api import Outcome
 
 _WARNINGS_SHOWN = 10
 
@@ -26,7 +25,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     parser = commands.add_parser("batch", help="sign each row of a spreadsheet")
     parser.set_defaults(run=run)
     parser.add_argument(
-        "jobs_file", metavar="JOBS.csv", help="with the columns id, and sentence or text"
+        "jobs_file", metavar="JOBS.csv", help="or .xlsx, with the columns id, and sentence or text"
     )
     parser.add_argument(
         "-o", "--output", required=True, metavar="DIR", help="each row gives DIR/<id>.<format>"
@@ -39,7 +38,11 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     parser.add_argument(
         "--timeout", type=float, metavar="SECONDS", help="fail a row that takes longer"
     )
-    parser.add_argument("--redo", action="store_true", help="make even rows that are up to date")
+    parser.add_argument(
+        "--redo",
+        action="store_true",
+        help="make every row, even over a file that you made or edited",
+    )
     parser.add_argument(
         "--text", action="store_true", help="the column sentence is ordinary text, not glosses"
     )
@@ -72,7 +75,7 @@ def run(options: argparse.Namespace) -> None:
             redo=options.redo,
             progress=partial(progress, doing="Signing"),
             on_row=_show_failure,
-            notify=_say,
+            notify=say,
         )
     # A warning about a clip recurs in every row that uses it, so only the first is named.
     first = {text: row for row in reversed(report.rows) for text in row.warnings}
@@ -92,13 +95,7 @@ def _label(row: "Outcome") -> str:
 
 def _show_failure(row: "Outcome") -> None:
     if row.status == "failed":
-        _say(f"{_label(row)}: {row.cause}")
-
-
-def _say(message: str) -> None:
-    """One line, over the progress bar. What a list holds cannot steer the terminal."""
-    plain = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
-    print(("\r\033[K" if sys.stderr.isatty() else "") + f"signlang: {plain}", file=sys.stderr)
+        say(f"{_label(row)}: {row.cause}")
 
 
 def _stop(number: int, _frame: object) -> None:
@@ -115,7 +112,7 @@ def _stoppable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        _say("stopped. The same command will carry on from here.")
+        say("stopped. The same command will carry on from here.")
         raise
     finally:
         for number, handler in before.items():

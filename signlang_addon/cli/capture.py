@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from ..support.errors import SignLangError
+from ..api import SignLangError
 from . import video_options
 from .options import count, reading_options, rig_options
 from .printing import nearest, progress, warn

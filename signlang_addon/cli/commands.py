@@ -3,13 +3,9 @@
 from argparse import Namespace
 
 from .. import api
-from ..api.making import read_sentence
-from ..jobs.exports import SentenceFile
-from ..lexicon.entries import Lexicon
-from ..signing.checks import to_report
-from ..support.errors import SignLangError
+from ..api import Lexicon, SentenceFile, SignLangError, read_sentence, to_report
 from .options import settings
-from .printing import nearest, progress, warn
+from .printing import nearest, progress, say, warn
 from .video_options import video
 
 
@@ -120,8 +116,9 @@ def split(options: Namespace) -> None:
         options.tier,
         options.clip_fps,
         options.encoding,
+        say,
     )
-    print(f"Added {len(glosses)} signs to {options.output}: {' '.join(glosses)}")
+    print(f"Added or updated {len(glosses)} signs in {options.output}: {' '.join(glosses)}")
 
 
 def bones(options: Namespace) -> None:

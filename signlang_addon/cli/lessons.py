@@ -3,9 +3,9 @@
 import argparse
 from functools import partial
 
-from ..support.errors import SignLangError
+from ..api import SignLangError
 from .options import lexicon_option, reading_options, rig_options, settings, signing_options
-from .printing import progress, warn
+from .printing import progress, say, warn
 
 
 def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -17,8 +17,8 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     lexicon_option(parser)
     parser.add_argument(
         "--sentences",
-        metavar="FILE.csv",
-        help="a table with a column 'sentence' or 'text' (default: the lexicon's sentences.csv)",
+        metavar="FILE",
+        help="a .csv or .xlsx with a column 'sentence' or 'text' (default: the lexicon's sentences.csv)",
     )
     parser.add_argument("--title", default="", metavar="TEXT", help="the site's heading")
     parser.add_argument(
@@ -40,8 +40,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..lessons import lessons
-    from ..library.opening import open_lexicon
+    from ..api import lessons, open_lexicon
 
     site = lessons(
         options.output,
@@ -55,6 +54,7 @@ def run(options: argparse.Namespace) -> None:
         bones=options.bones,
         progress=partial(progress, doing="Signing"),
         fresh_file=True,
+        notify=say,
     )
     warn(site.warnings)
     print(

@@ -6,10 +6,10 @@ from dataclasses import fields
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ..support.resources import DEMOS, table
+from ..api import DEMOS, table
 
 if TYPE_CHECKING:
-    from ..language.sentence import Settings
+    from ..api import Settings
 
 _LEXICON = f"a folder of clips, or {', '.join(DEMOS)} (default: {DEMOS[0]})"
 
@@ -121,7 +121,7 @@ def signing_options(parser: argparse.ArgumentParser) -> None:
 
 def settings(options: argparse.Namespace) -> "Settings":
     """What `signing_options` gathered."""
-    from ..language.sentence import Settings
+    from ..api import Settings
 
     given = vars(options) | {"places": tuple(options.places)}
     return Settings(**{field.name: given[field.name] for field in fields(Settings)})

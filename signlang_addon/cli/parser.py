@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..support.resources import version
+from ..api import version
 from . import batch, capture, lessons, video_options
 from .options import count, lexicon_option, reading_options, rig_options, signing_options
 

@@ -5,12 +5,18 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..library.finding import Match
+    from ..api import Match
 
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in dict.fromkeys(warnings):
         print(f"signlang: warning: {warning}", file=sys.stderr)
+
+
+def say(message: str) -> None:
+    """One line, over the progress bar. What a table holds cannot steer the terminal."""
+    plain = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
+    print(("\r\033[K" if sys.stderr.isatty() else "") + f"signlang: {plain}", file=sys.stderr)
 
 
 def progress(done: int, total: int, doing: str = "Rendering") -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from .options import choice
 
 if TYPE_CHECKING:
-    from ..blender.render.video import Video
+    from ..api import Video
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -50,6 +50,6 @@ def add(parser: argparse.ArgumentParser) -> None:
 
 
 def video(options: argparse.Namespace) -> "Video":
-    from ..blender.render.video import Video
+    from ..api import Video
 
     return Video(**{field.name: getattr(options, field.name) for field in fields(Video)})

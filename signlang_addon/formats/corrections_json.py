@@ -14,6 +14,7 @@ from ..support.files import read_json, staged
 from ..support.locking import held
 
 FORMAT = 1
+SUFFIX = ".corrections.json"
 
 
 def path_for(clip: Path, gloss: str) -> Path:
@@ -24,7 +25,20 @@ def path_for(clip: Path, gloss: str) -> Path:
         if key == gloss_key(clip.stem)
         else "." + re.sub(r"[^\w-]", lambda found: f"%{ord(found[0]):x}", key)
     )
-    return clip.with_name(f"{clip.name}{sign}.corrections.json")
+    return clip.with_name(f"{clip.name}{sign}{SUFFIX}")
+
+
+def is_of(name: str, clip: str) -> bool:
+    """Whether a file of this name holds corrections of a sign in the clip of that name."""
+    return name.endswith(SUFFIX) and clip in (
+        before := name.removesuffix(SUFFIX),
+        before.rpartition(".")[0],
+    )
+
+
+def times(path: Path) -> list[float]:
+    """The seconds of the clip at which the file has keys, which tell what sign it was made for."""
+    return [time for _, keys in read(path)[0] for time, _ in keys if abs(time) < AT_END]
 
 
 def read(path: Path) -> tuple[RoleCorrections, frozenset[str]]:

@@ -12,6 +12,7 @@ from ..motion.vector import Array
 from ..support.files import read_json
 
 FORMAT = 1
+SUFFIX = ".weights.json"
 
 
 class Extras(NamedTuple):
@@ -26,7 +27,7 @@ class Extras(NamedTuple):
 
 
 def path_for(clip: Path) -> Path:
-    return clip.with_name(f"{clip.name}.weights.json")
+    return clip.with_name(clip.name + SUFFIX)
 
 
 def read(path: Path, frames: int) -> Extras:

@@ -4,7 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..support.errors import SignLangError
+from .headings import Headings
 from .table import Table
+
+_HEADINGS = Headings(
+    ("id",), {"id": (), "sentence": (), "text": ()}, {"sentence": ("gloss", "sign", "notation")}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,12 +30,12 @@ class JobList:
 
 def read(path: Path, text: bool = False, encoding: str | None = None) -> JobList:
     """A bad row spoils only itself. With `text`, the column `sentence` is ordinary text too."""
-    table = Table.read(path, ("id",), encoding)
+    table = Table.read(path, _HEADINGS, encoding)
     rows = []
     for index, cells in table.records(strict=False):
         # Beside its text, a sentence is the draft that someone has corrected.
         sentence = cells.get("sentence") or cells.get("text", "")
-        problem = table.surplus(index) or ("" if sentence else "the row has no sentence.")
+        problem = table.fault(index, cells) or ("" if sentence else "the row has no sentence.")
         rows.append(
             Row(index + 1, cells.get("id", ""), sentence, text or "sentence" not in cells, problem)
         )

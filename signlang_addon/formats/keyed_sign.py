@@ -24,7 +24,9 @@ _FOR_ONE_KEY = ("arc", "circle", "through")
 
 def read(path: Path, encoding: str | None = None) -> KeyedSign:
     keys: dict[Side, list[Key]] = {"right": [], "left": []}
-    for number, line in enumerate(read_text(path, 1, encoding).content.splitlines(), start=1):
+    for number, line in enumerate(
+        read_text(path, 1, encoding, guess=True).content.splitlines(), start=1
+    ):
         try:
             if line := line.partition("#")[0].strip().lower():
                 _read_line(line, keys)

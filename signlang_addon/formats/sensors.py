@@ -17,7 +17,7 @@ _LINE_END = re.compile(r"\r\n|\r(?!\Z)|\n")  # a return at the very end may be h
 def read(path: Path, fps: float | None = None, encoding: str | None = None) -> Readings:
     """Every record. A take that is cut off keeps those before the cut."""
     log = SensorLog(path, fps)
-    log.take_in(read_text(path, MAX_MEGABYTES, encoding).content.rstrip("\0"))
+    log.take_in(read_text(path, MAX_MEGABYTES, encoding, guess=True).content.rstrip("\0"))
     warnings = log.finish()
     readings = log.readings()
     return replace(readings, warnings=(*readings.warnings, *warnings))

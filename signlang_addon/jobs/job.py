@@ -14,6 +14,7 @@ from ..formats.references import parts_of
 from ..language.sentence import Sentence, Settings
 from ..lexicon.entries import Lexicon
 from ..library.clips import ClipReader
+from ..library.guard import check_outputs
 from ..motion.body import Body, signer_body
 from ..motion.bone_map import BoneMap
 from ..motion.naming import find_roles
@@ -72,21 +73,11 @@ class Job:
                 self.video.check_output(path)
         if self.rig and self.rig.suffix.lower() not in RIGS:
             raise SignLangError(f"{self.rig}: a rig must end in {', '.join(RIGS)}.")
-        self.protect([self.rig] if self.rig else [])
+        self.protect([self.rig, self.bones])
 
-    def protect(self, inputs: Iterable[Path]) -> None:
+    def protect(self, inputs: Iterable[Path | None], lexicon: Lexicon | None = None) -> None:
         """Refuse to write over a file that is read."""
-        existing = [path for path in self.outputs if path.exists()]
-        for source in inputs if existing else ():
-            for path in existing:
-                if (
-                    path.suffix.lower() == source.suffix.lower()
-                    and source.exists()
-                    and path.samefile(source)
-                ):
-                    raise SignLangError(
-                        f"{path}: this output would overwrite a clip or a rig. Choose another name."
-                    )
+        check_outputs(self.outputs, inputs, lexicon)
 
     @property
     def _shown(self) -> bool:

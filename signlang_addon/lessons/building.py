@@ -1,6 +1,8 @@
 """Sign every word and sentence, and write the site."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,15 +12,17 @@ from ..jobs.job import Job, Performer
 from ..language.loci import check_places
 from ..language.sentence import Settings
 from ..lexicon.entries import Entry, Lexicon
-from ..library.ingredients import clip_files, contents, rig_files
+from ..library import sign_files
 from ..library.opening import clip_reader, opened
 from ..motion.recording import Y_UP
 from ..signing.compose import compose
 from ..support.caches import forget_all
 from ..support.errors import SignLangError
 from ..support.files import FilePath
+from ..support.locking import held
 from ..support.progress import Progress
 from ..support.resources import DATA, DEMOS, ROOT
+from ..support.stamps import contents
 from . import library
 from .cues import cue_sheet, placement
 from .folder import SiteFolder, digest, packed
@@ -55,58 +59,62 @@ def lessons(
     bones: FilePath | None = None,
     progress: Progress | None = None,
     fresh_file: bool = False,
+    notify: Callable[[str], None] | None = None,
 ) -> Site:
     """Write a site that teaches a lexicon's signs and a table of sentences, or bring one up to date.
 
     `offline` puts the viewer library in the site: True downloads it, and a folder or an address
     supplies it. The file that is open in Blender is left as it is, unless `fresh_file` is given.
+    A second run in the same folder waits for the first, and tells `notify` so.
     """
     site, lexicon, settings = SiteFolder(Path(folder)), opened(lexicon), settings or Settings()
     check_places(settings.places)
     syllabus = Syllabus(lexicon, settings, warnings=list(lexicon.warnings))
     syllabus.add_words()
     syllabus.add_sentences(Path(sentences) if sentences else None)
-    # A site that works without internet goes on doing so.
-    bundle = f"library-{digest(library.pinned())}.js"
-    bundled, sources = site.keep(bundle), None
-    if offline and not bundled:
-        sources = library.sources(None if offline is True else str(offline))
-    elif not bundled and site.has("library"):
-        raise SignLangError(
-            f"{site.files}: its viewer library is damaged or of another version. Give --offline again."
-        )
+    waiting = notify and partial(notify, f"Waiting for another run to finish in {folder}.")
+    with held(site.files, waiting):
+        # A site that works without internet goes on doing so.
+        bundle = f"library-{digest(library.pinned())}.js"
+        bundled, sources = site.keep(bundle), None
+        if offline and not bundled:
+            sources = library.sources(None if offline is True else str(offline))
+        elif not bundled and site.has("library"):
+            raise SignLangError(
+                f"{site.files}: its viewer library is damaged or of another version. Give --offline again."
+            )
 
-    with TemporaryDirectory() as scratch:
-        job = Job(
-            [Path(scratch, "character.glb")],
-            Path(rig) if rig else None,
-            clip_reader(lexicon.reader.fps, lexicon.reader.encoding),
-            Video(),
-            fresh_file=fresh_file,
-            bones=Path(bones) if bones else None,
-        )
-        with job.performer(settings.fps) as performer:
-            studio = _Studio(job, performer, syllabus, site)
-            taught = studio.sign_all(progress)
-    if not any(taught.values()):
-        raise SignLangError("\n".join(["No sign can be used.", *syllabus.failures[:10]]))
+        with TemporaryDirectory() as scratch:
+            job = Job(
+                [Path(scratch, "character.glb")],
+                Path(rig) if rig else None,
+                clip_reader(lexicon.reader.fps, lexicon.reader.encoding),
+                Video(),
+                fresh_file=fresh_file,
+                bones=Path(bones) if bones else None,
+            )
+            with job.performer(settings.fps) as performer:
+                studio = _Studio(job, performer, syllabus, site)
+                taught = studio.sign_all(progress)
+        if not any(taught.values()):
+            raise SignLangError("\n".join(["No sign can be used.", *syllabus.failures[:10]]))
 
-    if sources:
-        site.add_data("library", sources, bundle)
-    offline = bundled or bool(sources)
-    catalogue = {
-        "library": library.pinned() | ({"bundle": bundle} if offline else {}),
-        "character": site.add_data("character", studio.character),
-        "hand": settings.hand,
-        "words": taught["word"],
-        "sentences": taught["sentence"],
-    }
-    credit = f"{credit} {'' if rig else _SIGNER_CREDIT}".strip()
-    warnings = [
-        *syllabus.warnings,
-        *performer.warnings,
-        *site.publish(catalogue, title or _TITLE, credit),
-    ]
+        if sources:
+            site.add_data("library", sources, bundle)
+        offline = bundled or bool(sources)
+        catalogue = {
+            "library": library.pinned() | ({"bundle": bundle} if offline else {}),
+            "character": site.add_data("character", studio.character),
+            "hand": settings.hand,
+            "words": taught["word"],
+            "sentences": taught["sentence"],
+        }
+        credit = f"{credit} {'' if rig else _SIGNER_CREDIT}".strip()
+        warnings = [
+            *syllabus.warnings,
+            *performer.warnings,
+            *site.publish(catalogue, title or _TITLE, credit),
+        ]
     return Site(
         site.page,
         len(taught["word"]),
@@ -143,7 +151,7 @@ class _Studio:
             self.body.digest,
             job.reader.fps,
             job.reader.encoding,
-            contents([*sorted(program), *rig_files(job.rig, job.bones)]),
+            contents([*sorted(program), *sign_files.of_rig(job.rig, job.bones)]),
         )
 
     def sign_all(self, progress: Progress | None) -> dict[str, list[object]]:
@@ -182,6 +190,6 @@ def _version(entry: Entry) -> object:
     """All that decides how a sign is performed."""
     cells = {name: cell for name, cell in entry.details.items() if name not in NOT_PERFORMED}
     try:
-        return entry.gloss, entry.problem, cells, contents(clip_files(entry))
+        return entry.gloss, entry.problem, cells, contents(sign_files.of_sign(entry))
     except SignLangError as error:  # signing it will fail too, and report that
         return str(error)

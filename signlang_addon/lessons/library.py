@@ -5,6 +5,7 @@ import hashlib
 from pathlib import Path
 
 from ..support import resources
+from ..support.downloads import download
 from ..support.errors import SignLangError
 
 _MAX_BYTES = 20_000_000  # of one file; the largest has 1.5 million
@@ -24,7 +25,8 @@ def sources(origin: str | None) -> dict[str, str]:
     texts = {}
     for path, wanted in library["files"].items():
         if origin.startswith(("http://", "https://")):
-            data = _download(f"{origin.rstrip('/')}/{path}")
+            instead = "Give the folder of a copy of three.js instead."
+            data = download(f"{origin.rstrip('/')}/{path}", _MAX_BYTES, instead)
         else:
             data = _read(Path(origin).expanduser() / path)
         if "sha384-" + base64.b64encode(hashlib.sha384(data).digest()).decode() != wanted:
@@ -42,23 +44,4 @@ def _read(path: Path) -> bytes:
     except OSError as error:
         raise SignLangError(
             f"{path}: cannot be read: {error.strerror}. Give the folder of the package three.js."
-        ) from error
-
-
-def _download(address: str) -> bytes:
-    import requests  # it is slow to load, and seldom needed
-
-    try:
-        with requests.get(address, timeout=30, stream=True) as response:
-            response.raise_for_status()
-            data = bytearray()
-            for chunk in response.iter_content(65536):
-                data += chunk
-                if len(data) > _MAX_BYTES:
-                    break
-            return bytes(data)
-    except requests.RequestException as error:
-        cause = error.response.reason if error.response is not None else "there is no connection"
-        raise SignLangError(
-            f"{address}: cannot be downloaded: {cause}. Give the folder of a copy of three.js instead."
         ) from error

@@ -6,21 +6,31 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from ..formats.headings import Headings
 from ..formats.rules import read_rules
-from ..formats.table import Table
+from ..formats.table import Table, named
 from ..language import notation
 from ..language.rules import Rules
 from ..language.sentence import Item, Pause, Point, Sentence, Settings, Sign
 from ..language.spelling import PREFIX
 from ..language.translation import translate
-from ..lexicon.entries import Entry, Lexicon, yes_or_no
+from ..lexicon.columns import COLUMNS, yes_or_no
+from ..lexicon.entries import Entry, Lexicon
 from ..library.ingredients import entries_of
+from ..library.listing import listing
 from ..support.errors import SignLangError
 
-SENTENCES = "sentences.csv"
 _CREDITS = ("note", "origin", "source", "credit", "licence")
 _PUBLISHED = ("reading", *_CREDITS)  # other columns may be private, and stay off the site
 NOT_PERFORMED = ("gloss", "topic", "reviewed", *_CREDITS)  # columns with no part in the motion
+_HEADINGS = Headings(
+    ("sentence", "text"),
+    {
+        name: COLUMNS.get(name, ())
+        for name in ("sentence", "text", "topic", "reviewed", *_PUBLISHED)
+    },
+    {"sentence": ("gloss", "sign", "notation"), "text": ("meaning", "translation")},
+)
 
 
 @dataclass(frozen=True)
@@ -54,18 +64,24 @@ class Syllabus:
 
     def add_sentences(self, path: Path | None) -> None:
         """From this table, or else from the lexicon's own, if it has one."""
-        own = (file for file in self.lexicon.folder.iterdir() if file.name.casefold() == SENTENCES)
-        if not (path := path or next(own, None)):
-            return
-        table = Table.read(path, ("sentence", "text"), self.lexicon.reader.encoding)
+        if not path:
+            folder = self.lexicon.folder
+            own, unread = named("sentences", listing(folder).own)
+            self.warnings += (f"{folder}: {sentence}" for sentence in unread)
+            if not own:
+                return
+            path = folder / own
+        table = Table.read(path, _HEADINGS, self.lexicon.reader.encoding)
         self.warnings += table.warnings
-        records = list(table.records())
+        records = list(table.records(strict=False))
         if not records:
             self.warnings.append(f"{path}: the table has no sentences.")
         for index, cells in records:
             name = cells.get("text") or cells.get("sentence", "")
             place = table.place(index) + f", '{name[:60]}'" * bool(name)
             try:
+                if fault := table.fault(index, cells):
+                    raise SignLangError(fault)
                 self.lessons.append(self._sentence(place, name, cells))
             except SignLangError as error:
                 self.failures.append(f"{place}: {error}")
@@ -98,7 +114,7 @@ class Syllabus:
 
     def _about(self, cells: Mapping[str, str]) -> dict[str, object]:
         about: dict[str, object] = {name: cells[name] for name in _PUBLISHED if name in cells}
-        if "license" in cells:  # a licence must not be lost to its spelling
+        if "license" in cells:  # in a table that has both spellings
             about.setdefault("licence", cells["license"])
         if topic := cells.get("topic"):
             about["topic"] = self._topics.setdefault(topic.casefold(), topic)

@@ -11,17 +11,9 @@ from ..motion.body import Body
 from ..motion.take import Take
 from ..support.caches import remembered
 from ..support.errors import SignLangError, near_matches
+from .columns import yes_or_no
 
 POINTING_GLOSS = "IX"
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "ja", "wahr", "oui", "vrai", "はい", "是"), True)
-_ANSWERS |= dict.fromkeys(
-    ("no", "n", "false", "0", "-", "nein", "falsch", "non", "faux", "いいえ", "否"), False
-)
-
-
-def yes_or_no(cell: str) -> bool | None:
-    """Nothing for an empty cell, or for one such as "pending", which is no plain answer."""
-    return _ANSWERS.get(unicodedata.normalize("NFKC", cell).strip().casefold())
 
 
 @remembered(16384)
@@ -39,16 +31,18 @@ class Entry:
     details: Mapping[str, str] = field(default_factory=dict, compare=False)  # the other columns
     problem: str | None = None  # why the sign cannot be used, if that is known without its clip
     rough: bool = False  # the out point may be the length of the video that the clip was cut from
+    home: Path | None = None  # the lexicon's folder, if the clip lies in a subfolder of it
+    inherited: Path | None = None  # corrections that were saved under an earlier gloss
 
     def flag(self, column: str) -> bool | None:
-        """A column of yes and no. Nothing if it is empty."""
+        """A column of yes and no. Nothing if it is empty or unclear, but only a yes is a review."""
         cell = self.details.get(column, "")
-        if cell and yes_or_no(cell) is None:
-            return column != "reviewed"  # any mark anchors a sign, but only a yes is a review
-        return yes_or_no(cell)
+        if column == "reviewed":
+            return bool(yes_or_no(cell)) if cell else None
+        return cell.casefold() == "x" or yes_or_no(cell)
 
 
-class Reader(Protocol):
+class TakeSource(Protocol):
     """Reads clips, with what overrides the files' own rate and encoding."""
 
     @property
@@ -57,14 +51,25 @@ class Reader(Protocol):
     @property
     def encoding(self) -> str | None: ...
 
-    def take(self, path: Path, body: Body | None = None, gloss: str | None = None) -> Take: ...
+    def take(
+        self,
+        path: Path,
+        body: Body | None = None,
+        gloss: str | None = None,
+        *,
+        sign: Entry | None = None,
+    ) -> Take: ...
 
 
 class Lexicon:
     """Entries by gloss. No clip is read until it is used."""
 
     def __init__(
-        self, folder: Path, entries: Iterable[Entry], reader: Reader, warnings: tuple[str, ...] = ()
+        self,
+        folder: Path,
+        entries: Iterable[Entry],
+        reader: TakeSource,
+        warnings: tuple[str, ...] = (),
     ) -> None:
         self.folder, self.reader, self.warnings = folder, reader, warnings
         self._entries = {gloss_key(entry.gloss): entry for entry in entries}
@@ -117,7 +122,7 @@ class Lexicon:
         entry = self[gloss]
         if entry.problem:
             raise SignLangError(entry.problem)
-        return self.reader.take(entry.path, body, entry.gloss)
+        return self.reader.take(entry.path, body, entry.gloss, sign=entry)
 
 
 _KATAKANA_AS_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}

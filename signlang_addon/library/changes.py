@@ -1,9 +1,9 @@
 """Changes to a lexicon's folder. Each is made whole or not at all, and by one process at a time."""
 
 import filecmp
+import os
 import re
 import shutil
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -11,32 +11,19 @@ from pathlib import Path
 
 from ..formats import bvh, face_track_json
 from ..formats.table import Table
-from ..lexicon.entries import gloss_key
+from ..lexicon.entries import Lexicon, gloss_key
 from ..motion.take import Take
 from ..support.errors import SignLangError
 from ..support.files import staged
 from ..support.locking import held
-from .folder import check_writable, fold, gloss_of, index_of, listing, number, other_index
+from ..support.names import folded, is_device
+from . import sign_files
+from .folder import check_writable, clip_names
+from .listing import OTHER_INDEX, listing
+from .rows import gloss_of, index_path, index_table, indexed, own_table
 
 _LONGEST_GLOSS = 100
-
-
-def _copy_in(folder: Path, files: Sequence[Path], table: Table | None = None) -> None:
-    present = {fold(path.name): path for path in folder.glob("*")}
-    new = []
-    for path in files:
-        there = present.get(fold(path.name))
-        if there is None:
-            new.append(path)
-        elif not filecmp.cmp(path, there, shallow=False):
-            raise SignLangError(f"{there}: the lexicon already has another file of that name.")
-    with staged(
-        [*(folder / path.name for path in new), *([table.path] if table else [])]
-    ) as drafts:
-        for path, draft in zip(new, drafts, strict=False):
-            shutil.copyfile(path, draft)
-        if table:
-            drafts[-1].write_bytes(table.encoded())
+Files = dict[str, Path | bytes]  # by their names in a lexicon: the file to copy, or the content
 
 
 @contextmanager
@@ -46,67 +33,119 @@ def changing(folder: Path) -> Iterator[None]:
         yield
 
 
-def add_files(folder: Path, files: Sequence[Path]) -> None:
-    """Copy files into a lexicon's folder, all or none, and never over another file."""
+def put(folder: Path, new: Mapping[str, Path | bytes], replaced: Mapping[Path, bytes]) -> None:
+    """Write files, all or none. A `new` one may be there already, but never replaces another."""
+    there = listing(folder)
+    present = {folded(name): folder / name for name in (*there.own, *there.below)}
+    written: dict[Path, Path | bytes] = {}
+    for name, source in new.items():
+        target = present.get(folded(name.replace(os.sep, "/")), folder / name)
+        if not target.exists():
+            written[target] = source
+        elif not _same(source, target):
+            raise SignLangError(f"{target}: the lexicon already has another file of that name.")
+    written |= replaced
+    with staged(list(written)) as drafts:
+        for source, draft in zip(written.values(), drafts, strict=True):
+            if isinstance(source, bytes):
+                draft.write_bytes(source)
+            else:
+                shutil.copyfile(source, draft)
+
+
+def _same(source: Path | bytes, target: Path) -> bool:
+    if isinstance(source, bytes):
+        return target.read_bytes() == source
+    return filecmp.cmp(source, target, shallow=False)
+
+
+def gather(files: Files, clip: Path, folder: Path) -> None:
+    """Add a clip with all that belongs to it, to be copied into the lexicon's folder."""
+    for name, path in sign_files.of_clip(clip).items():
+        if name.startswith(".."):
+            raise SignLangError(
+                f"{clip}: its part {path} lies outside its folder, so it cannot be copied whole. "
+                "Export it as .glb."
+            )
+        shared = folder / path.name
+        if path.name in sign_files.MAPS and shared.is_file() and _same(path, shared):
+            continue  # the lexicon has the same map for all its clips
+        if not _same(files.setdefault(name, path), path):
+            raise SignLangError(f"{path}: another of the files is called {name} too.")
+
+
+def add_clips(folder: Path, clips: Sequence[Path]) -> None:
     with changing(folder):
-        _copy_in(folder, files)
+        files: Files = {}
+        for clip in clips:
+            gather(files, clip, folder)
+        put(folder, files, {})
+
+
+def copy(lexicon: Lexicon, folder: Path) -> None:
+    """Copy a lexicon's own files, and all that its signs are made of, wherever that lies."""
+    home, encoding, found = lexicon.folder, lexicon.reader.encoding, listing(lexicon.folder)
+    files: Files = {name: home / name for name in (*found.own, *clip_names(found))}
+    files |= {
+        name: home / name for name in found.below if sign_files.clip_of(name.replace("/", "."))
+    }
+    table, outside = own_table(home, found.own, encoding), {}
+    for entry in (entry for entry in lexicon if entry.path.is_file()):
+        paths = [path for path in sign_files.of_sign(entry) if path and path.is_file()]
+        names = [os.path.relpath(path, home) for path in paths if path.is_relative_to(home)]
+        if len(names) == len(paths) and not any(name.startswith("..") for name in names):
+            files |= dict(zip(names, paths, strict=True))
+            if Path(entry.details.get("file", "")).is_absolute():
+                outside[entry.gloss] = Path(names[0]).as_posix()
+        else:
+            gather(files, entry.path, home)
+            outside[entry.gloss] = entry.path.name
+    for gloss, name in outside.items():
+        _set_cells(table, gloss, {"file": name})
+    if outside:
+        files[table.path.name] = table.encoded()
+    if index_path(home, found.own)[1]:  # that of the folder above
+        files[OTHER_INDEX] = index_table(home, found.own, encoding).encoded()
+    with changing(folder):
+        put(folder, files, {})
+
+
+def _set_cells(table: Table, gloss: str, cells: Mapping[str, str | float | None]) -> None:
+    records = table.records(strict=False)
+    rows = [index for index, row in records if gloss_key(gloss_of(row)) == gloss_key(gloss)]
+    if not rows:
+        rows = [table.append()]
+        table.set(rows[0], "gloss", gloss)
+    for index in rows:
+        for column, value in cells.items():
+            table.set(index, column, value)
 
 
 def save_cells(
     folder: Path, gloss: str, cells: Mapping[str, str | float | None], encoding: str | None = None
 ) -> None:
-    """Set some of a sign's columns in lexicon.csv, and keep all else in the file as it is."""
+    """Set some of a sign's columns in the table, and keep all else in the file as it is."""
     with changing(folder):
-        table = index_of(folder, listing(folder, time.time_ns()), encoding)
-        rows = [
-            index for index, row in table.records() if gloss_key(gloss_of(row)) == gloss_key(gloss)
-        ]
-        if not rows:
-            rows = [table.append()]
-            table.set(rows[0], "gloss", gloss)
-        for index in rows:
-            for column, value in cells.items():
-                table.set(index, column, value)
+        table = own_table(folder, listing(folder).own, encoding)
+        _set_cells(table, gloss, cells)
         table.write()
 
 
-def _present(folder: Path, encoding: str | None, but: str = "") -> tuple[Table, set[str]]:
-    """lexicon.csv as it is now, and the glosses that it and all files `but` one have taken."""
-    names = listing(folder, time.time_ns())
-    table = index_of(folder, names, encoding)
-    glosses = [gloss_of(cells) for _, cells in table.records()]
-    glosses += [Path(name).stem for name in names if name != but]
-    return table, {*map(gloss_key, glosses), *other_index(folder, names, encoding)}
+def present(folder: Path, encoding: str | None, but: str = "") -> tuple[Table, set[str]]:
+    """The table as it is now, and the glosses that it and all files `but` one have taken."""
+    found = listing(folder)
+    table = own_table(folder, found.own, encoding)
+    glosses = [gloss_of(cells) for _, cells in table.records(strict=False)]
+    glosses += [Path(name).stem for name in clip_names(found) if name != but]
+    return table, {*map(gloss_key, glosses), *indexed(index_table(folder, found.own, encoding))}
 
 
-def _numbered(name: str, taken: set[str]) -> str:
+def numbered(name: str, taken: set[str]) -> str:
     """The name, or else the first of NAME-2, NAME-3 and so on that is free. It is then taken."""
     names = (f"{name}-{n}" if n > 1 else name for n in count(1))
     free = next(name for name in names if gloss_key(name) not in taken)
     taken.add(gloss_key(free))
     return free
-
-
-def _append(table: Table, gloss: str, file: str, points: tuple[float, float]) -> None:
-    row = table.append()
-    for column, value in (("gloss", gloss), ("file", file), ("in", points[0]), ("out", points[1])):
-        table.set(row, column, value)
-
-
-def add_stretches(
-    folder: Path, take: Path, stretches: Sequence[tuple[str, float, float]], encoding: str | None
-) -> list[str]:
-    """Add signs that are stretches of one take, which is copied in whole. A repeated gloss gets a number."""
-    with changing(folder):
-        table, taken = _present(folder, encoding, but=take.name)
-        records = (cells for _, cells in table.records() if cells.get("file") == take.name)
-        known, added = {(number(cells, "in"), number(cells, "out")) for cells in records}, []
-        for gloss, start, end in stretches:
-            if (round(start, 4), round(end, 4)) not in known:
-                added.append(_numbered(gloss, taken))
-                _append(table, added[-1], take.name, (start, end))
-        _copy_in(folder, [take], table)
-    return added
 
 
 def check_new_gloss(folder: Path, gloss: str) -> None:
@@ -121,12 +160,15 @@ def add_take(
     """Add a clip with its face as a sign, and return its gloss, which gets a number if it is taken."""
     check_new_gloss(folder, gloss)
     with changing(folder):
-        table, taken = _present(folder, encoding)
-        gloss = _numbered(gloss.strip(), set(taken))
+        table, taken = present(folder, encoding)
+        gloss = numbered(gloss.strip(), set(taken))
         # Glosses hold characters, and Windows has words, that cannot name a file.
-        stem = re.sub(r"(?i)[^\w+#-]|^(?=(con|prn|aux|nul|com\d|lpt\d)$)", "_", gloss[:50])
-        path = folder / f"{_numbered(stem, taken)}.bvh"
-        _append(table, gloss, path.name, points)
+        stem = re.sub(r"[^\w+#-]", "_", gloss[:50])
+        # Nor may the new clip fall heir to the companions of one that was deleted.
+        left = filter(None, map(sign_files.clip_of, listing(folder).own))
+        taken |= {gloss_key(name.partition(".")[0]) for name in left}
+        path = folder / f"{numbered('_' * is_device(stem) + stem, taken)}.bvh"
+        _set_cells(table, gloss, {"file": path.name, "in": points[0], "out": points[1]})
         with staged(
             [path, *[face_track_json.path_for(path)] * bool(take.face), table.path]
         ) as drafts:

@@ -1,8 +1,6 @@
 """Clips that Blender has converted, kept on disk by their source's content."""
 
 import hashlib
-import os
-import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +14,8 @@ from ..motion.skeleton import Clip, Skeleton
 from ..motion.vector import Array
 from ..support.errors import SignLangError
 from ..support.files import read_bytes, staged
+from ..support.resources import cache_folder
+from ..support.stamps import contents
 
 _VERSION = b"1"  # raise it when conversion changes
 T = TypeVar("T")
@@ -27,32 +27,25 @@ class Converted(NamedTuple):
     bones: BoneMap = ()  # if the file names its own body roles
 
 
-def cache_folder() -> Path:
-    system = {"win32": os.environ.get("LOCALAPPDATA"), "darwin": "~/Library/Caches"}.get(
-        sys.platform
-    )
-    usual = Path(system or os.environ.get("XDG_CACHE_HOME") or "~/.cache", "signlang")
-    return Path(os.environ.get("SIGNLANG_CACHE") or usual).expanduser()
-
-
-def recalled(path: Path, read: Callable[[Mapping[str, Array]], T]) -> T | None:
+def recalled(name: str, read: Callable[[Mapping[str, Array]], T]) -> T | None:
     """A cache that is damaged, or cannot be written, only costs time."""
-    with suppress(Exception), path.open("rb") as file:  # numpy and zipfile raise all kinds
+    with (
+        suppress(Exception),
+        (cache_folder() / name).open("rb") as file,
+    ):  # numpy and zipfile raise all kinds
         return read(np.load(file))
     return None
 
 
-def kept(path: Path, **arrays: Any) -> None:
-    with suppress(SignLangError), staged([path]) as (draft,):
+def kept(name: str, **arrays: Any) -> None:
+    with suppress(SignLangError), staged([cache_folder() / name]) as (draft,):
         np.savez(draft, **arrays)
 
 
 def converted(path: Path, convert: Callable[[Path], Converted]) -> Converted:
     digest = hashlib.blake2b(_VERSION + read_bytes(path, MAX_MEGABYTES), digest_size=16)
-    for part in parts_of(path):
-        with suppress(OSError, ValueError):
-            digest.update(str(part.stat().st_mtime_ns).encode())
-    place = cache_folder() / f"{digest.hexdigest()}.npz"
+    digest.update("".join(contents(parts_of(path))).encode())
+    place = f"{digest.hexdigest()}.npz"
     result = recalled(place, _read)
     if result is None:
         result = convert(path)
@@ -60,10 +53,10 @@ def converted(path: Path, convert: Callable[[Path], Converted]) -> Converted:
     return result
 
 
-def _write(path: Path, result: Converted) -> None:
+def _write(name: str, result: Converted) -> None:
     clip, skeleton = result.clip, result.clip.skeleton
     kept(
-        path,
+        name,
         names=skeleton.names,
         parents=skeleton.parents,
         offsets=skeleton.offsets,

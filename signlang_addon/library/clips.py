@@ -9,6 +9,7 @@ from ..formats import bone_map_json, bvh, corrections_json, face_track_json, key
 from ..formats.bvh.reader import FPS_RANGE
 from ..formats.face_track_json import Extras
 from ..language.sentence import check_range
+from ..lexicon.entries import Entry
 from ..lexicon.keyed import KeyedSign, compile_sign
 from ..motion.body import Body, signer_body
 from ..motion.bone_map import BoneMap
@@ -16,6 +17,8 @@ from ..motion.space import METRES_Z_UP, guess_space
 from ..motion.take import Take
 from ..support.caches import remembered
 from ..support.errors import SignLangError
+from ..support.stamps import Stamp, stamp_of
+from . import sign_files
 from .clip_cache import Converted, converted
 
 SUFFIXES = (
@@ -27,7 +30,6 @@ SUFFIXES = (
     ".vrma",
     ".pose",
 )  # of one gloss's clips, the earliest wins
-Version = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,24 @@ class ClipReader:
     def __post_init__(self) -> None:
         check_range("The clip rate", self.fps, *FPS_RANGE)
 
-    def take(self, path: Path, body: Body | None = None, gloss: str | None = None) -> Take:
+    def take(
+        self,
+        path: Path,
+        body: Body | None = None,
+        gloss: str | None = None,
+        *,
+        sign: Entry | None = None,
+    ) -> Take:
         """The clip as recorded. A keyed sign is compiled for `body`, or for the bundled signer."""
-        bone_map = bone_map_json.beside(path, whole_folder=True)
-        read = _read(self, path, _version(path), bone_map_json.read(bone_map) if bone_map else ())
+        sign = sign or Entry(gloss or path.stem, path)
+        bone_map = sign_files.map_of(path, sign_files.BONE_MAP, sign.home)
+        stamps = tuple(map(stamp_of, sign_files.recording(path)))
+        read = _read(self, path, stamps, bone_map_json.read(bone_map) if bone_map else ())
         take = read if isinstance(read, Take) else compile_sign(read, body or signer_body())
-        saved = corrections_json.path_for(path, gloss or path.stem)
+        saved = sign_files.corrections_of(sign)
         if (face := face_track_json.path_for(path)).exists():
-            take = _with_face(take, face, _version(face))
-        return _with_corrections(take, saved, _version(saved)) if saved.exists() else take
+            take = _with_face(take, face, stamp_of(face))
+        return _with_corrections(take, saved, stamp_of(saved)) if saved.exists() else take
 
     def extras(self, path: Path) -> Extras:
         """A BVH without any is not read, and need not be of a human."""
@@ -65,7 +76,9 @@ class ClipReader:
 
 
 @remembered(512)
-def _read(reader: ClipReader, path: Path, _version: Version, bones: BoneMap) -> Take | KeyedSign:
+def _read(
+    reader: ClipReader, path: Path, _stamps: tuple[Stamp, ...], bones: BoneMap
+) -> Take | KeyedSign:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise SignLangError(f"{path}: a clip's name must end in {', '.join(SUFFIXES)}.")
@@ -85,19 +98,11 @@ def _read(reader: ClipReader, path: Path, _version: Version, bones: BoneMap) -> 
 
 
 @remembered(512)
-def _with_corrections(take: Take, path: Path, _version: Version) -> Take:
+def _with_corrections(take: Take, path: Path, _stamp: Stamp) -> Take:
     corrections, digests = corrections_json.read(path)
     return replace(take, corrections=corrections, saved_edits=digests)
 
 
 @remembered(512)
-def _with_face(take: Take, path: Path, _version: Version) -> Take:
+def _with_face(take: Take, path: Path, _stamp: Stamp) -> Take:
     return replace(take, **face_track_json.read(path, len(take.clip))._asdict())
-
-
-def _version(path: Path) -> Version:
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise SignLangError(f"{path}: cannot be read: {error.strerror}.") from error
-    return status.st_mtime_ns, status.st_size, status.st_ino

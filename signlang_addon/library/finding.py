@@ -17,8 +17,8 @@ from ..support.errors import SignLangError
 from ..support.files import FilePath
 from ..support.progress import Progress, finished
 from ..support.resources import DEMOS
-from . import signature_cache
-from .ingredients import clip_files, stamp_of
+from ..support.stamps import stamp_of
+from . import sign_files, signature_cache
 from .opening import opened
 
 _DUPLICATE = 0.33  # the demo's MOTHER and FATHER, which differ only in place, are 0.35 apart
@@ -75,7 +75,7 @@ def _stamps(lexicon: Lexicon) -> dict[str, Entry]:
     """Each sign, by a digest of all that its signature depends on."""
 
     def digest(entry: Entry) -> str:
-        files = [stamp_of(path) if path else () for path in clip_files(entry)]
+        files = [stamp_of(path) if path else () for path in sign_files.of_sign(entry)]
         row = entry.gloss, entry.clip_in, entry.clip_out, entry.problem
         made_from = ascii((lexicon.reader.fps, lexicon.reader.encoding, row, files))
         return hashlib.blake2b(made_from.encode(), digest_size=12).hexdigest()

@@ -7,18 +7,18 @@ import numpy as np
 
 from ..motion.vector import Array
 from ..support.resources import version
-from .clip_cache import cache_folder, kept, recalled
+from .clip_cache import kept, recalled
 
 
-def _path(folder: Path) -> Path:
+def _name(folder: Path) -> str:
     name = f"{version()}{folder.resolve()}".encode(errors="replace")  # a release may trim otherwise
-    return cache_folder() / f"signs-{hashlib.blake2b(name, digest_size=12).hexdigest()}.npz"
+    return f"signs-{hashlib.blake2b(name, digest_size=12).hexdigest()}.npz"
 
 
 def read(folder: Path) -> dict[str, Array]:
     """By a stamp of all that the signature depends on."""
     known = recalled(
-        _path(folder),
+        _name(folder),
         lambda data: dict(zip(data["stamps"].tolist(), data["signatures"], strict=True)),
     )
     return known or {}
@@ -26,7 +26,7 @@ def read(folder: Path) -> dict[str, Array]:
 
 def write(folder: Path, signatures: dict[str, Array]) -> None:
     kept(
-        _path(folder),
+        _name(folder),
         stamps=np.array(list(signatures)),
         signatures=np.array(list(signatures.values())),
     )

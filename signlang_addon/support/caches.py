@@ -1,24 +1,51 @@
 """Remembered results. Every step from a file to a timeline is pure, so each can be kept."""
 
 from collections.abc import Callable
+from enum import Enum
 from functools import lru_cache
 from typing import TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., object])
-_clearers: list[Callable[[], None]] = []
 
 
-def remembered(count: int) -> Callable[[F], F]:
-    """Keep a function's latest results, which callers must therefore not change."""
+class Scope(Enum):
+    """What a cache belongs to, and so when it is forgotten."""
+
+    SENTENCE = "the steps of composing, which serve a job's sentence or an armature's next edit"
+    BLEND = "whatever names or was read from Blender's data, which ends with the open file"
+    PROCESS = "signs and tables, which jobs share and which are known by content or by stamp"
+
+
+_BY_FLOOR = {
+    "signing": Scope.SENTENCE,
+    "editing": Scope.SENTENCE,
+    "blender": Scope.BLEND,
+    "operators": Scope.BLEND,
+    "panels": Scope.BLEND,
+}
+_clearers: dict[Scope, list[Callable[[], None]]] = {scope: [] for scope in Scope}
+
+
+def remembered(count: int, scope: Scope | None = None) -> Callable[[F], F]:
+    """Keep a function's latest results, which callers must therefore not change.
+
+    Unless a scope is given, it is that of the floor on which the function stands.
+    """
 
     def decorate(function: F) -> F:
         cached = lru_cache(maxsize=count)(function)
-        _clearers.append(cached.cache_clear)
+        floors = (_BY_FLOOR.get(part) for part in reversed(function.__module__.split(".")[:-1]))
+        _clearers[scope or next(filter(None, floors), Scope.PROCESS)].append(cached.cache_clear)
         return cast(F, cached)
 
     return decorate
 
 
-def forget_all() -> None:
-    for clear in _clearers:
+def forget(scope: Scope) -> None:
+    for clear in _clearers[scope]:
         clear()
+
+
+def forget_all() -> None:
+    for scope in Scope:
+        forget(scope)

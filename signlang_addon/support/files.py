@@ -1,9 +1,9 @@
 """Reading text, and writing files so that they appear whole or not at all."""
 
+import codecs
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from os import PathLike
@@ -12,11 +12,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from charset_normalizer import from_bytes
 
+from .drafts import draft_folder
 from .errors import SignLangError
+from .resources import DATA
 
 FilePath = str | PathLike[str]
 
 MAX_LISTS = 3_000_000  # in a JSON file, where each takes twenty times its bytes to hold
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 T = TypeVar("T")
 
 
@@ -42,11 +45,16 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
         raise SignLangError(f"{path}: cannot be read: {error.strerror}.") from error
 
 
-def read_text(path: Path, megabytes: int, encoding: str | None = None) -> Text:
+def read_text(path: Path, megabytes: int, encoding: str | None = None, guess: bool = False) -> Text:
+    """`encoding` is for a file that does not state its own by a mark, and is not SignLang's.
+
+    No library can tell a code page from a few words, so it is refused, unless a `guess` does no
+    harm, as where only comments and the names of joints depend on it.
+    """
     data = read_bytes(path, megabytes)
     try:
-        if encoding:
-            return Text(data.decode(encoding).removeprefix("\ufeff"), encoding, ())
+        if encoding and not data.startswith(_MARKS) and not path.is_relative_to(DATA):
+            return Text(data.decode(encoding), encoding, ())
     except LookupError as error:
         raise SignLangError(f"{path}: '{encoding}' is not a known encoding.") from error
     except UnicodeError as error:
@@ -56,9 +64,17 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None) -> Text:
     match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     if match is None:
         raise SignLangError(f"{path}: this is not a text file.")
-    guess = f"{path}: not UTF-8, so it was read as {match.encoding}. If names look wrong, give the encoding."
-    certain = match.encoding == "ascii" or match.encoding.startswith("utf")
-    return Text(str(match), match.encoding, () if certain else (guess,))
+    wide = match.encoding.startswith(("utf_16", "utf_32")) and b"\0" in data
+    if wide or match.bom or match.encoding in ("ascii", "utf_8"):
+        return Text(str(match), match.encoding, ())
+    if not guess:
+        raise SignLangError(
+            f"{path}: this is not UTF-8, and its code page cannot be told. Save it as UTF-8, or "
+            "give a table's encoding: cp1252 for Western Europe, cp1250 for Central Europe, "
+            "cp1251 for Cyrillic, cp932 for Japanese or gbk for Chinese."
+        )
+    note = f"{path}: not UTF-8, so it was read as {match.encoding}. If names look wrong, give the encoding."
+    return Text(str(match), match.encoding, (note,))
 
 
 def read_json(path: Path, megabytes: int, newest: int, form: str, read: Callable[[Any], T]) -> T:
@@ -84,14 +100,17 @@ def staged(paths: Sequence[Path]) -> Iterator[list[Path]]:
     targets = [path.resolve() for path in paths]  # a link keeps pointing at its file
     try:
         with ExitStack() as stack:
-            drafts = []
+            drafts: list[Path] = []
+            scratch: dict[Path, Path] = {}
             for path, target in zip(paths, targets, strict=True):
                 if target.is_dir():
                     raise SignLangError(f"{path}: is a folder, so no file can be written there.")
                 # Missing folders are made only on success, so that a refusal leaves nothing.
                 home = next(folder for folder in target.parents if folder.exists())
-                scratch = tempfile.TemporaryDirectory(prefix=".signlang-", dir=home)
-                drafts.append(Path(stack.enter_context(scratch)) / f"draft{path.suffix.lower()}")
+                if home not in scratch:
+                    scratch[home] = stack.enter_context(draft_folder(home))
+                (own := scratch[home] / str(len(drafts))).mkdir()  # for any files that go with it
+                drafts.append(own / f"draft{path.suffix.lower()}")
             yield drafts
             for draft, target in zip(drafts, targets, strict=True):
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -99,7 +118,7 @@ def staged(paths: Sequence[Path]) -> Iterator[list[Path]]:
                     shutil.copymode(target, draft)
                 os.replace(draft, target)
     except OSError as error:
-        names = ", ".join(map(str, paths))
+        names = ", ".join(map(str, paths[:10]))
         cause = error.strerror or str(error).strip()  # Blender's errors have no number
         raise SignLangError(f"{names}: cannot be written: {cause}.") from error
 

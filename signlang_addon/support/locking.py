@@ -1,48 +1,43 @@
 """One process at a time in a folder. The system frees a lock however its holder ends."""
 
-import os
-import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from .errors import SignLangError
+from .resources import library
 
-
-def _locked(handle: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
+LOCK = ".signlang-lock"
 
 
 @contextmanager
-def held(folder: Path, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """Make the folder if need be, and lock it. `waiting` is called if another process has it."""
-    handle = None
-    try:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            if sys.platform == "win32":  # which locks only files
-                handle = os.open(folder / ".signlang-lock", os.O_RDWR | os.O_CREAT)
-            else:
-                handle = os.open(folder, os.O_RDONLY)
-            if not _locked(handle):
-                waiting()
-                while not _locked(handle):
-                    time.sleep(0.02)
-        except OSError as error:
-            raise SignLangError(f"{folder}: cannot be written: {error.strerror}.") from error
+def held(folder: Path, waiting: Callable[[], None] | None = None) -> Iterator[None]:
+    """Make the folder if need be, and lock it. `waiting` is called if another process has it.
+
+    The lock leaves no file behind, and no folder that it made and that has stayed empty.
+    """
+    filelock = library("filelock")
+    lock = filelock.FileLock(folder / LOCK, blocking=False)
+    with ExitStack() as stack:
+        for made in reversed([own for own in (folder, *folder.parents) if not own.exists()]):
+            stack.callback(_quietly, made.rmdir)
+        while not lock.is_locked:
+            try:
+                lock.acquire()
+            except filelock.Timeout:
+                if waiting:
+                    waiting()
+                waiting = None
+                time.sleep(0.02)
+            except OSError as error:
+                raise SignLangError(f"{folder}: cannot be written: {error.strerror}.") from error
+        stack.callback(lock.release)
+        # The file goes while it is held, since filelock does not trust a lock on a deleted one.
+        stack.callback(_quietly, (folder / LOCK).unlink)
         yield
-    finally:
-        if handle is not None:
-            os.close(handle)
+
+
+def _quietly(remove: Callable[[], None]) -> None:
+    with suppress(OSError):
+        remove()

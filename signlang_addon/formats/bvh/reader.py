@@ -33,7 +33,7 @@ def read(
     path: Path, fps: float | None = None, encoding: str | None = None, bones: BoneMap = ()
 ) -> Bvh:
     """Read a clip in metres and Z up. `fps` and `encoding` override the file's own."""
-    text = read_text(path, MAX_MEGABYTES, encoding)
+    text = read_text(path, MAX_MEGABYTES, encoding, guess=True)
     try:
         clip, hierarchy, warnings = _parse(text.content, fps)
     except Fault as fault:

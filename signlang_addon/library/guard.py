@@ -1,0 +1,93 @@
+"""No output may replace a recording, or anything else that a sign or a rig is made of."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..formats import bone_map_json, table
+from ..lexicon.entries import Lexicon
+from ..support.errors import SignLangError
+from . import sign_files
+from .clips import SUFFIXES as CLIP_SUFFIXES
+from .folder import clip_names
+from .listing import TABLE, is_table, listing
+
+
+def protected(inputs: Iterable[Path | None], lexicon: Lexicon | Path | None) -> Iterator[Path]:
+    """These files with their parts, and the clips of a lexicon or of its folder with theirs."""
+    clips = {*filter(None, inputs)}
+    if isinstance(lexicon, Lexicon):
+        clips |= {entry.path for entry in lexicon}  # which may lie anywhere
+        lexicon = lexicon.folder
+    if lexicon:
+        with suppress(SignLangError):  # a folder that is not there yet
+            clips |= {lexicon / name for name in clip_names(listing(lexicon))}
+    for clip in clips:
+        yield from sign_files.recording(clip)
+
+
+def is_companion(path: Path) -> bool:
+    """Whether a file of this name would be read as a part of a sign or a rig beside it."""
+    if path.name.lower() in sign_files.MAPS:
+        beside = os.listdir(path.parent) if path.parent.is_dir() else ()
+        return any(name.lower().endswith(CLIP_SUFFIXES) or is_table(name) for name in beside)
+    return "." in (sign_files.clip_of(path.name) or "")
+
+
+def check_outputs(
+    outputs: Sequence[Path],
+    inputs: Iterable[Path | None] = (),
+    lexicon: Lexicon | Path | None = None,
+) -> None:
+    """Refuse outputs that would replace an input, or a file of this lexicon or of another."""
+    for path in outputs:
+        if is_companion(path):
+            raise _refusal(path, "be taken for a part of a clip or a rig")
+    existing = [path for path in outputs if os.path.isfile(path)]
+    for source in protected(inputs, lexicon) if existing else ():
+        for path in existing:
+            if os.path.isfile(source) and os.path.samefile(path, source):
+                raise _refusal(path, "overwrite a clip or a rig")
+    for path in existing:
+        if home := _lexicon_holding(path.resolve()):
+            raise _refusal(path, f"overwrite a clip of the lexicon {home}")
+    for path in outputs:
+        if isinstance(lexicon, Lexicon) and _hides_a_sign(path.resolve(), lexicon):
+            raise _refusal(path, f"take the place of the sign {path.stem}")
+
+
+def _hides_a_sign(path: Path, lexicon: Lexicon) -> bool:
+    """A new HELLO.bvh would win over the HELLO.fbx beside it, or one in a subfolder."""
+    return (
+        path.suffix.lower() in CLIP_SUFFIXES
+        and path.stem in lexicon
+        and path.is_relative_to(lexicon.folder.resolve())
+        and lexicon[path.stem].path.resolve().is_relative_to(path.parent)
+    )
+
+
+def check_bone_map(output: Path) -> None:
+    """A bone map may replace only another, and is never named as a clip is."""
+    if output.suffix.lower() in CLIP_SUFFIXES:
+        raise _refusal(output, "overwrite a clip, or be taken for one")
+    if output.exists() and not output.name.lower().endswith(sign_files.BONE_MAP):
+        try:
+            bone_map_json.read(output)
+        except SignLangError:
+            raise _refusal(output, "overwrite a file that is no bone map") from None
+
+
+def _lexicon_holding(path: Path) -> Path | None:
+    """A folder that is known for a lexicon by its table, and has this file among its clips."""
+    for folder in path.parents if path.suffix.lower() in CLIP_SUFFIXES else ():
+        if any((folder / (TABLE + suffix)).is_file() for suffix in table.SUFFIXES):
+            with suppress(SignLangError):
+                if path.relative_to(folder).as_posix() in clip_names(listing(folder)):
+                    return folder
+            break
+    return None
+
+
+def _refusal(path: Path, harm: str) -> SignLangError:
+    return SignLangError(f"{path}: this output would {harm}. Choose another name or folder.")
