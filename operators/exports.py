@@ -7,9 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from ..signlang_addon import api
-from ..signlang_addon.formats import hanim, mms
-from ..signlang_addon.jobs.exports import SentenceFile
-from ..signlang_addon.signing.timeline import Timeline
+from ..signlang_addon.api.exporting import HANIM_SUFFIXES, MMS_SUFFIX, SentenceFile, Timeline
 from .base import SignerVerb, Verb, active_armature, scene_lexicon
 
 _FORMATS = [
@@ -21,7 +19,7 @@ _FORMATS = [
     (".srt", "SubRip (.srt)", "The glosses as subtitles"),
     (".vtt", "WebVTT (.vtt)", "The glosses as subtitles"),
     (".eaf", "ELAN (.eaf)", "Tiers for the glosses, each hand, the face and the mouth"),
-    (mms.SUFFIX, "MMS (.mms.csv)", "A table of signs and their times"),
+    (MMS_SUFFIX, "MMS (.mms.csv)", "A table of signs and their times"),
     (".json", "Timeline (.json)", "What is signed when"),
 ]
 
@@ -92,7 +90,7 @@ class SIGNLANG_OT_import_hanim(Verb, ImportHelper, bpy.types.Operator):
     bl_label = "Import H-Anim Character"
 
     filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in hanim.READ), options={"HIDDEN"}
+        default=";".join(f"*{suffix}" for suffix in HANIM_SUFFIXES), options={"HIDDEN"}
     )
 
     def run(self, context: bpy.types.Context) -> None:

@@ -202,6 +202,8 @@ def test_glosses_are_drawn_in_any_script_and_a_long_one_fits(bpy):
         ("سلام", "\ufee1\ufefc\ufeb3"),
         ("دار", "\ufead\ufe8d\ufea9"),
         ("پدر", "\ufead\ufeaa\ufb58"),
+        ("בית(2)", "(2)תיב"),
+        ("\u2067שם\u2069", "םש"),
     ],
 )
 def test_right_to_left_glosses_are_joined_and_turned_round(text, shown):

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..formats import bvh
+from ..formats import bvh, hanim, mms
 from ..jobs import exports
 from ..jobs.exports import SentenceFile, load_hanim
 from ..lexicon.entries import Lexicon
@@ -20,6 +20,8 @@ from .making import read_sentence
 
 if TYPE_CHECKING:
     from ..blender.io.exporting import Armature
+
+HANIM_SUFFIXES, MMS_SUFFIX = hanim.READ, mms.SUFFIX
 
 
 def import_sentence(

@@ -1,7 +1,16 @@
-"""Whether a video or a picture was written to its end. On a full disk, Blender does not say."""
+"""Whether a video, a picture or a scene was written to its end. On a full disk, Blender does not say."""
 
+import errno
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
+
+from . import mp4
+
+
+def check_whole(paths: Iterable[Path]) -> None:
+    if not all(map(is_whole, paths)):
+        raise OSError(errno.ENOSPC, "it was cut short, so the disk may be full")
 
 
 def is_whole(path: Path) -> bool:
@@ -10,27 +19,16 @@ def is_whole(path: Path) -> bool:
     with path.open("rb") as file:
         match path.suffix.lower():
             case ".mp4" | ".mov":
-                return _has_index(file, size)
+                return mp4.has_index(file, size)
             case ".webm":  # a header, and a segment whose length is filled in last
                 return _element_end(file, min(_element_end(file, 0), size)) == size
+            case ".blend":  # when it is compressed, it ends with a table of its parts
+                file.seek(max(size - 4, 0))
+                return file.read() == b"\xb1\xea\x92\x8f"
             case ".png":
                 file.seek(max(size - 8, 0))
                 return file.read(4) == b"IEND"
     return True
-
-
-def _has_index(file: BinaryIO, size: int) -> bool:
-    """The boxes must fill the file, and the index, which is written last, must be among them."""
-    end, kinds = 0, set()
-    while end < size:
-        file.seek(end)
-        length, kind = int.from_bytes(file.read(4)), file.read(4)
-        length = int.from_bytes(file.read(8)) if length == 1 else length
-        if length < 8:
-            return False
-        end += length
-        kinds.add(kind)
-    return end == size and b"moov" in kinds
 
 
 def _element_end(file: BinaryIO, start: int) -> int:

@@ -1,6 +1,8 @@
 """A timeline as JSON, for programs that need to know what is signed when."""
 
 import json
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ from ..signing.checks import check
 from ..signing.timeline import Segment, Timeline
 
 FORMAT = 1
+_ABSOLUTE = re.compile(r"""(?<![^\s'"(])(/|\\\\|[A-Za-z]:[/\\])""")  # where such a path begins
 
 
 def _segment(segment: Segment, timeline: Timeline) -> dict[str, Any]:
@@ -23,7 +26,7 @@ def _segment(segment: Segment, timeline: Timeline) -> dict[str, Any]:
         data.update(clip_in=round(sign.clip_in, 9), clip_out=round(sign.clip_out, 9))
         data.update(hand=_hand(list(sign.hands)), centroid=sign.centroid.round(6).tolist())
     if segment.targets:
-        targets = {side: place.round(6).tolist() for side, place in segment.targets}
+        targets = {side: position.round(6).tolist() for side, position in segment.targets}
         data.update(hand=_hand(list(targets)), target=next(iter(targets.values())), targets=targets)
     if face and segment.kind != "transition":
         data["face"] = list(face)
@@ -36,13 +39,22 @@ def _hand(sides: list[Any]) -> str:
     return "both" if len(sides) == 2 else sides[0]
 
 
+def _without_folders(message: str) -> str:
+    """A message whose files go by their names alone, since the timeline is handed on to others."""
+    for start in reversed([found.start() for found in _ABSOLUTE.finditer(message)]):
+        ends = [start + found.end() for found in re.finditer(r"(?<=.)[/\\]", message[start:])]
+        end = next((end for end in reversed(ends) if os.path.isdir(message[start:end])), start)
+        message = message[:start] + message[end:]
+    return message
+
+
 def write(path: Path, timeline: Timeline) -> None:
     body, fps = timeline.body, timeline.fps
     data = {
         "format": FORMAT,
         "fps": int(fps) if fps == int(fps) else fps,
         "bones": {role: bone for role, bone in body.bone_names().items() if "Palm" not in role},
-        "warnings": list(timeline.warnings),
+        "warnings": list(map(_without_folders, timeline.warnings)),
         "checks": [
             {"kind": kind, "frame": frame, "time": round(frame / fps, 6), "message": message}
             for message, frame, kind in check(timeline)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..formats import bvh, elan_sentence, fbx, gltf, hanim, mms, subtitles, timeline_json
+from ..formats import bvh, elan_sentence, gltf, hanim, mms, subtitles, timeline_json
 from ..language.sentence import Sentence, Settings
 from ..lexicon.entries import Lexicon
 from ..motion.body import Body
@@ -64,14 +64,13 @@ def write_character(rig: "Rig", recording: Recording, draft: Path, path: Path) -
         from ..blender.io.hanim import skin_of
 
         hanim.write(draft, path.stem, rig.body, skin_of(rig, recording), recording)
+    elif draft.suffix == ".fbx":
+        from ..blender.io import fbx
+
+        fbx.write(rig, recording, draft, path.stem)
     else:
         exporting.write_character(rig, draft)
-        character = draft.read_bytes()
-        draft.write_bytes(
-            fbx.animated(character, recording)
-            if draft.suffix == ".fbx"
-            else gltf.animated(character, recording, path.stem)
-        )
+        draft.write_bytes(gltf.animated(draft.read_bytes(), recording, path.stem))
     return [f"{path}: {warning}" for warning in exporting.warnings(rig)]
 
 
@@ -104,15 +103,15 @@ class SentenceFile:
     timed: bool = True  # whether signs keep the file's times
 
     def _score(self, lexicon: Lexicon, settings: Settings) -> Score:
-        path, places = Path(self.file), list(dict(settings.places))
+        path, loci = Path(self.file), list(dict(settings.places))
         if path.suffix.lower() == ".eaf":
             tiers = [self.tiers] if isinstance(self.tiers, str) else self.tiers
-            return elan_sentence.read(path, lexicon, places, tiers, self.timed)
+            return elan_sentence.read(path, lexicon, loci, tiers, self.timed)
         if path.suffix.lower() != ".csv":
             raise SignLangError(f"{path}: a sentence's file must end in .eaf or {mms.SUFFIX}.")
         if self.tiers:
             raise SignLangError(f"{path}: only an ELAN file has tiers.")
-        return mms.read(path, lexicon, places, self.timed)
+        return mms.read(path, lexicon, loci, self.timed)
 
     def read(self, lexicon: Lexicon, body: Body, settings: Settings) -> tuple[Sentence, list[str]]:
         score = self._score(lexicon, settings)

@@ -227,13 +227,13 @@ class Job:
         self, rig: "Rig", clip: Clip, paths: dict[Path, Path], name: str
     ) -> list[str]:
         """Write scenes and videos, given by draft and by destination. `name` is a bare clip's gloss."""
-        from ..blender.render import captions, encoding, filming, render, stage
+        from ..blender.io import packing
+        from ..blender.render import captions, encoding, filming
 
         warnings = filming.dress(rig, clip, self.video)
         for draft, path in paths.items():
             if draft.suffix == ".blend":
-                with render.quiet():
-                    stage.save_scene(rig.scene, draft, path.absolute())
+                warnings += packing.save_packed(draft, path.absolute())
         videos = list(filter(_is_video, paths))
         if not videos:
             return warnings

@@ -1,7 +1,10 @@
 """Record a character as the scene plays it, and hand it to Blender's exporters."""
 
+import os
+import re
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, redirect_stderr
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -130,17 +133,22 @@ def _export(rig: Rig, stack: ExitStack, exporter: Any, path: Path, **options: An
     for thing in (rig.object, *meshes_of(rig.object)):
         collection.objects.link(thing)
     try:
-        with quiet():
+        with (
+            quiet(),
+            redirect_stderr(StringIO()),
+        ):  # an exporter that fails prints its traceback too
             exporter(filepath=str(path), collection=collection.name, **options)
     except AttributeError as error:
         raise SignLangError(f"Enable Blender's add-on for {path.suffix} files.") from error
     except RuntimeError as error:
         cause = blenders_cause(error)
+        if number := re.search(r"\[Errno (\d+)\]", cause):  # such as a full disk
+            raise OSError(int(number[1]), os.strerror(int(number[1]))) from error
         raise SignLangError(f"Blender cannot export '{rig.object.name}': {cause}") from error
 
 
 def write_character(rig: Rig, path: Path) -> None:
-    """Write the character alone as .glb or .fbx, for `animated` in the format's module."""
+    """Write the character alone as .glb or .fbx, for the format's module to animate."""
     with undisturbed(rig) as stack:
         if path.suffix.lower() == ".fbx":
             for name in ("frame_start", "frame_end"):

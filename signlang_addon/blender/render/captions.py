@@ -47,8 +47,8 @@ class Lettering:
 
     def over(self, picture: Picture, frame: float) -> Picture:
         """The picture with the frame's gloss at its foot."""
-        place = bisect_right(self.captions, frame, key=lambda caption: caption[0])
-        text = self.captions[place - 1][1] if place else ""
+        index = bisect_right(self.captions, frame, key=lambda caption: caption[0])
+        text = self.captions[index - 1][1] if index else ""
         if not text:
             return picture
         if not self.shown or self.shown[0] != text:

@@ -59,6 +59,7 @@ def encode(like: bpy.types.Scene, pictures: Iterator[Picture], path: Path, quick
         output.fps_base = 1.001
     scene.frame_end, scene.view_settings.view_transform = frames, "Standard"
     output.dither_intensity, output.use_file_extension = 0, False
+    output.use_stamp_filename = False  # or each file's metadata would hold the scene's path
     set_format(scene, path.suffix, like.render.film_transparent)
     output.ffmpeg.ffmpeg_preset = "REALTIME" if quick else "GOOD"
     output.ffmpeg.gopsize = output.fps

@@ -1,6 +1,5 @@
 """Dress a scene as a `Video` asks, and film it. Both change the scene, so it must be a spare one."""
 
-import errno
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...formats import gif
-from ...formats.endings import is_whole
+from ...formats import gif, mp4
+from ...formats.endings import check_whole
 from ...motion.skeleton import Clip
 from ...support.progress import Progress
 from ..nla.actions import scene_fps
@@ -97,8 +96,9 @@ def film(
                 gif.write(path, pictures, scene_fps(scene))
             else:
                 encoding.encode(scene, pictures, path, quick=drafting)
-            if not all(map(is_whole, path.parent.glob(f"*{path.suffix}"))):  # PNG frames too
-                raise OSError(errno.ENOSPC, "it was cut short, so the disk may be full")
+            check_whole(path.parent.glob(f"*{path.suffix}"))  # PNG frames too
+            if path.suffix in mp4.SUFFIXES:
+                mp4.put_index_first(path)
     return [*warnings, *lettering.warnings]
 
 

@@ -11,7 +11,6 @@ from ...motion import quat
 from ...motion.body import Body
 from ...motion.vector import Array, Z
 from ...support.errors import SignLangError
-from ..nla import properties
 from ..nla.actions import set_scene_fps
 from .backdrop import show_colour
 from .nodes import nodes_of
@@ -82,22 +81,20 @@ def working_in(
 def save_scene(scene: bpy.types.Scene, path: Path, destination: Path) -> None:
     """Write a .blend file, which will be moved to `destination`, of this scene and what it uses."""
     scene.view_layers[0].update()
-    properties.ensure_registered()
-    properties.relate_lexicons([scene], str(destination))
     scene.render.filepath = f"//{destination.stem}"
-    if len(bpy.data.scenes) > 1:  # the rest of the open file must not get into it
-        bpy.data.libraries.write(str(path), {scene}, path_remap="ABSOLUTE", compress=True)
-        return
-    for area in bpy.data.screens["Layout"].areas:
-        if area.type == "VIEW_3D":
-            area.spaces[0].region_3d.view_perspective = "CAMERA"
-            area.spaces[0].region_3d.view_camera_zoom = 20
-            area.spaces[0].shading.color_type = "TEXTURE"
     try:
+        if len(bpy.data.scenes) > 1:  # the rest of the open file must not get into it
+            bpy.data.libraries.write(str(path), {scene}, path_remap="NONE", compress=True)
+            return
+        for area in bpy.data.screens["Layout"].areas:
+            if area.type == "VIEW_3D":
+                area.spaces[0].region_3d.view_perspective = "CAMERA"
+                area.spaces[0].region_3d.view_camera_zoom = 20
+                area.spaces[0].shading.color_type = "TEXTURE"
         bpy.ops.wm.save_as_mainfile(
             filepath=str(path), copy=True, compress=True, relative_remap=False
         )
-    except RuntimeError as error:
+    except (OSError, RuntimeError) as error:
         cause = str(error).strip().rpartition(": ")[2]
         raise SignLangError(f"{destination}: cannot be written: {cause}.") from error
 

@@ -61,7 +61,7 @@ def appending(path: Path) -> Iterator[tuple[Any, Any]]:
         yield lists
     added = bpy.data.user_map().keys() - before
     if any(block.library and _has_code(block) for block in added):
-        _make_local(added)  # or the code would come back when the library is next read
+        make_local(added)  # or the code would come back when the library is next read
         added = bpy.data.user_map().keys() - before
     for block in filter(_has_code, added):
         block[_SWITCHED_OFF] = True
@@ -71,7 +71,7 @@ def appending(path: Path) -> Iterator[tuple[Any, Any]]:
             block.use_module = False
 
 
-def _make_local(blocks: Iterable[bpy.types.ID]) -> None:
+def make_local(blocks: Iterable[bpy.types.ID]) -> None:
     for block in list(blocks):
         if block.override_library:
             block.make_local(clear_liboverride=True)
