@@ -25,11 +25,13 @@ class Shown:
     topics = [_ALL]  # Blender needs the strings of a menu to stay alive
     problem = ""
     source: tuple[object, ...] = ()
+    notes: tuple[str, ...] = ()  # on what was done to the chosen sign's recording
+    noted: Entry | None = None  # the sign that those are about
 
 
 def refresh(context: bpy.types.Context, opened: Lexicon | None = None) -> None:
     browser, chosen = context.window_manager.signlang, context.window_manager.signlang.entry
-    Shown.source = context.scene.signlang.arguments()
+    Shown.source, Shown.noted = context.scene.signlang.arguments(), None
     try:
         lexicon = scene_lexicon(context) if opened is None else opened
         topic = browser.topic
@@ -55,6 +57,16 @@ def chosen_gloss(context: bpy.types.Context) -> str:
     return entry.gloss
 
 
+def read_notes(context: bpy.types.Context) -> None:
+    """Read the chosen sign's clip, for what was done to find the performance in it."""
+    Shown.noted, Shown.notes = context.window_manager.signlang.entry, ()
+    if Shown.noted and not Shown.noted.problem:
+        try:
+            Shown.notes = scene_lexicon(context).take(Shown.noted.gloss).notes
+        except SignLangError as error:
+            Shown.notes = (str(error),)
+
+
 def refresh_soon(context: bpy.types.Context) -> None:
     """For panels, which may change nothing while they draw: after an undo or in another scene."""
     stale = Shown.source != context.scene.signlang.arguments()
@@ -62,10 +74,23 @@ def refresh_soon(context: bpy.types.Context) -> None:
         stale or len(context.window_manager.signlang.rows) != len(Shown.entries)
     ) and not bpy.app.timers.is_registered(_refresh_and_redraw):
         bpy.app.timers.register(_refresh_and_redraw)
+    # The pause lets a search be typed without reading a clip at every letter.
+    unread = Shown.noted is not context.window_manager.signlang.entry
+    if unread and not bpy.app.timers.is_registered(_read_and_redraw):
+        bpy.app.timers.register(_read_and_redraw, first_interval=0.5)
 
 
 def _refresh_and_redraw() -> None:
     refresh(bpy.context)
+    _redraw()
+
+
+def _read_and_redraw() -> None:
+    read_notes(bpy.context)
+    _redraw()
+
+
+def _redraw() -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             area.tag_redraw()
@@ -111,7 +136,8 @@ def register() -> None:
 def unregister() -> None:
     if _after_loading in bpy.app.handlers.load_post:
         bpy.app.handlers.load_post.remove(_after_loading)
-    if bpy.app.timers.is_registered(_refresh_and_redraw):
-        bpy.app.timers.unregister(_refresh_and_redraw)
+    for timer in (_refresh_and_redraw, _read_and_redraw):
+        if bpy.app.timers.is_registered(timer):
+            bpy.app.timers.unregister(timer)
     del bpy.types.WindowManager.signlang
     bpy.utils.unregister_class(SIGNLANG_PG_browser)

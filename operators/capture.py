@@ -164,7 +164,8 @@ class SIGNLANG_OT_record(_LiveVerb, bpy.types.Operator):
     bl_label = "Record"
 
     def run(self, context: bpy.types.Context) -> None:
-        _destination(context, context.window_manager.signlang_capture.gloss)
+        gloss = context.window_manager.signlang_capture.gloss
+        Studio.destination = _destination(context, gloss), gloss
         Studio.broken = False  # what broke the last take need not break this one
         takes.catch_up()
         if Studio.broken:
@@ -187,9 +188,7 @@ class SIGNLANG_OT_stop_recording(_LiveVerb, LongVerb, bpy.types.Operator):
             raise SignLangError(Studio.problem or "No record has come since Record.")
         # Until it is saved the take goes on, so that a refusal can be put right.
         folder = _destination(context, gloss)
-        take, saved = filed(
-            live.recording(*[live.broken_off(Studio.problem)] * Studio.broken), folder, gloss
-        )
+        take, saved = filed(takes.recording(), folder, gloss)
         live.start, Studio.last = None, saved
         Studio.last = yield from _shares(looked_up(take, saved, folder, live.setup.encoding))
         _show_result(self, bpy.context, folder)

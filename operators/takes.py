@@ -3,12 +3,14 @@
 None of it is saved in the .blend. The timer runs only while a file is followed.
 """
 
+from pathlib import Path
+
 import bpy
 from bpy.app.handlers import persistent
 from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..signlang_addon import api
-from ..signlang_addon.api.capturing import Captured, LiveTake
+from ..signlang_addon.api.capturing import Captured, LiveTake, RawTake, filed
 from ..signlang_addon.blender.rig import posing
 from ..signlang_addon.blender.rig.armature import Rig
 from ..signlang_addon.motion.vector import Array
@@ -57,6 +59,7 @@ class Studio:
     problem = ""
     broken = False  # nothing more is read, but what was recorded can still be saved
     last: Captured | None = None
+    destination: tuple[Path, str] | None = None  # the folder and gloss that the take began with
     _armature = 0  # its session_uid, which outlasts an undo
     _pose: Array | None = None  # that it had before
     _switches: posing.Switches = ()
@@ -119,10 +122,25 @@ def _tick() -> float:
     return _TICK
 
 
+def recording() -> RawTake:
+    """All that has come since Record."""
+    live = Studio.live
+    return live.recording(*[live.broken_off(Studio.problem)] * Studio.broken)
+
+
 @persistent
 def _before_loading(*_: object) -> None:
-    leave()
+    """A take that is being recorded cannot be made again, so it is added as Stop would add it."""
     Studio.last = None
+    if Studio.live and Studio.live.start is not None:
+        catch_up()
+        try:
+            if Studio.live.recorded:
+                Studio.last = filed(recording(), *Studio.destination)[1]
+        except SignLangError as error:  # the take goes on, for Stop to save it elsewhere
+            Studio.problem = str(error)
+            return
+    leave()
 
 
 def register() -> None:
@@ -133,6 +151,7 @@ def register() -> None:
 
 def unregister() -> None:
     _before_loading()
+    leave()
     if _before_loading in bpy.app.handlers.load_pre:
         bpy.app.handlers.load_pre.remove(_before_loading)
     del bpy.types.WindowManager.signlang_capture

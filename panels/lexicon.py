@@ -88,6 +88,8 @@ class SIGNLANG_PT_lexicon(SignPanel, bpy.types.Panel):
                     pgettext_iface(made + "Not reviewed by a fluent signer."),
                     "INFO",
                 )
+            for note in Shown.notes if Shown.noted is entry else ():
+                paragraph(context, layout, note, "INFO")
         row = layout.row(align=True)
         row.operator("signlang.insert_sign", text="Add", icon="ADD")
         row.operator("signlang.preview_sign", icon="PLAY")

@@ -247,6 +247,29 @@ def test_a_video_of_our_signer_gives_back_its_signs_and_its_mouth(bpy, tmp_path,
     assert "take.mp4: no picture can be read" in command("capture", video, "-o", found)[1]
 
 
+def test_a_portrait_video_from_a_phone_is_captured_upright(bpy, tmp_path):
+    cv2 = pytest.importorskip("cv2", reason="needs the `video` extra")
+    upright, phone = tmp_path / "upright.mp4", tmp_path / "phone.mp4"
+    signlang.make(
+        "B", upright, settings=signlang.Settings(fps=5), video=signlang.Video(size=(360, 480))
+    )
+    source = cv2.VideoCapture(str(upright))
+    writer = cv2.VideoWriter(str(phone), cv2.VideoWriter_fourcc(*"mp4v"), 5, (480, 360))
+    while (picture := source.read()[1]) is not None:
+        writer.write(cv2.rotate(picture, cv2.ROTATE_90_COUNTERCLOCKWISE))
+    writer.release()
+    data = bytearray(phone.read_bytes())
+    matrix = data.rindex(b"tkhd") + 44  # of the track's header, which gets a quarter turn
+    data[matrix : matrix + 20] = np.array([0, 65536, 0, -65536, 0], ">i4").tobytes()
+    phone.write_bytes(data)
+    signlang.capture(phone, [tmp_path / "take.pose", tmp_path / "take.bvh"])
+    take = clip_reader().take(tmp_path / "take.bvh")
+    right, left = take.body.to_own(take.body.places(take.clip, ["rightHand", "leftHand"]))[
+        ..., 2
+    ].max(axis=0)
+    assert right > -0.2 and left < -0.35
+
+
 def test_the_real_alphabets_spell_and_asl_finds_its_letters(asl, tmp_path):
     alphabets = Path(os.environ.get("SIGNLANG_ALPHABETS", "unset"))
     if not alphabets.is_dir():

@@ -193,6 +193,24 @@ def test_damage_before_a_take_is_passed_over_and_damage_in_it_is_reported(
     assert (Studio.last.gloss, Studio.last.frames) == ("HI-2", hello[0].frames)
 
 
+def test_a_take_that_is_being_recorded_is_added_when_another_file_is_opened(
+    signer, bpy, hello, own_signs, tmp_path
+):
+    from signlang.operators.takes import Studio
+
+    path = tmp_path / "live.txt"
+    bpy.ops.signlang.import_signs(directory=str(own_signs))
+    bpy.context.window_manager.signlang_capture.gloss = "HI"
+    path.write_text(sensors.slhuman(sensors.stance(BODY, 4)))
+    bpy.ops.signlang.follow(filepath=str(path))
+    bpy.ops.signlang.record()
+    with path.open("a") as file:
+        file.write(hello[1])
+    bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
+    assert len(signlang.open_lexicon(own_signs).take("HI").clip) == hello[0].frames
+    assert (Studio.live, Studio.last.gloss) == (None, "HI")
+
+
 @pytest.mark.parametrize("gloss", ["HELLO", "THANK-YOU", "HOUSE"])
 def test_a_noisy_take_at_15_records_a_second_is_trimmed_to_its_sign(tmp_path, gloss):
     timeline = signlang.make(gloss, tmp_path / "unused.json")

@@ -33,9 +33,9 @@ def test_other_formats_are_read_with_their_face_and_cached(
     assert distance(played.at["index_03.R"], expected.at["index_03.R"]).max() < 0.002
     assert reading.clip_reader().take(clip).face["jawOpen"][39] == pytest.approx(1, abs=0.01)
 
-    calls, read_clip = [], converting.read_clip
+    calls, read_clips = [], converting.read_clips
     monkeypatch.setattr(
-        converting, "read_clip", lambda *arguments: calls.append(1) or read_clip(*arguments)
+        converting, "read_clips", lambda *arguments: calls.append(1) or read_clips(*arguments)
     )
     for spoil, conversions in ((None, 0), (next((tmp_path / "cache").iterdir()), 1), (clip, 2)):
         caches.forget_all()

@@ -117,7 +117,9 @@ def test_a_damaged_cache_only_costs_time(tmp_path, monkeypatch):
     source.write_bytes(b"a clip")
 
     def read():
-        return clip_cache.converted(source, lambda _: clip_cache.Converted(clip, {})).clip
+        return clip_cache.converted(source, lambda _: {"A": clip_cache.Converted(clip, {})})[
+            "A"
+        ].clip
 
     read()
     (kept,) = (tmp_path / "cache").iterdir()

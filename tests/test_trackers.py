@@ -8,11 +8,11 @@ import pytest
 
 import signlang
 from signlang import SignLangError
-from signlang.signlang_addon.capture.filtering import bridged, mended
 from signlang.signlang_addon.formats.sensors import read as read_records
 from signlang.signlang_addon.library.opening import clip_reader
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.body import signer_body
+from signlang.signlang_addon.motion.filtering import bridged, mended
 from signlang.signlang_addon.motion.hand import shape_of
 from signlang.signlang_addon.motion.retarget import mirrored_points, retarget
 from signlang.signlang_addon.motion.vector import X, Y, Z, length

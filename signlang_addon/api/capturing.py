@@ -19,6 +19,7 @@ from ..formats.face_track_json import Extras
 from ..formats.growing import GrowingText
 from ..language.sentence import check_range
 from ..lexicon.entries import Entry, Lexicon
+from ..lexicon.preparing import prepared
 from ..lexicon.trim import find_in_out
 from ..library import footage
 from ..library.changes import add_take, check_new_gloss
@@ -108,12 +109,17 @@ class Captured(NamedTuple):
     warnings: list[str]
 
 
+def _prepared(take: Take, path: Path, gloss: str | None = None) -> Take:
+    return prepared(take, Entry(gloss or path.stem, path))
+
+
 def filed(recording: RawTake, folder: Path | None, gloss: str | None) -> tuple[Take, Captured]:
     """The take on the bundled signer, which is added to the lexicon if it has a gloss."""
-    take = recording.on(signer_body())
-    points, warnings = find_in_out(take), list(take.warnings)
+    recorded = recording.on(signer_body())
+    take = _prepared(recorded, recording.path, gloss)
+    points, warnings = find_in_out(take), [*recorded.warnings, *take.notes]
     added = (
-        add_take(folder, gloss, take, points, recording.setup.encoding)
+        add_take(folder, gloss, recorded, points, recording.setup.encoding)
         if folder and gloss
         else None
     )
@@ -201,7 +207,7 @@ def capture(
                 written = job.write_clip(performer, take.clip, path.stem, Extras.of(take))
                 warnings += [*take.warnings, *performer.warnings, *written]
     if job and not folder:
-        return Captured(len(take.clip), *find_in_out(take), None, [], warnings)
+        return Captured(len(take.clip), *find_in_out(_prepared(take, path)), None, [], warnings)
     take, result = filed(read, folder, gloss)
     if folder:
         result = finished(looked_up(take, result, folder, setup.encoding), progress)

@@ -8,13 +8,13 @@ import numpy as np
 from ..motion import quat
 from ..motion.arm import Reach, clavicle_turn, within_range
 from ..motion.body import Body
+from ..motion.filtering import long_gaps
 from ..motion.reaching import PlacedHand, Reacher
 from ..motion.rest import standing
 from ..motion.roles import Side, sided
 from ..motion.skeleton import Clip, joined
 from ..motion.vector import Array, dot, length, reject, smoothstep, unit
 from ..support.caches import remembered
-from .filtering import long_gaps
 
 _BLOCK = 600  # frames whose arrays fit in the processor's cache
 _MOST_SHRUG = np.radians(30)  # that the clavicle gives, to serve a measured arm

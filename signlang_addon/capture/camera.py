@@ -9,6 +9,14 @@ import numpy as np
 
 from ..motion import quat
 from ..motion.body import Body
+from ..motion.filtering import (
+    bridged,
+    denoised,
+    mended_rotations,
+    presence,
+    smoothed,
+    without_spikes,
+)
 from ..motion.hand import blended_shapes
 from ..motion.handshapes import handshape
 from ..motion.reaching import PlacedHand
@@ -19,7 +27,6 @@ from ..motion.vector import Array, X, Y, Z, length, smoothstep
 from ..support.errors import SignLangError
 from . import depth, lips
 from .arms import MeasuredArm, lost_hand, reacher, with_arms
-from .filtering import bridged, denoised, mended_rotations, presence, smoothed, without_spikes
 from .hand_fit import fit_hand
 from .landmarks import ELBOW, EYE, FLAT, SHOULDER, WRIST, Landmarks
 

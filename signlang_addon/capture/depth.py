@@ -9,11 +9,11 @@ import numpy as np
 
 from ..motion.body import Body
 from ..motion.contacts import eased
+from ..motion.filtering import smoothed
 from ..motion.reaching import PlacedHand
 from ..motion.roles import Side
 from ..motion.surface import Hull
 from ..motion.vector import Array, Y, length, smoothstep, unit
-from .filtering import smoothed
 from .landmarks import FLAT
 
 # In shoulder widths. MediaPipe puts the elbow at its tip, so both bones look long.

@@ -10,12 +10,12 @@ import numpy as np
 
 from ..motion import quat
 from ..motion.contacts import with_thumb_contact
+from ..motion.filtering import bridged, denoised, mended_rotations, smoothed, without_spikes
 from ..motion.hand import Hand
 from ..motion.handshapes import handshape_angles, handshape_names, shape_at
 from ..motion.solve import least_squares
 from ..motion.vector import Array, X, Y, cross, length, smoothstep
 from ..support.caches import remembered
-from .filtering import bridged, denoised, mended_rotations, smoothed, without_spikes
 
 # Where MediaPipe puts its points on a hand, in palm lengths, from their medians in 546 recordings.
 _BASES = np.array(

@@ -27,6 +27,8 @@ def main(video: str, output: str) -> str | None:
     except ImportError:
         return "missing"
     source = cv2.VideoCapture(video)
+    # A phone stores a portrait video on its side, with a tag that says how to turn it.
+    source.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
     total, size = int(source.get(cv2.CAP_PROP_FRAME_COUNT)), (0, 0)
     frames: list[Any] = []
     times: list[float] = []

@@ -9,10 +9,10 @@ import json
 import numpy as np
 
 from ..motion import quat
+from ..motion.filtering import bridged, denoised, presence
 from ..motion.vector import Array, X, Z, length, smoothstep
 from ..support import resources
 from ..support.caches import remembered
-from .filtering import bridged, denoised, presence
 from .landmarks import Part
 
 # MediaPipe's numbers of the face's points. Each contour runs from the right corner to the left.

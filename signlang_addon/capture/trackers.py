@@ -4,6 +4,7 @@ import numpy as np
 
 from ..motion import quat
 from ..motion.body import Body
+from ..motion.filtering import mended, mended_rotations, presence, without_spikes
 from ..motion.handshapes import handshape
 from ..motion.reaching import PlacedHand
 from ..motion.roles import SIDES, Side, sided
@@ -13,7 +14,6 @@ from ..motion.vector import Array, X, Z, length, unit
 from ..support.errors import SignLangError
 from .arms import MeasuredArm, lost_hand, reacher, with_arms
 from .calibration import Calibration
-from .filtering import mended, mended_rotations, presence, without_spikes
 from .gloves import glove_shape, wrist_turn
 from .readings import Readings, Tracker
 

@@ -87,7 +87,7 @@ def lexicon(options: Namespace) -> None:
             problems += 1
             print(f"{entry.gloss:<{width}}  problem: {error}")
             continue
-        warn(take.warnings)
+        warn(text for text in take.warnings if not any(note in text for note in take.notes))
         how = "/".join(
             "auto" if given is None else "set" for given in (entry.clip_in, entry.clip_out)
         )
@@ -95,6 +95,8 @@ def lexicon(options: Namespace) -> None:
             f"{clip_in:6.3f}  {clip_out:6.3f}  {take.clip.duration:6.3f}  {take.clip.fps:6.5g}"
         )
         print(f"{entry.gloss:<{width}}  {figures}  {how}")
+        for note in take.notes:
+            print(f"{'':<{width}}  {note}")
     if problems:
         raise SignLangError(
             f"{problems} of the {len(entries)} signs in {signs.folder} cannot be used."

@@ -118,11 +118,13 @@ class Lexicon:
         return sorted({row[2] for row in self._index} - {""})
 
     def take(self, gloss: str, body: Body | None = None) -> Take:
-        """The sign's clip. A keyed sign is compiled for `body`, or else for the bundled signer."""
-        entry = self[gloss]
-        if entry.problem:
-            raise SignLangError(entry.problem)
-        return self.reader.take(entry.path, body, entry.gloss, sign=entry)
+        """The sign's clip, with its performance found.
+
+        A keyed sign is compiled for `body`, or else for the bundled signer.
+        """
+        from .preparing import sign_take  # which asks a lexicon about its other signs
+
+        return sign_take(self, self[gloss], body)
 
 
 _KATAKANA_AS_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}

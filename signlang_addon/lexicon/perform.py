@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..motion import quat
 from ..motion.body import Body
 from ..motion.retarget import mirrored, performed
 from ..motion.roles import Side, other
@@ -16,9 +17,11 @@ from ..motion.vector import Array
 from ..support.caches import remembered
 from ..support.errors import SignLangError
 from .entries import Entry
-from .trim import find_in_out, signing_hands
+from .trim import find_sign, signing_hands
 
 MAX_FRAMES = 500_000
+_BESIDE = 0.1  # seconds that are kept beyond an edit, so that no rounding to frames loses it
+_NEAR = 0.4  # seconds of the rise and of the return in which an edit is one of the sign
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +53,16 @@ class Performance:
 
 
 def in_out(
-    entry: Entry, take: Take, clip_in: float | None = None, clip_out: float | None = None
+    entry: Entry,
+    take: Take,
+    clip_in: float | None = None,
+    clip_out: float | None = None,
+    edited: tuple[float, ...] = (),
 ) -> tuple[float, float]:
-    """The in and out points on the clip's frames: those given, the lexicon's, or those found."""
+    """The in and out points on the clip's frames: those given, the lexicon's, or those found.
+
+    Those that are found take in the `edited` times of the clip.
+    """
     clip = take.clip
     first, last = entry.clip_in, entry.clip_out
     if entry.rough and last is not None and last >= clip.duration:  # it marks no sign in the clip
@@ -65,7 +75,7 @@ def in_out(
                 f"{clip.duration:.3f} s."
             )
     if first is None or last is None:
-        found = find_in_out(take)
+        found = _found(take, first if last is None else last, edited)
         # A point that is set beyond the other, found one takes in the rest of the recording.
         if first is None:
             first = (
@@ -85,6 +95,28 @@ def in_out(
     return start, end
 
 
+def _found(take: Take, given: float | None, edited: tuple[float, ...]) -> tuple[float, float]:
+    """The points that trimming finds, in the attempt that has the point which is `given`, if any."""
+    first, last, (rise, fall) = find_sign(take, given)
+    near = [at for at in (*edited, *_corrected_at(take)) if rise - _NEAR <= at <= fall + _NEAR]
+    if near and min(near) < first:
+        first = max(min(near) - _BESIDE, 0.0)
+    if near and max(near) > last:
+        last = max(near) + _BESIDE
+    return first, last
+
+
+@remembered(512)
+def _corrected_at(take: Take) -> tuple[float, ...]:
+    """The time at which each saved correction is strongest, unless it is much the same throughout."""
+    found = []
+    for _, points in take.corrections:
+        angles = quat.angle(np.array([turn for _, turn in points]))
+        if angles.min() < angles.max() / 2:
+            found.append(points[int(angles.argmax())][0])
+    return tuple(found)
+
+
 @remembered(1024)
 def perform(
     entry: Entry,
@@ -94,8 +126,9 @@ def perform(
     span: tuple[float | None, float | None] = (None, None),
     speed: float = 1.0,
     mirror: bool = False,
+    edited: tuple[float, ...] = (),
 ) -> Performance:
-    start, end = in_out(entry, take, *span)
+    start, end = in_out(entry, take, *span, edited)
     frames = max(1, round((end - start) * fps / speed))
     if frames > MAX_FRAMES:
         raise SignLangError(
@@ -108,11 +141,13 @@ def perform(
         end = whole
     clip, shortfall = performed(take, np.linspace(start, end, frames + 1), fps, body)
     hands = signing_hands(take, start, end)
-    if mirror:
-        clip, hands = mirrored(body, clip), tuple(map(other, hands))
+    clip = mirrored(body, clip) if mirror else clip
+    if take.left_handed and len(hands) == 1:
+        hands = (other(hands[0]),)
+    hands = tuple(map(other, hands)) if mirror else hands
     at, recorded = np.linspace(start, end, frames + 1) * take.clip.fps, np.arange(len(take.clip))
     face = {
-        _other_side(name) if mirror else name: np.interp(at, recorded, own)
+        _other_side(name) if mirror != take.left_handed else name: np.interp(at, recorded, own)
         for name, own in take.face.items()
     }
     return Performance(body, clip, start, end, hands, mirror, shortfall, face)

@@ -1,194 +1,198 @@
-"""Find a sign inside its recording, and the hands that make it."""
+"""Find a sign inside its recording, and the hands that make it.
 
-from dataclasses import dataclass, replace
+Each point is where a speed crosses a level, and never where it is least, since noise moves that.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.body import Body
-from ..motion.roles import FINGERS, SIDES, Side
-from ..motion.skeleton import Clip
+from ..motion.filtering import smoothed
+from ..motion.roles import Side
 from ..motion.take import Take
 from ..motion.vector import Array, length
 from ..support.caches import remembered
+from .attempts import attempts_in, strokes_of
+from .paths import (
+    MAYBE_RESTING,
+    RISE,
+    STILL_SPEED,
+    SURELY_RESTING,
+    HandPath,
+    Paths,
+    leading,
+    paths_of,
+)
 
-# Lengths are metres on a body of usual size; heights count from the shoulder.
-_SURELY_RESTING = -0.38  # no sign is made this low
-_MAYBE_RESTING = -0.27  # nor does a hand rest higher than this
-_RISE = 0.12  # the least that a hand comes up from rest to sign
-_STILL_SPEED = 0.11  # metres a second
-_STILL_DRIFT = 0.04
+# Metres a second, on a body of usual size.
+_ARRIVING = 0.25  # below which a hand that slows down is in its place
+_HESITATING = 0.2  # below which a hand on its way has all but stopped
+_MOVEMENT = 0.09  # by which a movement is faster than the stops on both sides of it
+_HOLDING = 0.15  # which a hand that holds a pose gets below
+_FORMING = 0.7  # which no fingertip exceeds while a hand settles
+# Metres.
 _SETTLING = 0.16  # the farthest that a hand travels into place once it is up
-_BETWEEN_STROKES = 0.8  # seconds near rest, beyond which what came before was a false start
+_DRIFT = 0.14  # the farthest that any part of it strays while it settles into a hold
+_LEVEL = 0.012  # within which two heights are the same
 
 _LEADING_HOLD, _TRAILING_HOLD, _STATIC_SIGN = 0.1, 0.2, 0.4  # seconds that are kept
 
 
-@dataclass(frozen=True)
-class _Path:
-    """One hand through a clip."""
+class Found(NamedTuple):
+    """In seconds of the clip."""
 
-    points: Array  # (frames, points, 3): the palm centre, the wrist and the fingertips
-    height: Array  # of the palm
-    speed: Array  # of the fastest point, smoothed
-    palm_speed: Array
-
-    @classmethod
-    def both(cls, body: Body, clip: Clip) -> dict[Side, "_Path"]:
-        parts = ["UpperArm", "Hand:middle", "Hand", *(f"{finger}Distal:end" for finger in FINGERS)]
-        places = body.places(clip, ["hips", *(side + part for side in SIDES for part in parts)])
-        hands = (places[:, 1:] - places[:, :1]).reshape(len(clip), 2, len(parts), 3) / body.size
-        points = hands[:, :, 1:]
-        height = points[:, :, 0, 2] - hands[:, :, 0, 2].mean(axis=1, keepdims=True)
-        # Speed over about a tenth of a second, in which sensor jitter cancels out.
-        frames, reach = np.arange(len(clip)), max(1, round(0.05 * clip.fps))
-        before, after = np.maximum(frames - reach, 0), np.minimum(frames + reach, len(clip) - 1)
-        seconds = np.maximum(after - before, 1) / clip.fps
-        speeds = length(points[after] - points[before]) / seconds[:, None, None]
-        return {
-            side: cls(points[:, i], height[:, i], speeds[:, i].max(axis=1), speeds[:, i, 0])
-            for i, side in enumerate(SIDES)
-        }
-
-    def __getitem__(self, frames: slice | Array) -> "_Path":
-        return _Path(
-            self.points[frames], self.height[frames], self.speed[frames], self.palm_speed[frames]
-        )
-
-    def starts_at_rest(self) -> bool:
-        first, last = self.height[[0, -1]]
-        # At waist height, a hand may be resting or signing. One that returns there was resting.
-        resting = first < _SURELY_RESTING or max(first, last) < _MAYBE_RESTING
-        return bool(resting and self.height.max() > first + _RISE)
-
-    def arrival(self, fps: float) -> int:
-        """The frame at which the rise from rest is over."""
-        if not self.starts_at_rest():
-            return 0
-        up = int(np.argmax(self.height > self.height[0] + _RISE))
-        top = up + _leading(np.diff(self.height[up:]) > 0)
-        speed = self.palm_speed[up:]
-        # The rise ends at a stop, or at a deep dip in speed once the hand is up. Signers hesitate
-        # on the way up too.
-        turning = np.append(np.diff(speed) >= 0, True) & (np.arange(len(speed)) >= top - up - 1)
-        slowed = speed < 0.35 * np.maximum.accumulate(speed)
-        still = _STILL_SPEED * max(1, 24 / fps) ** 1.5  # few frames blur a brief stop
-        stops = slowed & (turning | (self.speed[up:] < still))
-        stops &= self.height[up:] > min(_SURELY_RESTING, self.height[top] - 0.01)
-        if not stops.any():
-            return top
-        stop = up + int(np.argmax(stops))
-        beyond = length(np.diff(self.points[top : stop + 1, 0], axis=0)).sum()
-        sunk = self.height[top] - self.height[stop] > _SETTLING / 2
-        return top if beyond > _SETTLING or (stop > top and sunk) else stop
-
-    def first_stroke(self, fps: float) -> int | None:
-        """The frame at which the hand sets off, if it comes back to rest and soon sets off again.
-
-        Rest is then a place in the sign, and the way from there is a stroke, not a preparation.
-        """
-        away = length(self.points[:, 0] - self.points[0, 0])
-        out = np.flatnonzero(away > _RISE)
-        for gap in np.flatnonzero(np.diff(out) > 1) if self.starts_at_rest() else ():
-            if away[out[gap] : out[gap + 1]].min() < _RISE / 2:
-                soon = out[gap + 1] - out[gap] < _BETWEEN_STROKES * fps
-                return int(np.flatnonzero(away[: out[0]] < _STILL_DRIFT / 4)[-1]) if soon else None
-        return None
-
-    def hold(self, frames: slice, fps: float) -> int:
-        """For how many of these frames the hand stays as it is at first."""
-        points, still = self.points[frames], self.speed[frames] < _STILL_SPEED
-        still[: round(0.2 * fps)] |= self.speed[frames][: round(0.2 * fps)] < 3 * _STILL_SPEED
-        drift = length(points - points[0]).max(axis=1)
-        count = _leading(still & (drift < _STILL_DRIFT))
-        creeps = count and drift[count - 1] * fps / count > 0.7 * _STILL_SPEED  # a slow movement
-        return 0 if creeps else count
+    clip_in: float
+    clip_out: float
+    # From the end of the rise to the start of the return, with the holds at their full length.
+    raised: tuple[float, float]
 
 
-def _leading(flags: Array) -> int:
-    return len(flags) if flags.all() else int(np.argmin(flags))
+def find_in_out(take: Take) -> tuple[float, float]:
+    """The in and out points in seconds: all of the sign's movement, and little else."""
+    return find_sign(take)[:2]
 
 
-@remembered(32)
-def _whole(take: Take) -> tuple[Clip, dict[Side, _Path]]:
-    """The performed part of a take, thinned to about 30 frames a second, and its hands' paths."""
-    step = max(1, int(take.clip.fps / 29))
-    clip = replace(
-        take.clip[take.performed.start : take.performed.stop : step], fps=take.clip.fps / step
-    )
-    return clip, _Path.both(take.body, clip)
+def find_sign(take: Take, near: float | None = None) -> Found:
+    """The sign in the take's chosen attempt, or else in the attempt at the time `near`."""
+    if take.trimmed:
+        return Found(0.0, take.clip.duration, (0.0, take.clip.duration))
+    if take.attempt == 0:
+        return _found(take, 0, paths_of(take).frames)
+    stretches, chosen = attempts_of(take)
+    if near is not None:
+        chosen = sum(paths_of(take).seconds(first) <= near for first, _ in stretches[1:])
+    return _found(take, *stretches[chosen])
 
 
 @remembered(512)
-def find_in_out(take: Take) -> tuple[float, float]:
-    """The in and out points in seconds: all of the sign's movement, and little else."""
-    if take.trimmed:
-        return 0.0, take.clip.duration
-    performed = take.performed
-    start, end = performed[0] / take.clip.fps, performed[-1] / take.clip.fps
-    clip, paths = _whole(take)
-    hands = [paths[side] for side in _taking_part(paths)]
-    if all(_effort(hand) <= 1 for hand in hands):  # a sign of the head or the body alone
-        return start, end
-    strokes = (hand.first_stroke(clip.fps) for hand in hands)
-    first = min(
-        [*(hand.arrival(clip.fps) for hand in hands), *(at for at in strokes if at is not None)]
-    )
-    last = len(clip) - 1 - min(hand[::-1].arrival(clip.fps) for hand in hands)
-    if last - first < 0.1 * clip.fps < len(clip) - 1:  # one sweep up and down: keep its upper part
+def attempts_of(take: Take) -> tuple[list[tuple[int, int]], int]:
+    """The stretches of `paths_of` that each hold an attempt, and the index of the sign's."""
+    stretches, chosen = attempts_in(paths_of(take))
+    return stretches, take.attempt - 1 if take.attempt else chosen
+
+
+@remembered(512)
+def _found(take: Take, since: int, until: int) -> Found:
+    whole = paths_of(take)
+    paths, fps = whole.part(since, until), whole.fps
+    hands, end = paths.signing(), take.performed[-1] / take.clip.fps
+
+    def seconds(frame: int) -> float:
+        return end if since + frame == whole.frames - 1 else paths.seconds(frame)
+
+    if not hands:
+        return Found(paths.start, seconds(paths.frames - 1), (paths.start, end))
+    backwards = [hand[::-1] for hand in hands]
+    first = _beginning(hands, fps, holds=True)
+    last = paths.frames - 1 - _beginning(backwards, fps, holds=False)
+    if last - first < 0.1 * fps < paths.frames - 1:  # one sweep up and down: keep its upper part
         height = np.max([hand.height for hand in hands], axis=0)
         high = np.flatnonzero(height >= height.min() + 0.6 * np.ptp(height))
-        first, last = int(high[0]), int(high[-1])
-    elif first < last:
-        first, last = _without_long_holds(hands, first, last, clip.fps)
-    first, last = sorted((first, last))
-    if (
-        clip.fps < take.clip.fps and first < last
-    ):  # the movement may begin in a frame that was left out
-        first = max(first - 1, 0)
-    return start + first / clip.fps, end if last == len(clip) - 1 else start + last / clip.fps
+        raised = first, last = int(high[0]), int(high[-1])
+    else:
+        raised = min(first, last), max(first, last)
+        first, last = _without_long_holds(hands, *raised, fps)
+    return Found(seconds(first), seconds(last), (seconds(raised[0]), seconds(raised[1])))
 
 
-def _without_long_holds(hands: list[_Path], first: int, last: int, fps: float) -> tuple[int, int]:
-    span = slice(first, last + 1)
-    speed = np.max([hand.speed[span] for hand in hands], axis=0)
-    backwards = slice(len(hands[0].speed) - 1 - last, len(hands[0].speed) - first)
-    leading = min(hand.hold(span, fps) for hand in hands)
-    trailing = min(hand[::-1].hold(backwards, fps) for hand in hands)
-    static = round(_STATIC_SIGN * fps)
-    drift = max(length(hand.points[span] - hand.points[first]).max() for hand in hands)
-    if leading + trailing >= len(speed) > static + 1 and drift < 1.5 * _STILL_DRIFT:
-        # The sign is one hold, of which the calmest part is kept.
-        calmest = first + int(np.argmin(np.convolve(speed, np.ones(static + 1), "valid")))
-        return calmest, calmest + static
-    if leading + trailing >= len(speed):
-        return first, last
-    cut_first = first + max(0, leading - round(_LEADING_HOLD * fps))
-    cut_last = min(last, max(last - trailing + round(_TRAILING_HOLD * fps), cut_first + static))
-    return max(first, min(cut_first, cut_last - static)), cut_last
+def _beginning(hands: list[HandPath], fps: float, holds: bool) -> int:
+    """The frame at which the sign begins; or ends, for paths that are given backwards.
+
+    Where the hands come back to rest within a sign, rest is a place in it, and the way from there
+    is a stroke. Unless `holds`, that is not so of a way to a pose that is then held.
+    """
+    frames = [_arrival(hand, fps) for hand in hands]
+    for hand in hands:
+        if hand.starts_at_rest() and len(strokes := strokes_of([hand])) > 1:
+            first, stop = strokes[0]
+            if holds or (hand.speed[first:stop] < STILL_SPEED).sum() < _TRAILING_HOLD * fps:
+                moving = (hand.palm_speed[:first] > STILL_SPEED)[::-1]
+                frames.append(max(first - leading(moving) - 1, 0))
+    return min(frames)
 
 
-def _effort(path: _Path) -> float:
-    """Above 1 for a hand that is held up, or that moves about and is not hanging."""
-    raised = (path.height.max() - _SURELY_RESTING) / (_MAYBE_RESTING - _SURELY_RESTING)
-    travel = length(np.ptp(path.points[:, 0], axis=0)) / _RISE
-    return float(max(raised, min(travel, 1 + raised)))
-
-
-def _taking_part(paths: dict[Side, _Path]) -> tuple[Side, ...]:
-    efforts = {side: _effort(path) for side, path in paths.items()}
-    return tuple(side for side in SIDES if efforts[side] > 1) or (
-        max(SIDES, key=efforts.__getitem__),
+def _arrival(hand: HandPath, fps: float) -> int:
+    """The frame at which the rise from rest is over."""
+    if not hand.starts_at_rest():
+        return 0
+    up = int(np.argmax(hand.height > hand.height[0] + RISE))
+    hand = hand[up:]
+    height, speed, ahead = hand.height, hand.palm_speed, round(0.5 * fps)
+    coming = np.lib.stride_tricks.sliding_window_view(np.pad(height, (0, ahead), "edge"), ahead + 1)
+    # The top is where the hand gets no higher, or from where it first comes down again.
+    sinks = int(np.argmax(np.append(np.maximum.accumulate(height) - height > _LEVEL, True)))
+    top = min(leading(coming.max(axis=1) > height + _LEVEL), int(height[: max(sinks, 1)].argmax()))
+    slowed = speed < 0.35 * np.maximum.accumulate(speed)
+    slowed &= height > min(SURELY_RESTING, height[top] - 0.01)
+    blur = max(1, 24 / fps) ** 1.5  # few frames blur a brief stop
+    turning = np.append(np.diff(speed) >= 0, True)
+    # Signers hesitate on the way up. A stop there is the sign's if it is whole, or well aside of the top.
+    far = length((hand.palm[:top] - hand.palm[top])[:, :2]) > _SETTLING
+    pauses = turning & (speed < _HESITATING * blur) & (height > MAYBE_RESTING)
+    early = (hand.speed[:top] < STILL_SPEED * blur) | (pauses[:top] & far)
+    stops = slowed & np.concatenate([early, (turning | (speed < _ARRIVING))[top:]])
+    if not stops.any():
+        return up + top
+    stop = int(np.argmax(stops))
+    sunk = height[top] - height[stop] > _SETTLING / 2
+    return up + (
+        top if stop > top and (sunk or hand[top : stop + 1].travel() > _SETTLING) else stop
     )
+
+
+def _without_long_holds(
+    hands: list[HandPath], first: int, last: int, fps: float
+) -> tuple[int, int]:
+    span, static = slice(first, last + 1), round(_STATIC_SIGN * fps)
+    if last - first <= static:
+        return first, last
+    speed = smoothed(np.max([hand.speed for hand in hands], axis=0), fps, 0.05)[span]
+    points = np.concatenate([hand.points[span] for hand in hands], axis=1)
+    sets_off, stops = _setting_off(speed), len(speed) - 1 - _setting_off(speed[::-1])
+    if sets_off > stops:  # nothing moves between the hands' settling and their leaving
+        calm = np.maximum(_ARRIVING - speed, 1e-6)
+        middle = round(calm @ np.arange(len(calm)) / calm.sum())
+        if speed.min() > _HOLDING:
+            return first, last
+        since, until = (
+            max(middle - static // 2, 0),
+            min(middle + static - static // 2, len(speed) - 1),
+        )
+        since, until = min(since, until - static), max(until, since + static)
+        since, until = max(since, 0), min(until, len(speed) - 1)
+        since *= _settles(points[: middle + 1], speed, first > 0)
+        if not _settles(points[middle:][::-1], speed[::-1], last < len(hands[0]) - 1):
+            until = len(speed) - 1
+        return first + since, first + until
+    since = max(0, sets_off - round(_LEADING_HOLD * fps))
+    since *= _settles(points[: since + 1], speed, first > 0)
+    until = min(len(speed) - 1, max(stops + round(_TRAILING_HOLD * fps), since + static))
+    if not _settles(points[until:][::-1], speed[::-1], last < len(hands[0]) - 1):
+        until = len(speed) - 1
+    return first + max(0, min(since, until - static)), first + until
+
+
+def _setting_off(speed: Array) -> int:
+    """The frame at which hands that have settled begin to move; past the end if they never do."""
+    above = speed - np.minimum.accumulate(speed)
+    if above.max() <= _MOVEMENT:
+        return len(speed)
+    moving = int(np.argmax(above > _MOVEMENT))
+    return moving - leading(above[:moving][::-1] > _MOVEMENT * 2 / 3) - 1
+
+
+def _settles(points: Array, speed: Array, from_rest: bool) -> bool:
+    """Whether hands only come into their place in these frames, and make no part of the sign."""
+    drift = length(points - points[-1]).max()
+    most, fastest = (_DRIFT, _FORMING) if from_rest else (_DRIFT / 3, _ARRIVING)
+    return bool(drift < most and speed[: len(points)].max() < fastest)
 
 
 @remembered(512)
 def signing_hands(take: Take, clip_in: float, clip_out: float) -> tuple[Side, ...]:
     """The hand or hands that take part in this stretch of a recording."""
-    if take.clip.duration > 20:  # a long take of many signs is not worth going through
-        return _taking_part(
-            _Path.both(take.body, take.clip.sampled(np.linspace(clip_in, clip_out, 12), 30))
-        )
-    clip, paths = _whole(take)
-    frames = (np.linspace(clip_in, clip_out, 12) - take.performed[0] / take.clip.fps) * clip.fps
-    frames = np.clip(np.round(frames), 0, len(clip) - 1).astype(int)
-    return _taking_part({side: path[frames] for side, path in paths.items()})
+    seconds, paths = np.linspace(clip_in, clip_out, 12), paths_of(take)
+    frames = np.round((seconds - paths.start) * paths.fps).astype(int)
+    if frames[-1] < 0 or frames[0] >= paths.frames:  # the points lie in what was left out
+        return Paths.of(take.body, take.clip.sampled(seconds, 30)).taking_part()
+    return paths.at(np.clip(frames, 0, paths.frames - 1)).taking_part()

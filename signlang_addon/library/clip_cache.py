@@ -17,7 +17,7 @@ from ..support.files import read_bytes, staged
 from ..support.resources import cache_folder
 from ..support.stamps import contents
 
-_VERSION = b"1"  # raise it when conversion changes
+_VERSION = b"2"  # raise it when conversion changes
 T = TypeVar("T")
 
 
@@ -25,6 +25,9 @@ class Converted(NamedTuple):
     clip: Clip
     face: Mapping[str, Array]  # shape keys' values in each frame
     bones: BoneMap = ()  # if the file names its own body roles
+
+
+Animations = Mapping[str, Converted]  # those of one file by name, on one skeleton
 
 
 def recalled(name: str, read: Callable[[Mapping[str, Array]], T]) -> T | None:
@@ -42,7 +45,7 @@ def kept(name: str, **arrays: Any) -> None:
         np.savez(draft, **arrays)
 
 
-def converted(path: Path, convert: Callable[[Path], Converted]) -> Converted:
+def converted(path: Path, convert: Callable[[Path], Animations]) -> Animations:
     digest = hashlib.blake2b(_VERSION + read_bytes(path, MAX_MEGABYTES), digest_size=16)
     digest.update("".join(contents(parts_of(path))).encode())
     place = f"{digest.hexdigest()}.npz"
@@ -53,8 +56,13 @@ def converted(path: Path, convert: Callable[[Path], Converted]) -> Converted:
     return result
 
 
-def _write(name: str, result: Converted) -> None:
-    clip, skeleton = result.clip, result.clip.skeleton
+def _write(name: str, animations: Animations) -> None:
+    first = next(iter(animations.values()))
+    skeleton, own = first.clip.skeleton, {}
+    for index, (clip, face, _) in enumerate(animations.values()):
+        own[f"rotations{index}"], own[f"translations{index}"] = clip.rotations, clip.translations
+        own[f"face_names{index}"] = np.array(list(face), dtype=str)
+        own[f"face{index}"], own[f"fps{index}"] = np.array(list(face.values())), np.array(clip.fps)
     kept(
         name,
         names=skeleton.names,
@@ -62,20 +70,22 @@ def _write(name: str, result: Converted) -> None:
         offsets=skeleton.offsets,
         tails=skeleton.tails,
         movable=skeleton.movable,
-        rotations=clip.rotations,
-        translations=clip.translations,
-        fps=clip.fps,
-        face_names=np.array(list(result.face), dtype=str),
-        face=np.array(list(result.face.values())),
-        bones=np.array(result.bones, dtype=str),
+        bones=np.array(first.bones, dtype=str),
+        animations=np.array(list(animations), dtype=str),
+        **own,
     )
 
 
-def _read(data: Mapping[str, Array]) -> Converted:
+def _read(data: Mapping[str, Array]) -> Animations:
     names, parents, movable = (
         tuple(data[name].tolist()) for name in ("names", "parents", "movable")
     )
     skeleton = Skeleton(names, parents, data["offsets"], data["tails"], movable)
-    clip = Clip(skeleton, data["rotations"], data["translations"], float(data["fps"]))
-    face = dict(zip(data["face_names"].tolist(), data["face"], strict=True))
-    return Converted(clip, face, tuple((role, bone) for role, bone in data["bones"].tolist()))
+    bones = tuple((role, bone) for role, bone in data["bones"].tolist())
+
+    def animation(index: int) -> Converted:
+        poses = data[f"rotations{index}"], data[f"translations{index}"]
+        face = dict(zip(data[f"face_names{index}"].tolist(), data[f"face{index}"], strict=True))
+        return Converted(Clip(skeleton, *poses, float(data[f"fps{index}"])), face, bones)
+
+    return {name: animation(index) for index, name in enumerate(data["animations"].tolist())}

@@ -1,14 +1,25 @@
 """Read a clip of any format that we know, and remember it until its file changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from ..capture import camera
-from ..formats import bone_map_json, bvh, corrections_json, face_track_json, keyed_sign, pose
+from ..formats import (
+    bone_map_json,
+    bvh,
+    corrections_json,
+    face_map_json,
+    face_track_json,
+    keyed_sign,
+    pose,
+)
 from ..formats.bvh.reader import FPS_RANGE
 from ..formats.face_track_json import Extras
 from ..language.sentence import check_range
+from ..lexicon.choosing import chosen_animation
 from ..lexicon.entries import Entry
 from ..lexicon.keyed import KeyedSign, compile_sign
 from ..motion.body import Body, signer_body
@@ -19,7 +30,7 @@ from ..support.caches import remembered
 from ..support.errors import SignLangError
 from ..support.stamps import Stamp, stamp_of
 from . import sign_files
-from .clip_cache import Converted, converted
+from .clip_cache import Animations, Converted, converted
 
 SUFFIXES = (
     ".bvh",
@@ -36,7 +47,7 @@ SUFFIXES = (
 class ClipReader:
     """Holds what converts other programs' formats, and what overrides the files' rate and encoding."""
 
-    convert: Callable[[Path], Converted]
+    convert: Callable[[Path], Animations]
     fps: float | None = None
     encoding: str | None = None
 
@@ -51,15 +62,22 @@ class ClipReader:
         *,
         sign: Entry | None = None,
     ) -> Take:
-        """The clip as recorded. A keyed sign is compiled for `body`, or for the bundled signer."""
+        """The clip as recorded. A keyed sign is compiled for `body`, or for the bundled signer.
+
+        Of a file's several animations, it is the one that the sign's row names, or else its gloss.
+        """
         sign = sign or Entry(gloss or path.stem, path)
         bone_map = sign_files.map_of(path, sign_files.BONE_MAP, sign.home)
         stamps = tuple(map(stamp_of, sign_files.recording(path)))
         read = _read(self, path, stamps, bone_map_json.read(bone_map) if bone_map else ())
+        if isinstance(read, _Takes):
+            read = _chosen(read, path, sign.details.get("take", ""), sign.gloss)
         take = read if isinstance(read, Take) else compile_sign(read, body or signer_body())
         saved = sign_files.corrections_of(sign)
         if (face := face_track_json.path_for(path)).exists():
             take = _with_face(take, face, stamp_of(face))
+        if take.face and (face_map := sign_files.map_of(path, sign_files.FACE_MAP, sign.home)):
+            take = _with_face_map(take, face_map, stamp_of(face_map))
         return _with_corrections(take, saved, stamp_of(saved)) if saved.exists() else take
 
     def extras(self, path: Path) -> Extras:
@@ -75,10 +93,15 @@ class ClipReader:
         return bvh.Bvh(take.clip, bvh.Layout(), take.warnings)
 
 
+@dataclass(frozen=True, eq=False)
+class _Takes:
+    by_animation: Mapping[str, Take]
+
+
 @remembered(512)
 def _read(
     reader: ClipReader, path: Path, _stamps: tuple[Stamp, ...], bones: BoneMap
-) -> Take | KeyedSign:
+) -> Take | _Takes | KeyedSign:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise SignLangError(f"{path}: a clip's name must end in {', '.join(SUFFIXES)}.")
@@ -89,7 +112,17 @@ def _read(
         return Take.of(read.clip, str(path), read.warnings, bones)
     if suffix == ".pose":
         return camera.solve(pose.read(path, reader.fps), signer_body())
-    clip, face, own_bones = converted(path, reader.convert)
+    animations = converted(path, reader.convert)
+    return _Takes({name: _taken(reader, path, own, bones) for name, own in animations.items()})
+
+
+@remembered(512)
+def _chosen(takes: _Takes, path: Path, animation: str, gloss: str) -> Take:
+    return chosen_animation(takes.by_animation, str(path), animation, gloss, path.stem)
+
+
+def _taken(reader: ClipReader, path: Path, animation: Converted, bones: BoneMap) -> Take:
+    clip, face, own_bones = animation
     bones = tuple((dict(own_bones) | dict(bones)).items())
     clip = guess_space(clip, bones, str(path), usual=METRES_Z_UP).to_world(
         replace(clip, fps=reader.fps or clip.fps)
@@ -106,3 +139,21 @@ def _with_corrections(take: Take, path: Path, _stamp: Stamp) -> Take:
 @remembered(512)
 def _with_face(take: Take, path: Path, _stamp: Stamp) -> Take:
     return replace(take, **face_track_json.read(path, len(take.clip))._asdict())
+
+
+@remembered(512)
+def _with_face_map(take: Take, path: Path, _stamp: Stamp) -> Take:
+    """Each name of the map takes the place of the recorded keys that make it."""
+    made = {
+        name: {key: weight for key, weight in keys.items() if key in take.face}
+        for name, keys in face_map_json.read(path).items()
+    }
+    for name, keys in made.items():
+        for key, weight in keys.items():
+            check_range(f"{path}: the weight of '{key}' in '{name}'", weight, 0, 1)
+    named = {key for keys in made.values() for key in keys}
+    face = {key: curve for key, curve in take.face.items() if key not in named}
+    for name, keys in made.items():
+        if keys:
+            face[name] = np.sum([weight * take.face[key] for key, weight in keys.items()], axis=0)
+    return replace(take, face=face)

@@ -10,6 +10,7 @@ import numpy as np
 from ..lexicon.entries import Entry, Lexicon
 from ..lexicon.lookup import distances, signature
 from ..lexicon.perform import in_out
+from ..lexicon.preparing import CHOICES, prepared
 from ..lexicon.trim import signing_hands
 from ..motion.take import Take
 from ..motion.vector import Array
@@ -38,8 +39,9 @@ def lookup(
 ) -> tuple[list[Match], list[str]]:
     """Rank the lexicon's signs by their likeness to a clip. Also return why any were left out."""
     lexicon, path = opened(lexicon), Path(clip)
+    entry = Entry(path.stem, path)
     matches, problems = finished(
-        ranking(Entry(path.stem, path), lexicon.reader.take(path), lexicon), progress
+        ranking(entry, prepared(lexicon.reader.take(path), entry), lexicon), progress
     )
     if not matches:
         raise SignLangError(problems[0])
@@ -76,7 +78,13 @@ def _stamps(lexicon: Lexicon) -> dict[str, Entry]:
 
     def digest(entry: Entry) -> str:
         files = [stamp_of(path) if path else () for path in sign_files.of_sign(entry)]
-        row = entry.gloss, entry.clip_in, entry.clip_out, entry.problem
+        row = (
+            entry.gloss,
+            entry.clip_in,
+            entry.clip_out,
+            entry.problem,
+            *map(entry.details.get, CHOICES),
+        )
         made_from = ascii((lexicon.reader.fps, lexicon.reader.encoding, row, files))
         return hashlib.blake2b(made_from.encode(), digest_size=12).hexdigest()
 
@@ -86,4 +94,5 @@ def _stamps(lexicon: Lexicon) -> dict[str, Entry]:
 def sign_signature(entry: Entry, take: Take) -> Array:
     first, last = in_out(entry, take)
     sign = take.clip[round(first * take.clip.fps) : round(last * take.clip.fps) + 1]
-    return signature(take.body, sign, signing_hands(take, first, last))
+    hands = signing_hands(take, first, last)
+    return signature(take.body, sign, hands[::-1] if take.left_handed else hands)

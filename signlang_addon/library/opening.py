@@ -6,17 +6,19 @@ from ..formats import vrm
 from ..lexicon.entries import Lexicon
 from ..support.files import FilePath
 from ..support.resources import DEMOS, lexicon_folder
-from .clip_cache import Converted
+from .clip_cache import Animations, Converted
 from .clips import ClipReader
 from .folder import open_folder
 
 
-def _convert(path: Path) -> Converted:
-    from ..blender.io.converting import read_clip
+def _convert(path: Path) -> Animations:
+    from ..blender.io.converting import read_clips
 
     bones, expressions = vrm.humanoid(path)
-    clip, face = read_clip(path, expressions)
-    return Converted(clip, face, tuple(pair for pair in bones if pair[1] in clip.skeleton.names))
+    return {
+        name: Converted(clip, face, tuple(pair for pair in bones if pair[1] in clip.skeleton.names))
+        for name, (clip, face) in read_clips(path, expressions).items()
+    }
 
 
 def clip_reader(clip_fps: float | None = None, encoding: str | None = None) -> ClipReader:

@@ -1,4 +1,4 @@
-"""The pose that a signer starts from and returns to."""
+"""The pose that a signer starts from and returns to, and the stance that is kept throughout."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,7 +11,7 @@ from .arm import Arm, ArmSpace, arm_bones, clavicle_turn
 from .body import Body
 from .hand import measure_hand, with_shape
 from .handshapes import handshape
-from .roles import SIDES, Side, sided
+from .roles import SIDES, Side, leg_roles, sided
 from .skeleton import Clip
 from .twist import with_twist_spread
 from .vector import Array
@@ -50,3 +50,28 @@ def standing(body: Body, fps: float) -> Clip:
     collars = body.joints(f"{side}Shoulder" for side in SIDES)
     pose.rotations[:, collars] = body.stance.rotations[:, collars]  # a stance follows no reach
     return replace(pose, fps=fps)
+
+
+def planted(body: Body, clip: Clip) -> Clip:
+    """The clip with the hips and legs as the body stands. The trunk leans and turns as it did."""
+    lower, upper = _waist(body)
+    rotations, translations = clip.rotations.copy(), clip.translations.copy()
+    below = [body.skeleton.parents[joint] for joint in upper]
+    was, stands = (own.world_rotations(below)[:, below] for own in (clip, body.stance))
+    rotations[:, upper] = quat.mul(quat.relative(stands, was), rotations[:, upper])
+    rotations[:, lower] = body.stance.rotations[:, lower]
+    translations[:, lower] = body.stance.translations[:, lower]
+    return Clip(clip.skeleton, rotations, translations, clip.fps)
+
+
+@remembered(16)
+def _waist(body: Body) -> tuple[list[int], list[int]]:
+    """The joints of the hips and legs, and those that carry the trunk on the hips."""
+    skeleton, hips = body.skeleton, body.roles["hips"]
+    legs = body.joints(role for side in SIDES for role in leg_roles(side))
+    lower = {joint for end in (hips, *legs) for joint in skeleton.lineage(end)}
+    for thigh in body.joints(f"{side}UpperLeg" for side in SIDES):
+        lower.update(skeleton.descendants(thigh))
+    ends = body.joints(["head", *(f"{side}UpperArm" for side in SIDES)])
+    upper = {joint for end in ends for joint in skeleton.lineage(end)} - lower
+    return sorted(lower), sorted(joint for joint in upper if skeleton.parents[joint] in lower)

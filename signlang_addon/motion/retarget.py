@@ -12,6 +12,7 @@ from .contacts import Fitted, with_contacts, with_thumb_contact
 from .corrections import TURN, Correction, corrected
 from .hand import hand_roles, measure_hand, shape_from_bones
 from .handshapes import handshape
+from .rest import planted
 from .roles import OPPOSITE_SLOT, ROLES, SIDES, SLOT, arm_roles, sided
 from .skeleton import Clip
 from .take import Take
@@ -64,8 +65,12 @@ def _stage(take: Take, clip: Clip) -> tuple[Array, Array]:
 
 
 def performed(take: Take, seconds: Array, fps: float, target: Body) -> Fitted:
-    """The take at these times on the target body, with the corrections that were saved for it."""
+    """The take at these times as the target body signs it: right-handed, with its saved corrections.
+
+    Those are by the roles of the recording, whichever hand its signer leads with.
+    """
     clip, shortfall = retarget(take, take.clip.sampled(seconds, fps), target)
+    clip = planted(target, clip) if take.planted else clip
     corrections = [
         Correction(
             target.roles[role], TURN, tuple(target.anatomy.frames[SLOT[role]]), points, False
@@ -73,7 +78,8 @@ def performed(take: Take, seconds: Array, fps: float, target: Body) -> Fitted:
         for role, points in take.corrections
         if role in target.roles
     ]
-    return Fitted(corrected(clip, seconds, corrections) if corrections else clip, shortfall)
+    clip = corrected(clip, seconds, corrections) if corrections else clip
+    return Fitted(mirrored(target, clip) if take.left_handed else clip, shortfall)
 
 
 @remembered(64)

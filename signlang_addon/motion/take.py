@@ -6,14 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
+from ..support.errors import SignLangError
 from .body import Body
-from .bone_map import BoneMap
+from .bone_map import BoneMap, mapped_roles
 from .corrections import RoleCorrections
+from .lone_hand import lone_hand
 from .roles import SIDES
 from .skeleton import Clip
 from .vector import Array, dot, length
 
 _CALIBRATION_SECONDS = 1.5  # the longest that a calibration pose is held
+LONGEST_GLITCH = 0.3  # seconds
 _LEAP = 0.2  # metres in one frame, on a usual body
 
 
@@ -27,11 +30,20 @@ class Take:
     saved_edits: frozenset[str] = frozenset()  # digests of the edits that those came from
     face: Mapping[str, Array] = field(default_factory=dict)  # recorded shape keys, by frame
     signed: range | None = None  # the frames, where the recording itself shows which hold the sign
+    attempt: int | None = None  # which is the sign, from 1; 0 is all of them, and None is found
+    left_handed: bool = False  # whether it is mirrored when signed, so that the right hand leads
+    planted: bool = False  # whether the character's hips and legs stay as they stand
+    notes: tuple[str, ...] = ()  # what was done to find the performance
 
     @classmethod
     def of(
         cls, clip: Clip, name: str, warnings: tuple[str, ...] = (), bones: BoneMap = ()
     ) -> "Take":
+        if hand := lone_hand(clip.skeleton, mapped_roles(clip.skeleton, bones, name)):
+            raise SignLangError(
+                f"{name}: this is a hand alone ({hand}), as a glove records it. A sign needs the arms "
+                "and the trunk too, which show where the hand is and how it is turned."
+            )
         return cls(clip, Body.of(clip, name, bones), warnings=warnings)
 
     @cached_property
@@ -56,7 +68,11 @@ class Take:
             np.abs(dot(*beginning.rotations[frozen - 1 : frozen + 1])).min() > 0.99
         ):  # no joint turns far
             return 0
-        around = beginning[frozen - 1 : frozen + 2]
-        wrists = self.body.places(around, [f"{side}Hand" for side in SIDES])
-        steps = length(np.diff(wrists, axis=0)).max(axis=1) / self.body.size
+        around = beginning[
+            frozen - 1 : frozen + max(2, min(frozen, round(LONGEST_GLITCH * beginning.fps)))
+        ]
+        wrists = self.body.places(around, [f"{side}Hand" for side in SIDES]) / self.body.size
+        steps = length(np.diff(wrists[:3], axis=0)).max(axis=1)
+        if (length(wrists[2:] - wrists[0]).max(axis=1) < steps[0] / 2).any():
+            return 0  # they soon leap back, so this pose is the signer's and that one a glitch
         return frozen if len(steps) == 2 and steps[0] > max(_LEAP, 4 * steps[1]) else 0

@@ -21,7 +21,7 @@ from ..motion.take import Take
 from ..motion.vector import X, length
 from ..support.errors import SignLangError
 from . import face, rhythm
-from .edits import edited_sign
+from .edits import Edits, edited_sign
 from .inflection import as_sign, carried, inflected, with_arm
 from .placing import (
     Placement,
@@ -88,6 +88,14 @@ def composing(
     return composer.finish(frames)
 
 
+def _edited_beyond(sign: Performance, edits: Edits) -> tuple[float, ...]:
+    """The times of edits that lie outside the sign, as they may if it was trimmed otherwise then."""
+    times = {time for correction in edits.corrections for time, _ in correction.points}
+    times |= {edits.rework.clip_in, edits.rework.clip_out} if edits.rework else set()
+    slack = 0.5 * (sign.clip_out - sign.clip_in) / max(len(sign.clip) - 1, 1) + 1e-3
+    return tuple(sorted(t for t in times if not sign.clip_in - slack <= t <= sign.clip_out + slack))
+
+
 @dataclass
 class _Composer:
     sentence: Sentence
@@ -144,7 +152,7 @@ class _Composer:
     def side(self, written: Side) -> Side:
         return other(written) if self.left_handed else written
 
-    def perform(self, sign: Sign, speed: float) -> Performance:
+    def perform(self, sign: Sign, speed: float, edits: Edits | None = None) -> Performance:
         first = sign.gloss not in self.sources
         if first:
             self.sources[sign.gloss] = (
@@ -152,13 +160,22 @@ class _Composer:
                 self.lexicon.take(sign.gloss, self.body),
             )
         (entry, take), mirror = self.sources[sign.gloss], self.side(sign.hand) == "left"
-        result = perform(
-            entry, take, self.body, self.settings.fps, (sign.clip_in, sign.clip_out), speed, mirror
+        how = (
+            entry,
+            take,
+            self.body,
+            self.settings.fps,
+            (sign.clip_in, sign.clip_out),
+            speed,
+            mirror,
         )
+        result = perform(*how)
+        if edits and (beyond := _edited_beyond(result, edits)):
+            result = perform(*how, beyond)
         for warning in take.warnings if first else ():
             self.warn(warning)
         for side in result.hands if first else ():
-            if not take.body.has_fingers(other(side) if mirror else side):
+            if not take.body.has_fingers(other(side) if mirror != take.left_handed else side):
                 self.warn(f"The clip of {sign.gloss} has no fingers, so it shows no handshape.")
             elif not self.body.has_fingers(side):
                 self.warn(f"The rig's {side} hand has no fingers, so it shows no handshapes.")
@@ -178,7 +195,7 @@ class _Composer:
             speed *= rhythm.fluent_speed(
                 recorded.clip_out - recorded.clip_in, rhythm.ends_phrase(self.sentence.items, place)
             )
-        made = result = self.perform(item, speed)
+        made = result = self.perform(item, speed, self.edits.get((place, MAIN)))
         looks = None
         if item.place or item.turn or item.size * self.size != 1:
             goal, origin = (self.reach_for(name, made.mirror) for name in (item.place, item.origin))
@@ -242,7 +259,9 @@ class _Composer:
         looks: Position | None = None,
     ) -> None:
         unedited = sign = sign_looking_at(sign, looks) if looks else sign
-        base, entry = sign.clip, self.sources[item.gloss][0]
+        base, (entry, take) = sign.clip, self.sources[item.gloss]
+        if take.left_handed:  # corrections are saved by the sides of the recording
+            unedited = replace(sign, mirror=not sign.mirror)
         if edits := self.edits.get((place, part)):
             base, sign = edited_sign(sign, edits)
             self.reworked |= {base} if edits.rework else set()
@@ -281,8 +300,10 @@ class _Composer:
                 transition=transition,
                 hold=item.hold * (index == len(glosses) - 1),
             )
-            made = self.perform(letter, 1.0)
-            result = self.perform(letter, rhythm.letter_speed(made, rate))
+            part = f"letter {index}" if index else MAIN
+            edits = self.edits.get((place, part))
+            made = self.perform(letter, 1.0, edits)
+            result = self.perform(letter, rhythm.letter_speed(made, rate), edits)
             doubled = index > 0 and gloss == glosses[index - 1] and not doubled
             if len(made.hands) == 1 and not self.anchored(
                 gloss, made
@@ -298,7 +319,7 @@ class _Composer:
                 if length(shift := spot + slide - palm) > 0.003:
                     result = shifted(result, tuple(shift.round(5).tolist()))
             self.track.plain = result.clip
-            self.add("letter", place, f"letter {index}" if index else MAIN, letter, result)
+            self.add("letter", place, part, letter, result)
         assert self.held is not None
         self.referents.note(PREFIX + item.word, self.held, lambda: False)
 

@@ -1,4 +1,4 @@
-"""Read a clip from an FBX, glTF or VRM animation file, through Blender's importers."""
+"""Read the clips of an FBX, glTF or VRM animation file, through Blender's importers."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,13 +15,19 @@ from ..nla.actions import curves_of, keys_of, scene_fps
 from ..render.render import quiet
 from ..render.stage import scratch_scene
 from ..rig.characters import import_file
+from .animations import Player, animations_of
 
 _MAX_FRAMES = 200_000
 
 
-def read_clip(path: Path, expressions: Mapping[str, str]) -> tuple[Clip, dict[str, Array]]:
-    """The file's animation, and its face curves. `expressions` names nodes whose X is such a curve."""
-    taken = set(bpy.data.objects.keys())
+def read_clips(
+    path: Path, expressions: Mapping[str, str]
+) -> dict[str, tuple[Clip, dict[str, Array]]]:
+    """The file's animations by name, each with its face curves.
+
+    `expressions` names the nodes whose X is such a curve.
+    """
+    taken, earlier = set(bpy.data.objects.keys()), set(bpy.data.actions)
     with scratch_scene(60) as scene:
         with quiet():
             things = import_file(path, animated=True)
@@ -31,8 +37,15 @@ def read_clip(path: Path, expressions: Mapping[str, str]) -> tuple[Clip, dict[st
             for t in things
         }
         keys = [t.data.shape_keys for t in things if t.type == "MESH" and t.data.shape_keys]
-        actions = {a.animation_data.action for a in (*things, *keys) if a.animation_data} - {None}
-        frames, fps = _frames(path, actions, scene_fps(scene))
+        animations = animations_of([*things, *keys], list(set(bpy.data.actions) - earlier))
+        timings = {
+            name: timing
+            for name, parts in animations.items()
+            if (timing := _frames(path, {part.action for part in parts}, scene_fps(scene)))
+        }
+        if not timings:
+            raise SignLangError(f"{path}: the file has no animation.")
+        _check_length(path, sum(len(frames) for frames, _ in timings.values()))
         source = _Bones.of(things) or _Nodes(things, names)
         shapes = [block for key in keys for block in key.key_blocks[1:]]
         nodes = {
@@ -43,24 +56,42 @@ def read_clip(path: Path, expressions: Mapping[str, str]) -> tuple[Clip, dict[st
         }
         for thing in things:
             thing.modifiers.clear()  # only the bones need to move
-        matrices, values = [], []
-        for frame in frames.tolist():
-            scene.frame_set(int(np.floor(frame)), subframe=frame % 1)
-            matrices.append(source.matrices())
-            values.append(
-                [*(shape.value for shape in shapes), *(node.location.x for node in nodes.values())]
+
+        def sampled(frames: Array, fps: float) -> tuple[Clip, dict[str, Array]]:
+            matrices, values = [], []
+            for frame in frames.tolist():
+                scene.frame_set(int(np.floor(frame)), subframe=frame % 1)
+                matrices.append(source.matrices())
+                values.append(
+                    [*(shape.value for shape in shapes), *(n.location.x for n in nodes.values())]
+                )
+            curves = zip(
+                [*(shape.name for shape in shapes), *nodes], np.array(values).T, strict=True
             )
-        curves = zip([*(shape.name for shape in shapes), *nodes], np.array(values).T, strict=True)
-        return _clip(source, np.array(matrices), fps), {
-            name: curve for name, curve in curves if np.ptp(curve) > 1e-4
-        }
+            face = {name: curve for name, curve in curves if np.ptp(curve) > 1e-4}
+            return _clip(source, np.array(matrices), fps), face
+
+        player, clips = Player(animations), {}
+        for name, timing in timings.items():
+            player.play(animations[name])
+            clips[name] = sampled(*timing)
+        return clips
 
 
-def _frames(path: Path, actions: set[bpy.types.Action], scene_rate: float) -> tuple[Array, float]:
+def _check_length(path: Path, frames: int) -> None:
+    if frames > _MAX_FRAMES:
+        raise SignLangError(
+            f"{path}: the animation is longer than the limit of {_MAX_FRAMES:,} frames."
+        )
+
+
+def _frames(
+    path: Path, actions: set[bpy.types.Action], scene_rate: float
+) -> tuple[Array, float] | None:
     """Where to sample, and the rate of that: the file's own if its keys are evenly spaced."""
     times = [keys_of(curve)[:, 0] for action in actions for curve in curves_of(action)]
     if not any(map(len, times)):
-        raise SignLangError(f"{path}: the file has no animation.")
+        return None
     first, last = min(t.min() for t in times if len(t)), max(t.max() for t in times if len(t))
     densest = max(times, key=len)
     fps = scene_rate * (len(densest) - 1) / max(float(np.ptp(densest)), 1e-6)
@@ -75,10 +106,7 @@ def _frames(path: Path, actions: set[bpy.types.Action], scene_rate: float) -> tu
         fps,
     )
     count = round(float(last - first) * fps / scene_rate) + 1
-    if count > _MAX_FRAMES:
-        raise SignLangError(
-            f"{path}: the animation is longer than the limit of {_MAX_FRAMES:,} frames."
-        )
+    _check_length(path, count)
     return float(first) + np.arange(count) * (scene_rate / fps), float(fps)
 
 

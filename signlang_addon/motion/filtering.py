@@ -5,8 +5,8 @@ Signals are (frames, ..., n), and the n numbers of a point or a rotation are jud
 
 import numpy as np
 
-from ..motion import quat
-from ..motion.vector import Array, smoothstep, unit
+from . import quat
+from .vector import Array, smoothstep, unit
 
 LONGEST_BRIDGE = 0.6  # seconds; across a longer gap, nothing says where a hand went
 _LEAVING = 0.35  # seconds that a lost hand takes to sink to rest
@@ -83,14 +83,15 @@ def noise_in(values: Array, most: float) -> Array:
     return np.minimum(np.sqrt(np.quantile(squares, 0.3, axis=0) / 0.45), most)
 
 
-def denoised(values: Array, fps: float, noise: Array | float) -> Array:
+def denoised(values: Array, fps: float, noise: Array | float, seconds: float = 1 / 12) -> Array:
     """Split a signal by tempo, and keep each part as far as it stands out from the noise.
 
     Smoothing would round off a tap or a quick turn. Here they pass whole, and a hold becomes still.
+    What changes more slowly than in about these `seconds` is kept as it is.
     """
     result, power = np.zeros_like(values), 0.375 * np.asarray(noise) ** 2 + 1e-18
     step = 1
-    while step < len(values) and step <= max(1, fps / 12):
+    while step < len(values) and step <= max(1, fps * seconds):
         smoother = _blurred(values, step)
         detail = values - smoother
         strength = _blurred((detail**2).mean(axis=-1), step, "even")

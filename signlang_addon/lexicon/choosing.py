@@ -1,0 +1,60 @@
+"""Choose a sign's animation in a file that has several."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..motion.take import Take
+from ..motion.vector import length
+from ..support.errors import SignLangError
+from .attempts import in_calibration_pose
+from .entries import gloss_key
+from .paths import MAYBE_RESTING, RISE, paths_of
+
+_LISTED = 12
+
+
+def chosen_animation(takes: Mapping[str, Take], file: str, wanted: str, *glosses: str) -> Take:
+    """The animation that is `wanted`; else the one named after a gloss; else the one that signs."""
+    if len(takes) == 1:
+        return next(iter(takes.values()))
+    if wanted:
+        if not (named := _named(takes, wanted)):
+            raise SignLangError(
+                f"{file}: there is no animation '{wanted}'. It has: {_list(takes)}."
+            )
+        return takes[named[0]]
+    named = next((found for gloss in glosses if (found := _named(takes, gloss))), [])
+    ranks = {name: _signing(takes[name]) for name in named or takes}
+    best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
+    take, note = takes[best[0]], f"Took the animation '{best[0]}' of: {_list(takes)}."
+    doubt = f"{file}: {note} Others sign too; choose one in the column 'take'."
+    return replace(
+        take, notes=(note, *take.notes), warnings=(*take.warnings, *[doubt] * (len(best) > 1))
+    )
+
+
+def _list(takes: Mapping[str, Take]) -> str:
+    return ", ".join([*takes][:_LISTED]) + f" and {len(takes) - _LISTED} more" * (
+        len(takes) > _LISTED
+    )
+
+
+def _named(takes: Mapping[str, Take], wanted: str) -> list[str]:
+    """Exporters put an object's name before an animation's, and a layer's after it, with bars."""
+    if wanted in takes:
+        return [wanted]
+
+    def key(name: str) -> str:
+        return gloss_key(name.replace("_", "-"))
+
+    return [name for name in takes if key(wanted) in map(key, (name, *name.split("|")))]
+
+
+def _signing(take: Take) -> tuple[bool, bool]:
+    """Whether a hand is ever up outside a calibration pose, and whether the hands go anywhere."""
+    paths = paths_of(take)
+    up = np.maximum(paths.right.height, paths.left.height) > MAYBE_RESTING
+    reach = max(length(np.ptp(hand.palm, axis=0)) for hand in (paths.right, paths.left))
+    return bool((up & ~in_calibration_pose(paths)).mean() > 0.1), bool(reach > RISE)

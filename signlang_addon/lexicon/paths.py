@@ -1,0 +1,140 @@
+"""Where the hands go in a recording, as all that finds the sign in it needs to know."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..motion import quat
+from ..motion.body import Body
+from ..motion.roles import FINGERS, SIDES, Side
+from ..motion.skeleton import Clip
+from ..motion.take import Take
+from ..motion.vector import Array, length
+from ..support.caches import remembered
+
+# Lengths are metres on a body of usual size; heights count from the shoulder.
+SURELY_RESTING = -0.38  # no sign is made this low
+MAYBE_RESTING = -0.27  # nor does a hand rest higher than this
+RISE = 0.12  # the least that a hand comes up from rest to sign
+STILL_SPEED = 0.11  # metres a second
+
+
+@dataclass(frozen=True)
+class HandPath:
+    """One hand through a clip."""
+
+    points: Array  # (frames, points, 3): the palm centre, the wrist and the fingertips
+    arm: Array  # (frames, 3): from the shoulder to the wrist
+    height: Array  # of the palm
+    speed: Array  # of the fastest point, smoothed
+    palm_speed: Array
+
+    def __len__(self) -> int:
+        return len(self.height)
+
+    def __getitem__(self, frames: slice | Array) -> "HandPath":
+        return HandPath(*(own[frames] for own in vars(self).values()))
+
+    @property
+    def palm(self) -> Array:
+        return self.points[:, 0]
+
+    def travel(self) -> float:
+        return float(length(np.diff(self.palm, axis=0)).sum())
+
+    def starts_at_rest(self) -> bool:
+        first, last = self.height[[0, -1]]
+        # At waist height, a hand may be resting or signing. One that returns there was resting.
+        resting = first < SURELY_RESTING or max(first, last) < MAYBE_RESTING
+        return bool(resting and self.height.max() > first + RISE)
+
+    def effort(self) -> float:
+        """Above 1 for a hand that is held up, or that moves about and is not hanging."""
+        raised = (self.height.max() - SURELY_RESTING) / (MAYBE_RESTING - SURELY_RESTING)
+        travel = length(np.ptp(self.palm, axis=0)) / RISE
+        return float(max(raised, min(travel, 1 + raised)))
+
+
+class Paths(NamedTuple):
+    """Both hands through a stretch of a clip."""
+
+    right: HandPath
+    left: HandPath
+    start: float  # seconds of the clip
+    fps: float
+
+    @classmethod
+    def of(cls, body: Body, clip: Clip, start: float = 0.0) -> "Paths":
+        parts = ["UpperArm", "Hand:middle", "Hand", *(f"{finger}Distal:end" for finger in FINGERS)]
+        places = body.places(clip, ["hips", *(side + part for side in SIDES for part in parts)])
+        hands = (places[:, 1:] - places[:, :1]).reshape(len(clip), 2, len(parts), 3) / body.size
+        hands = quat.rotate(quat.inverse(body.facing), hands)
+        points, arms = hands[:, :, 1:], hands[:, :, 2] - hands[:, :, 0]
+        height = points[:, :, 0, 2] - hands[:, :, 0, 2].mean(axis=1, keepdims=True)
+        # Speed over about a tenth of a second, in which sensor jitter cancels out.
+        frames, reach = np.arange(len(clip)), max(1, round(0.05 * clip.fps))
+        before, after = np.maximum(frames - reach, 0), np.minimum(frames + reach, len(clip) - 1)
+        seconds = np.maximum(after - before, 1) / clip.fps
+        speeds = length(points[after] - points[before]) / seconds[:, None, None]
+        right, left = (
+            HandPath(
+                points[:, i], arms[:, i], height[:, i], speeds[:, i].max(axis=1), speeds[:, i, 0]
+            )
+            for i in range(2)
+        )
+        return cls(right, left, start, clip.fps)
+
+    @property
+    def frames(self) -> int:
+        return len(self.right)
+
+    @property
+    def end(self) -> float:
+        return self.seconds(self.frames - 1)
+
+    def seconds(self, frame: float) -> float:
+        return self.start + frame / self.fps
+
+    def hand(self, side: Side) -> HandPath:
+        return self.right if side == "right" else self.left
+
+    def part(self, first: int, stop: int) -> "Paths":
+        return Paths(self.right[first:stop], self.left[first:stop], self.seconds(first), self.fps)
+
+    def at(self, frames: Array) -> "Paths":
+        return self._replace(right=self.right[frames], left=self.left[frames])
+
+    def taking_part(self) -> tuple[Side, ...]:
+        """The hands that sign, or else the one that does the most."""
+        efforts = {side: self.hand(side).effort() for side in SIDES}
+        return tuple(side for side in SIDES if efforts[side] > 1) or (
+            max(SIDES, key=efforts.__getitem__),
+        )
+
+    def signing(self) -> list[HandPath]:
+        """Nothing for a sign of the head or the body alone."""
+        return [hand for hand in (self.right, self.left) if hand.effort() > 1]
+
+
+def leading(flags: Array) -> int:
+    """How many flags are set before the first that is not."""
+    return len(flags) if flags.all() else int(np.argmin(flags))
+
+
+def runs(flags: Array) -> list[tuple[int, int]]:
+    """The first frame of each run of set flags, and the frame after its last."""
+    edges = np.flatnonzero(np.diff(np.concatenate([[0], flags, [0]]))).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def paths_of(take: Take) -> Paths:
+    """The performed part of a take, thinned to about 30 frames a second."""
+    return _thinned(take.clip, take.body, take.performed)
+
+
+@remembered(128)
+def _thinned(clip: Clip, body: Body, frames: range) -> Paths:
+    step = max(1, int(clip.fps / 29))
+    thinned = replace(clip[frames.start : frames.stop : step], fps=clip.fps / step)
+    return Paths.of(body, thinned, frames.start / clip.fps)
