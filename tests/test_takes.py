@@ -206,6 +206,24 @@ def test_two_handed_signs_are_mirrored_by_their_base_hand_or_with_their_lexicon(
         assert gap(signed(f"{gloss}2", own_signs, tmp_path), wanted) < 0.002
 
 
+def test_a_dominant_hand_that_signs_with_its_fingers_is_no_base(tmp_path):
+    shut, opened = (arm("Right", swing=45, elbow=110, curl=curl) for curl in (FIST, FLAT))
+    write_clip(
+        tmp_path / "SIGN.bvh", recording(shut | BASE, opened | arm("Left", swing=45, elbow=110))
+    )
+    assert not notes(tmp_path, "SIGN")
+
+
+def test_hands_that_rest_in_the_lap_are_at_rest(tmp_path):
+    lap = arm("Right", swing=15, elbow=45) | arm("Left", swing=15, elbow=45)
+    keys = {at + later: lap | pose for later in (0, 4) for at, pose in recording(HIGH, OUT).items()}
+    write_clip(tmp_path / "SIGN.bvh", keys)
+    timeline = signlang.make("SIGN", tmp_path / "s.json", tmp_path)
+    made = next(s.performance for s in timeline.segments if s.kind == "sign")
+    assert made.hands == ("right",)
+    assert (made.clip_in, made.clip_out) == pytest.approx((0.95, 1.75), abs=0.1)
+
+
 def test_a_written_sign_keeps_the_hand_that_it_names(tmp_path):
     (tmp_path / "B.sign").write_text("0 left shape B, fingers up, palm out, at chest 25 out")
     right, left = signed("B", tmp_path, tmp_path)[0, :2, 2]

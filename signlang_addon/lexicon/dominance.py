@@ -23,7 +23,7 @@ def only_hand(paths: Paths) -> Side | None:
 
 def leading_hand(sign: Paths) -> Side | None:
     """In a two-handed sign, the hand that moves while the other is its base."""
-    right, left = sign.right.travel(), sign.left.travel()
+    right, left = sign.right.activity(), sign.left.activity()
     if max(right, left) < max(RISE, _LEAD * min(right, left)):
         return None
     return "right" if right > left else "left"

@@ -41,7 +41,12 @@ class HandPath:
         return self.points[:, 0]
 
     def travel(self) -> float:
+        """How far the palm goes."""
         return float(length(np.diff(self.palm, axis=0)).sum())
+
+    def activity(self) -> float:
+        """How far the busiest point goes, which may be a fingertip of a hand that stays in place."""
+        return float(length(np.diff(self.points, axis=0)).sum(axis=0).max())
 
     def starts_at_rest(self) -> bool:
         first, last = self.height[[0, -1]]
