@@ -21,11 +21,6 @@ def main() -> int:
     # What `make zip` has fetched serves a Blender that lacks these libraries.
     sys.path += map(str, sorted(Path(__file__).resolve().with_name("wheels").glob("*.whl")))
     arguments = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else sys.argv[1:]
-    if arguments[:1] == ["--worker"]:  # of a batch, which says where it found its own packages
-        workspace, *folders = arguments[1:]
-        sys.path += [folder for folder in folders if folder not in sys.path]
-        worker = importlib.import_module("signlang.signlang_addon.batch.worker")
-        worker.serve(Path(workspace), package.make)
     return importlib.import_module("signlang.signlang_addon.cli").main(arguments)
 
 

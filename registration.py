@@ -7,6 +7,7 @@ import bpy
 
 from . import operators, panels
 from .signlang_addon import cli
+from .signlang_addon.blender import lifetime
 from .signlang_addon.blender.nla import properties
 from .signlang_addon.support.caches import forget_all
 from .signlang_addon.support.resources import table
@@ -26,6 +27,7 @@ def register() -> None:
     if _commands:
         return
     properties.ensure_registered()
+    lifetime.watch()
     operators.register()
     panels.register()
     bpy.app.translations.register(__package__, _translations())
@@ -42,4 +44,5 @@ def unregister() -> None:
     panels.unregister()
     operators.unregister()
     properties.unregister()
+    lifetime.stop_watching()
     forget_all()

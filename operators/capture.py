@@ -1,8 +1,6 @@
 """Operators that capture a new sign, from a file or live."""
 
-from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import bpy
 from bpy.props import StringProperty
@@ -11,24 +9,12 @@ from ..signlang_addon.api.capturing import RECORDINGS, LiveTake, filed, looked_u
 from ..signlang_addon.formats import sensors
 from ..signlang_addon.library.changes import check_new_gloss
 from ..signlang_addon.support.errors import SignLangError
+from ..signlang_addon.support.progress import Steps
 from ..signlang_addon.support.resources import DEMOS
 from . import browser, takes
 from .base import LongVerb, SignerVerb, Verb, active_armature, bench, scene_lexicon
 from .lexicon import use_lexicon
 from .takes import Studio
-
-T = TypeVar("T")
-
-
-def _shares(steps: Generator[tuple[int, int], None, T]) -> Generator[float, None, T]:
-    try:
-        while True:
-            done, total = next(steps)
-            yield done / total
-    except StopIteration as end:
-        return end.value
-    finally:
-        steps.close()
 
 
 def _destination(context: bpy.types.Context, gloss: str) -> Path:
@@ -95,18 +81,16 @@ class SIGNLANG_OT_capture(LongVerb, bpy.types.Operator):
         description="Empty takes the panel's, or else the file's name", options={"SKIP_SAVE"}
     )
 
-    def steps(self, context: bpy.types.Context) -> Iterator[float]:
+    def steps(self, context: bpy.types.Context) -> Steps[None]:
         settings, path = (
             context.window_manager.signlang_capture,
             Path(bpy.path.abspath(self.filepath)),
         )
         gloss = self.gloss or settings.gloss or path.stem
         folder = _destination(context, gloss)
-        recording = yield from _shares(read_recording(path, settings.setup(context)))
+        recording = yield from read_recording(path, settings.setup(context))
         take, Studio.last = filed(recording, folder, gloss)
-        Studio.last = yield from _shares(
-            looked_up(take, Studio.last, folder, recording.setup.encoding)
-        )
+        Studio.last = yield from looked_up(take, Studio.last, folder, recording.setup.encoding)
         _show_result(self, bpy.context, folder)
 
 
@@ -180,7 +164,7 @@ class SIGNLANG_OT_stop_recording(_LiveVerb, LongVerb, bpy.types.Operator):
     bl_label = "Stop"
     while_recording = True
 
-    def steps(self, context: bpy.types.Context) -> Iterator[float]:
+    def steps(self, context: bpy.types.Context) -> Steps[None]:
         gloss, live = context.window_manager.signlang_capture.gloss, Studio.live
         takes.catch_up()
         if not live.recorded:
@@ -190,7 +174,7 @@ class SIGNLANG_OT_stop_recording(_LiveVerb, LongVerb, bpy.types.Operator):
         folder = _destination(context, gloss)
         take, saved = filed(takes.recording(), folder, gloss)
         live.start, Studio.last = None, saved
-        Studio.last = yield from _shares(looked_up(take, saved, folder, live.setup.encoding))
+        Studio.last = yield from looked_up(take, saved, folder, live.setup.encoding)
         _show_result(self, bpy.context, folder)
 
 

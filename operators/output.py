@@ -1,6 +1,5 @@
 """Operators that show a sentence, or hand it on."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import bpy
@@ -9,6 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringPro
 from ..signlang_addon.blender.render.overview import show_signer
 from ..signlang_addon.blender.render.video import SUFFIXES, TRANSPARENT, Video
 from ..signlang_addon.blender.rig.armature import Rig
+from ..signlang_addon.support.progress import Steps
 from .base import LongVerb, SentenceVerb, SignerVerb, active_armature, bench
 from .posing import SIDES
 
@@ -57,7 +57,7 @@ class SIGNLANG_OT_bake(SentenceVerb, LongVerb, bpy.types.Operator):
     bl_idname = "signlang.bake"
     bl_label = "Bake to One Action"
 
-    def steps(self, context: bpy.types.Context) -> Iterator[float]:
+    def steps(self, context: bpy.types.Context) -> Steps[None]:
         workbench = bench(context)
         yield from workbench.bake_steps()
         self.report(
@@ -171,7 +171,7 @@ class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
         if hasattr(self, "_steps"):  # closing the file browser cancels too
             LongVerb.cancel(self, context)
 
-    def steps(self, context: bpy.types.Context) -> Iterator[float]:
+    def steps(self, context: bpy.types.Context) -> Steps[None]:
         scene, workbench = context.scene, bench(context)
         width, height = (
             2 * round(side * scene.render.resolution_percentage / 200)

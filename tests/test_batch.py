@@ -357,3 +357,38 @@ def test_the_command_runs_in_the_blender_program_too(archive, tmp_path):
         result = run(blender, *way, "batch", jobs, "-o", tmp_path, "--format", kind, env=own)
         assert result.returncode == 2 and "1 made, 0 unchanged, 1 failed" in result.stderr
         assert (tmp_path / f"a.{kind}").exists()
+
+
+def test_a_file_of_the_user_s_is_kept_until_they_ask_to_redo_it(command, tmp_path):
+    out, rows = tmp_path / "out", {"intro": "YES", "edited": "NO", "old": "GO", "older": "MY"}
+    out.mkdir()
+    (out / "intro.srt").write_text("mine")
+    batch(write_list(tmp_path / "jobs.csv", rows), out, "srt", jobs=1)
+    for name in ("old", "older"):  # receipts of format 1 have no digests
+        path = out / f".signlang-batch/receipts/{name}.srt.json"
+        receipt = json.loads(path.read_text()) | {"format": 1}
+        del receipt["digests"]
+        path.write_text(json.dumps(receipt))
+    for name in ("edited", "older"):
+        (out / f"{name}.srt").write_text("mine")
+        os.utime(out / f"{name}.srt", (2e9, 4e9))
+    jobs = write_list(tmp_path / "jobs.csv", dict.fromkeys(rows, "HELLO"))
+    status, printed = command("batch", jobs, "-o", out, "--format", "srt", "--jobs", 1)
+    assert status == 2 and "1 made, 0 unchanged, 3 failed" in printed
+    assert "intro.srt was not made by this batch, so it is kept" in printed
+    assert "edited.srt was edited after it was made, so it is kept" in printed
+    assert [(out / f"{name}.srt").read_text() == "mine" for name in rows] == [1, 1, 0, 1]
+    batch(jobs, out, "srt", jobs=1, redo=True)
+    assert all("HELLO" in (out / f"{name}.srt").read_text() for name in rows)
+
+
+def test_a_file_that_appears_while_its_row_is_being_made_is_kept(tmp_path):
+    folder = Folder(tmp_path)
+    with folder.held(print):
+        with Parcel(folder.workspace, 2) as parcel:
+            (parcel.files / "a.srt").write_text("new")
+            parcel.seal("a.srt", Receipt("new", ["a.srt"], {}, "", "", 1, 0, []))
+        (tmp_path / "a.srt").write_text("mine")
+        with pytest.raises(signlang.SignLangError, match="so it is kept"):
+            folder.deliver(parcel.sealed)
+    assert (tmp_path / "a.srt").read_text() == "mine"

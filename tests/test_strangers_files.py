@@ -5,6 +5,7 @@ import os
 import pickle
 import re
 import struct
+import subprocess
 import sys
 
 import numpy as np
@@ -13,7 +14,8 @@ import pytest
 import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.library import clip_cache
-from support.processes import ROOT, run, run_script
+from signlang.signlang_addon.support import children
+from support.processes import ROOT, run_script
 
 needs_pipes = pytest.mark.skipif(sys.platform == "win32", reason="needs named pipes")
 
@@ -74,9 +76,9 @@ def test_a_clip_or_a_rig_that_refers_to_a_pipe_is_refused(kind, bpy, tmp_path):
             signlang.make("A", tmp_path / "s.json", rig=tmp_path / rig)
 
 
-def test_a_child_blender_imports_nothing_from_the_current_folder(bpy, tmp_path):
-    from signlang.signlang_addon.blender.render.graphics import blender_command
-
+def test_a_child_blender_imports_nothing_from_the_current_folder(bpy, tmp_path, monkeypatch):
     (tmp_path / "bpy.py").write_text("open('ran', 'w')")
-    result = run(*blender_command("import bpy; print(bpy.app.version_string)"), cwd=tmp_path)
-    assert bpy.app.version_string in result.stdout and not (tmp_path / "ran").exists()
+    monkeypatch.chdir(tmp_path)
+    child = children.start("import bpy; print(bpy.app.version_string)", stdout=subprocess.PIPE)
+    printed = child.communicate()[0].decode()
+    assert bpy.app.version_string in printed and not (tmp_path / "ran").exists()

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -33,7 +33,7 @@ from ..motion.skeleton import Clip
 from ..motion.take import Take
 from ..support.errors import SignLangError
 from ..support.files import FilePath, paths_of, staged
-from ..support.progress import Progress, finished
+from ..support.progress import Progress, Steps, finished
 from ..support.resources import lexicon_folder
 from .making import job_for
 
@@ -77,9 +77,7 @@ class RawTake:
         return replace(take, clip=mirrored(body, take.clip)) if self.setup.mirrored else take
 
 
-def read_recording(
-    path: Path, setup: Setup, keep: Iterable[Path] = ()
-) -> Generator[tuple[int, int], None, RawTake]:
+def read_recording(path: Path, setup: Setup, keep: Iterable[Path] = ()) -> Steps[RawTake]:
     """In steps, since a video takes time. Its landmarks are copied to the files in `keep`."""
     suffix = path.suffix.lower()
     if suffix not in RECORDINGS:
@@ -135,7 +133,7 @@ def filed(recording: RawTake, folder: Path | None, gloss: str | None) -> tuple[T
 
 def looked_up(
     take: Take, result: Captured, folder: Path, encoding: str | None = None
-) -> Generator[tuple[int, int], None, Captured]:
+) -> Steps[Captured]:
     """The result with the nearest signs, and a warning of a duplicate."""
     wanted = Entry(result.gloss or "The take", folder, result.clip_in, result.clip_out)
     matches, problems = yield from ranking(wanted, take, open_lexicon(folder, None, encoding))

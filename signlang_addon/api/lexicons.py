@@ -55,7 +55,7 @@ def add_clips(lexicon: Lexicon | FilePath, clips: Iterable[FilePath]) -> None:
     lexicon, paths = opened(lexicon), paths_of(clips)
     for path in paths:
         lexicon.reader.take(path)
-    changes.add_clips(lexicon.folder, paths)
+    changes.add_clips(lexicon, paths)
 
 
 def copy_lexicon(lexicon: Lexicon | FilePath, folder: FilePath) -> None:

@@ -1,24 +1,27 @@
 """Start workers, keep them warm, and replace those that die. Any number of threads may use a pool."""
 
 import json
-import os
 import pickle
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
+from ..support import children
 from ..support.errors import SignLangError
-from ..support.resources import ROOT
 from .folder import scratch_prefix
 
 MARK = "signlang-answer:"
 NEEDS_BLENDER = "this needs Blender: install the package bpy, or run the command in Blender."
+_PROGRAM = """
+from pathlib import Path
+from signlang.signlang_addon.batch.worker import serve
+serve(Path(arguments[1]), signlang.make)
+"""
 _TRIES = 2  # the first death may be no fault of the row's
 # Our matrices are small, so threads of their own would only take cores from the other workers.
 _ONE_THREAD = (
@@ -33,31 +36,19 @@ class _Died(Exception):
     """A worker ended without an answer."""
 
 
-def _blender() -> str:
-    """The program that this runs in, or nothing in plain Python, even with the bpy module."""
-    return sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
-
-
 class _Worker:
     def __init__(self, workspace: Path, in_blender: bool) -> None:
-        script = str(ROOT / "headless.py")
-        # Blender's own Python ignores the PYTHON variables, which may be meant for another one.
-        program = [sys.executable, "-I" if _blender() else "-P", script]
-        if in_blender:
-            program = [_blender(), "--background", "--factory-startup", "--python", script]
         self.scratch = tempfile.mkdtemp(prefix=scratch_prefix(workspace))
         self.in_blender, self.ready, self.late = in_blender, False, False
-        self.process = subprocess.Popen(
-            [*program, "--", "--worker", str(workspace), *filter(None, sys.path)],
+        self.process = children.start(
+            _PROGRAM,
+            "--worker",
+            str(workspace),
+            plain=not in_blender,
+            scratch=self.scratch,
+            defaults=dict.fromkeys(_ONE_THREAD, "1"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=dict.fromkeys(_ONE_THREAD, "1")
-            | dict(os.environ)
-            | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.scratch),
-            # Ctrl-C is for the run, which then stops its workers.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
 
     def answer(self) -> str:
@@ -92,12 +83,7 @@ class _Worker:
 
     def kill(self) -> None:
         """A worker holds nothing that is not sealed or worthless, so it gets no notice."""
-        if self.process.returncode is None:
-            with suppress(OSError):
-                if sys.platform == "win32":
-                    self.process.kill()
-                else:
-                    os.killpg(self.process.pid, signal.SIGKILL)  # with any program that it started
+        children.kill(self.process)
 
     def close(self) -> None:
         self.kill()
@@ -130,7 +116,9 @@ class Pool:
                     raise SignLangError(f"A worker has SignLang {version}, not {self.version}.")
                 worker.ready = self._started = True
                 answer = worker.ask(task, self.timeout)
-                keep = answer != NEEDS_BLENDER or worker.in_blender or not _blender()
+                keep = (
+                    answer != NEEDS_BLENDER or worker.in_blender or not children.blender_program()
+                )
                 if keep:
                     return answer
                 self._in_blender = True

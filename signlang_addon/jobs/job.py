@@ -1,7 +1,7 @@
 """From files to files: find the performer, and write each output. Part of the API's layer."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -93,12 +93,16 @@ class Job:
             (dict(vrm.humanoid(path)[0]) | dict(bone_map_json.read(given) if given else ())).items()
         )
 
-    def _scene(self, fps: float) -> AbstractContextManager[object]:
+    @contextmanager
+    def _scene(self, fps: float) -> Iterator[None]:
+        from ..blender import lifetime
         from ..blender.render import graphics, stage
 
         if self.video.quality == "draft" and any(map(_is_video, self.outputs)):
             graphics.probe()
-        return (stage.fresh_file if self.fresh_file else stage.scratch_scene)(fps)
+        lifetime.watch()
+        with (stage.fresh_file if self.fresh_file else stage.scratch_scene)(fps):
+            yield
 
     @contextmanager
     def performer(self, fps: float) -> Iterator[Performer]:

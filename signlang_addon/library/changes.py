@@ -18,8 +18,8 @@ from ..support.files import staged
 from ..support.locking import held
 from ..support.names import folded, is_device
 from . import sign_files
-from .folder import check_writable, clip_names
-from .listing import OTHER_INDEX, listing
+from .folder import check_writable, clip_names, open_folder
+from .listing import OTHER_INDEX, lexicon_holding, listing
 from .rows import gloss_of, index_path, index_table, indexed, own_table
 
 _LONGEST_GLOSS = 100
@@ -74,12 +74,24 @@ def gather(files: Files, clip: Path, folder: Path) -> None:
             raise SignLangError(f"{path}: another of the files is called {name} too.")
 
 
-def add_clips(folder: Path, clips: Sequence[Path]) -> None:
+def add_clips(lexicon: Lexicon, clips: Sequence[Path]) -> None:
+    """Copy clips in whole: with their companions, and the rows that they have in another lexicon."""
+    folder, files = lexicon.folder, dict[str, Path | bytes]()
     with changing(folder):
-        files: Files = {}
+        (table, taken), rows = present(folder, lexicon.reader.encoding), 0
         for clip in clips:
             gather(files, clip, folder)
-        put(folder, files, {})
+            home = lexicon_holding(clip)
+            if not home or (folder / clip.name).exists():
+                continue
+            for entry in open_folder(home, lexicon.reader):
+                if entry.details and entry.path == clip.absolute():
+                    gloss, rows = numbered(entry.gloss, taken), rows + 1
+                    points = {"in": entry.clip_in, "out": entry.clip_out}
+                    _set_cells(
+                        table, gloss, {**entry.details, **points, "gloss": gloss, "file": clip.name}
+                    )
+        put(folder, files, {table.path: table.encoded()} if rows else {})
 
 
 def copy(lexicon: Lexicon, folder: Path) -> None:

@@ -31,6 +31,7 @@ from ..support.errors import SignLangError
 from ..support.stamps import Stamp, stamp_of
 from . import sign_files
 from .clip_cache import Animations, Converted, converted
+from .listing import lexicon_holding
 
 SUFFIXES = (
     ".bvh",
@@ -66,7 +67,7 @@ class ClipReader:
 
         Of a file's several animations, it is the one that the sign's row names, or else its gloss.
         """
-        sign = sign or Entry(gloss or path.stem, path)
+        sign = sign or Entry(gloss or path.stem, path, home=lexicon_holding(path))
         bone_map = sign_files.map_of(path, sign_files.BONE_MAP, sign.home)
         stamps = tuple(map(stamp_of, sign_files.recording(path)))
         read = _read(self, path, stamps, bone_map_json.read(bone_map) if bone_map else ())

@@ -1,7 +1,6 @@
 """Look a sign up by its motion (SLHuman's dictionary search). Part of the API's layer."""
 
 import hashlib
-from collections.abc import Generator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from ..motion.take import Take
 from ..motion.vector import Array
 from ..support.errors import SignLangError
 from ..support.files import FilePath
-from ..support.progress import Progress, finished
+from ..support.progress import Progress, Step, Steps, finished
 from ..support.resources import DEMOS
 from ..support.stamps import stamp_of
 from . import sign_files, signature_cache
@@ -48,9 +47,7 @@ def lookup(
     return matches, problems
 
 
-def ranking(
-    wanted: Entry, take: Take, lexicon: Lexicon
-) -> Generator[tuple[int, int], None, tuple[list[Match], list[str]]]:
+def ranking(wanted: Entry, take: Take, lexicon: Lexicon) -> Steps[tuple[list[Match], list[str]]]:
     """The same in steps, one for each clip that has to be read."""
     own, stamps = sign_signature(wanted, take), _stamps(lexicon)
     stored, problems = signature_cache.read(lexicon.folder), []
@@ -63,7 +60,7 @@ def ranking(
             except SignLangError as error:
                 problems.append(str(error))
             if len(unread) > 1:
-                yield done, len(unread)
+                yield Step(done, len(unread))
     finally:  # what was read before a stop need not be read again
         if len(known) > had:
             signature_cache.write(lexicon.folder, known)

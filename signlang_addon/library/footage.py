@@ -4,13 +4,13 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from ..formats import pose
 from ..support.errors import SignLangError
+from ..support.progress import Step, Steps
 from ..support.resources import ROOT
 
 SUFFIXES = (".mp4", ".mov", ".webm", ".mkv", ".avi", ".m4v")
@@ -22,9 +22,7 @@ _MISSING = (
 )
 
 
-def find_landmarks(
-    video: Path, output: Path, python: str | None = None
-) -> Iterator[tuple[int, int]]:
+def find_landmarks(video: Path, output: Path, python: str | None = None) -> Steps[None]:
     """Write `output`, and yield the frames that are done and the frames in all."""
     if not video.is_file():
         raise SignLangError(f"{video}: there is no such file.")
@@ -59,8 +57,7 @@ def find_landmarks(
                         cause = _MISSING.format(python=python) if rest == "missing" else rest
                         raise SignLangError(f"{video}: {cause}.")
                     if word == "frame":
-                        done, total = map(int, rest.split())
-                        yield done, total
+                        yield Step(*map(int, rest.split()))
                 child.wait()
             finally:
                 child.kill()

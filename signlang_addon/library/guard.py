@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..formats import bone_map_json, table
+from ..formats import bone_map_json
 from ..lexicon.entries import Lexicon
 from ..support.errors import SignLangError
 from . import sign_files
 from .clips import SUFFIXES as CLIP_SUFFIXES
 from .folder import clip_names
-from .listing import TABLE, is_table, listing
+from .listing import is_table, lexicon_holding, listing
 
 
 def protected(inputs: Iterable[Path | None], lexicon: Lexicon | Path | None) -> Iterator[Path]:
@@ -50,7 +50,7 @@ def check_outputs(
             if os.path.isfile(source) and os.path.samefile(path, source):
                 raise _refusal(path, "overwrite a clip or a rig")
     for path in existing:
-        if home := _lexicon_holding(path.resolve()):
+        if path.suffix.lower() in CLIP_SUFFIXES and (home := lexicon_holding(path.resolve())):
             raise _refusal(path, f"overwrite a clip of the lexicon {home}")
     for path in outputs:
         if isinstance(lexicon, Lexicon) and _hides_a_sign(path.resolve(), lexicon):
@@ -76,17 +76,6 @@ def check_bone_map(output: Path) -> None:
             bone_map_json.read(output)
         except SignLangError:
             raise _refusal(output, "overwrite a file that is no bone map") from None
-
-
-def _lexicon_holding(path: Path) -> Path | None:
-    """A folder that is known for a lexicon by its table, and has this file among its clips."""
-    for folder in path.parents if path.suffix.lower() in CLIP_SUFFIXES else ():
-        if any((folder / (TABLE + suffix)).is_file() for suffix in table.SUFFIXES):
-            with suppress(SignLangError):
-                if path.relative_to(folder).as_posix() in clip_names(listing(folder)):
-                    return folder
-            break
-    return None
 
 
 def _refusal(path: Path, harm: str) -> SignLangError:

@@ -40,6 +40,17 @@ def listing(folder: Path) -> Listing:
     return latest[0][1]
 
 
+def lexicon_holding(path: Path) -> Path | None:
+    """The folder that is known for a lexicon by its table, and that lists this file."""
+    path = path.absolute()
+    for folder in path.parents:
+        if any(os.path.isfile(folder / (TABLE + suffix)) for suffix in table.SUFFIXES):
+            with suppress(SignLangError):
+                found, name = listing(folder), path.relative_to(folder).as_posix()
+                return folder if name in found.own or name in found.below else None
+    return None
+
+
 @remembered(8)
 def _latest(_folder: Path) -> list[tuple[dict[str, Stamp], Listing]]:
     """A place for the folder's last listing, with the stamps of all the folders in it."""

@@ -19,6 +19,7 @@ from ..lexicon.entries import Entry
 from ..support.caches import remembered
 from ..support.errors import SignLangError
 from ..support.stamps import Stamp, stamp_of
+from .listing import lexicon_holding
 
 BONE_MAP, FACE_MAP = bone_map_json.FOR_A_FOLDER, "face.json"
 MAPS = (BONE_MAP, FACE_MAP)
@@ -43,7 +44,11 @@ def map_of(clip: Path, name: str, home: Path | None = None) -> Path | None:
     # Every rebuild asks for every sign, and strings are several times as quick as paths.
     places = [f"{clip}.{name}", os.path.join(os.path.dirname(clip), name)]
     if home:
-        places += [str(folder / name) for folder in clip.parents[1:] if folder.is_relative_to(home)]
+        places += [
+            str(folder / name)
+            for folder in clip.absolute().parents[1:]
+            if folder.is_relative_to(home)
+        ]
     return next(map(Path, filter(os.path.isfile, places)), None)
 
 
@@ -64,6 +69,7 @@ def of_sign(entry: Entry) -> list[Path | None]:
 
 def of_clip(clip: Path) -> dict[str, Path]:
     """The files of all the signs in a clip, by the names that they need next to a copy of it."""
+    clip, home = clip.absolute(), lexicon_holding(clip)
     files = {
         os.path.relpath(part, clip.parent): part
         for part in recording(clip)
@@ -74,7 +80,9 @@ def of_clip(clip: Path) -> dict[str, Path]:
         for name in os.listdir(clip.parent)
         if clip_of(name) == clip.name or corrections_json.is_of(name, clip.name)
     }
-    return files | {f"{clip.name}.{name}": found for name in MAPS if (found := map_of(clip, name))}
+    return files | {
+        f"{clip.name}.{name}": found for name in MAPS if (found := map_of(clip, name, home))
+    }
 
 
 def clip_of(name: str) -> str | None:

@@ -34,8 +34,9 @@ def remembered(count: int, scope: Scope | None = None) -> Callable[[F], F]:
 
     def decorate(function: F) -> F:
         cached = lru_cache(maxsize=count)(function)
-        floors = (_BY_FLOOR.get(part) for part in reversed(function.__module__.split(".")[:-1]))
-        _clearers[scope or next(filter(None, floors), Scope.PROCESS)].append(cached.cache_clear)
+        inner = function.__module__.partition(".signlang_addon.")[2]
+        floor = inner.partition(".")[0] or function.__module__.split(".")[-2]
+        _clearers[scope or _BY_FLOOR.get(floor, Scope.PROCESS)].append(cached.cache_clear)
         return cast(F, cached)
 
     return decorate

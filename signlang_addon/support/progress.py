@@ -1,14 +1,30 @@
-"""How far long work has come."""
+"""How far long work has come: always the steps that are done, and the steps in all.
+
+Work that can be stopped is a generator of `Steps`. Callers of the API give a `Progress` instead,
+which `finished` feeds.
+"""
 
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-Progress = Callable[[int, int], None]  # steps done, and steps in all
 T = TypeVar("T")
 
 
-def finished(steps: Generator[tuple[int, int], None, T], progress: Progress | None) -> T:
+class Step(NamedTuple):
+    done: int
+    total: int
+
+    def __format__(self, spec: str) -> str:
+        """As the share that is done."""
+        return format(self.done / (self.total or 1), spec)
+
+
+Steps = Generator[tuple[int, int], None, T]
+Progress = Callable[[int, int], None]
+
+
+def finished(steps: Steps[T], progress: Progress | None = None) -> T:
     """The result of work that is done in steps."""
     with closing(steps):
         while True:

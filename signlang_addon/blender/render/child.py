@@ -7,33 +7,25 @@ import os
 import pickle
 import subprocess
 import tempfile
-from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from ...support import children
 from ...support.errors import SignLangError
 from ...support.files import staged
-from ...support.resources import ROOT
+from ...support.progress import Step, Steps
 from ..rig.armature import Rig
 from ..rig.posing import played_poses
 from . import encoding, filming, graphics, own_scene
 from .captions import stored_captions
 from .video import Video
 
-# The package is loaded by its path, under a name of its own: it need not be enabled there.
-_PROGRAM = """
-import importlib, importlib.util, os, sys
-spec = importlib.util.spec_from_file_location("signlang_film", os.environ["SIGNLANG_PACKAGE"])
-sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-importlib.import_module("signlang_film.signlang_addon.blender.render.child").serve()
-"""
+_PROGRAM = "from signlang.signlang_addon.blender.render.child import serve; serve(*arguments)"
 
 
-def film_copy(
-    rig: Rig, frames: range, path: Path, video: Video
-) -> Generator[float, None, list[str]]:
-    """Yield the share that is done, and return any warnings. Closing it stops the other Blender."""
+def film_copy(rig: Rig, frames: range, path: Path, video: Video) -> Steps[list[str]]:
+    """Yield the frames that are done, and return any warnings. Closing it stops the other Blender."""
     video.check_output(path)
     with staged([path]) as (draft,), tempfile.TemporaryDirectory(prefix="signlang-") as name:
         folder = Path(name)
@@ -44,22 +36,15 @@ def film_copy(
         ticks, log, result = folder / "ticks", folder / "log", folder / "result"
         ticks.touch()
         # Its scratch files go in our folder too, so that stopping it leaves none.
-        names = dict.fromkeys(("SIGNLANG_ORDER", "TMPDIR", "TEMP"), name)
         with log.open("wb") as output:
-            child = subprocess.Popen(
-                graphics.blender_command(_PROGRAM),
-                env=os.environ | names | {"SIGNLANG_PACKAGE": str(ROOT / "__init__.py")},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-            )
+            child = children.start(_PROGRAM, name, users_setup=True, scratch=name, stdout=output)
         try:
             while child.poll() is None:
-                yield ticks.stat().st_size / len(frames)
+                yield Step(ticks.stat().st_size, len(frames))
                 with suppress(subprocess.TimeoutExpired):
                     child.wait(0.05)
         finally:
-            child.kill()
+            children.kill(child)
             child.wait()
         if not result.exists():
             last = log.read_text(encoding="utf-8", errors="replace").strip()[-400:]
@@ -71,9 +56,9 @@ def film_copy(
     return list(warnings)
 
 
-def serve() -> None:
+def serve(name: str) -> None:
     """What the other Blender does."""
-    folder = Path(os.environ["SIGNLANG_ORDER"])
+    folder = Path(name)
     copy, frames, draft, options, captions = pickle.loads((folder / "order").read_bytes())
     video = Video(**options)
     if video.quality == "draft":

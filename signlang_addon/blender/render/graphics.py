@@ -1,13 +1,13 @@
 """Start Blender's graphics with no window, if there is a driver."""
 
 import subprocess
-import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
 import bpy
 import gpu
 
+from ...support import children
 from .render import quiet
 
 # Blender 4.5 has no gpu.init, but leaves the module working once Workbench has rendered.
@@ -30,29 +30,22 @@ os._exit(0)
 """
 
 
-def blender_command(program: str, *options: str) -> list[str]:
-    """Run Python in another Blender like this one: the program, or else the module."""
-    if bpy.app.binary_path:
-        return [bpy.app.binary_path, "--background", *options, "--python-expr", program]
-    return [sys.executable, "-P", "-c", program]
-
-
-def _succeeds(command: list[str]) -> bool:
+def _succeeds() -> bool:
     try:
-        child = subprocess.run(
-            command, capture_output=True, timeout=120, stdin=subprocess.DEVNULL, check=False
-        )
+        with children.start(_PROBE, stdout=subprocess.PIPE) as child:
+            try:
+                return b"graphics work" in child.communicate(timeout=120)[0]
+            finally:
+                children.kill(child)
     except (OSError, subprocess.TimeoutExpired):
         return False
-    return b"graphics work" in child.stdout
 
 
 @cache
 def probe() -> "Future[bool]":
     """Without a driver Blender kills the process, so a child tries first, while we do other work."""
     pool = ThreadPoolExecutor(1)
-    command = blender_command(_PROBE, "--factory-startup")
-    answer = pool.submit(_succeeds, command) if bpy.app.background else pool.submit(lambda: True)
+    answer = pool.submit(_succeeds if bpy.app.background else lambda: True)
     pool.shutdown(wait=False)
     return answer
 
