@@ -15,11 +15,11 @@ FOR_A_FOLDER = "bones.json"
 def beside(path: Path, whole_folder: bool = False) -> Path | None:
     """The map that lies beside a clip or a rig: its own, or else that of a lexicon's folder."""
     # Every rebuild asks for every sign, and strings are several times as quick as paths.
-    places = [
+    paths = [
         f"{path}.{FOR_A_FOLDER}",
         *[os.path.join(os.path.dirname(path), FOR_A_FOLDER)] * whole_folder,
     ]
-    return next(map(Path, filter(os.path.isfile, places)), None)
+    return next(map(Path, filter(os.path.isfile, paths)), None)
 
 
 def read(path: Path) -> BoneMap:

@@ -67,9 +67,9 @@ def _compressed(indices: bytes) -> bytes:
             table = {}
     values = np.array([*codes, prefix, _END], "<u2")
     # A code is as wide as the largest that the reader has learnt since the last clearing.
-    places = np.arange(len(values))
-    cleared = np.maximum.accumulate(np.where(np.roll(values, 1) == _CLEAR, places, 0))
-    widths = np.log2(_END + places - cleared).astype(int) + 1
+    numbers = np.arange(len(values))
+    cleared = np.maximum.accumulate(np.where(np.roll(values, 1) == _CLEAR, numbers, 0))
+    widths = np.log2(_END + numbers - cleared).astype(int) + 1
     bits = np.unpackbits(values.view(np.uint8), bitorder="little").reshape(-1, 16)
     data = np.packbits(bits[np.arange(16) < widths[:, None]], bitorder="little").tobytes()
     blocks = (data[start : start + 255] for start in range(0, len(data), 255))

@@ -74,15 +74,15 @@ def read(path: Path, fps: float | None = None) -> Landmarks:
     if version not in (0.1, 0.2):
         raise SignLangError(f"{path}: this is no .pose file of version 0.1 or 0.2.")
     width, _, _, count = cursor.numbers("4H")
-    places: dict[tuple[str, str], int] = {}
+    indices: dict[tuple[str, str], int] = {}
     total = dimensions = 0
     for _ in range(count):
         component, layout = cursor.text(), cursor.text()
         points, limbs, colours = cursor.numbers("3H")
-        places |= {(component, cursor.text()): total + point for point in range(points)}
+        indices |= {(component, cursor.text()): total + point for point in range(points)}
         cursor.take(4 * limbs + 6 * colours)
         total, dimensions = total + points, max(dimensions, len(layout) - 1)
-    if dimensions < 3 or ("POSE_LANDMARKS", "LEFT_SHOULDER") not in places:
+    if dimensions < 3 or ("POSE_LANDMARKS", "LEFT_SHOULDER") not in indices:
         raise SignLangError(
             f"{path}: it has no POSE_LANDMARKS with depth. Make it with MediaPipe's holistic model."
         )
@@ -105,7 +105,7 @@ def read(path: Path, fps: float | None = None) -> Landmarks:
         deep = len(sure) and np.ptp(sure[:, 2]) > 0.1 * np.ptp(sure[:, 0])
 
     def part(component: str) -> Part:
-        columns = np.array([places.get((component, name), -1) for name in _COMPONENTS[component]])
+        columns = np.array([indices.get((component, name), -1) for name in _COMPONENTS[component]])
         with np.errstate(invalid="ignore"):
             trust = np.where(columns < 0, 0, confidence[:, columns])
             return Part.from_image(data[:, columns], trust, 1 if deep else width or 1)

@@ -50,8 +50,8 @@ def read_rules(folder: Path) -> Rules:
 class _Table:
     """A table of the file. It checks each value as it hands it out, and names the place."""
 
-    def __init__(self, values: dict[str, Any], place: str, *known: str) -> None:
-        self.values, self.place = values, place
+    def __init__(self, values: dict[str, Any], where: str, *known: str) -> None:
+        self.values, self.where = values, where
         for name in values:
             if known and name not in known:
                 hint = near_matches(name, known) or f" There are {', '.join(known)}."
@@ -61,7 +61,7 @@ class _Table:
         return iter(self.values)
 
     def fault(self, name: str, cause: str) -> SignLangError:
-        return SignLangError(f"{self.place}, {name}: {cause}")
+        return SignLangError(f"{self.where}, {name}: {cause}")
 
     def get(self, name: str, default: Any) -> Any:
         value = self.values.get(name, default)
@@ -75,7 +75,7 @@ class _Table:
         return value
 
     def table(self, name: str, *known: str) -> "_Table":
-        return _Table(self.get(name, {}), f"{self.place}, {name}", *known)
+        return _Table(self.get(name, {}), f"{self.where}, {name}", *known)
 
     def texts(self, name: str) -> list[str]:
         value = self.values.get(name, [])
@@ -183,7 +183,7 @@ def _templates(top: _Table) -> Iterator[Template]:
     for number, values in enumerate(top.get("template", []), start=1):
         if not isinstance(values, dict):
             raise top.fault("template", "each begins with a line [[template]].")
-        table = _Table(values, f"{top.place}, template {number}", "text", "signs")
+        table = _Table(values, f"{top.where}, template {number}", "text", "signs")
         text, tokens = table.get("text", ""), table.notation("signs")
         parts = tuple(_parts(text, table))
         names = [part.name for part in parts if isinstance(part, Slot)]

@@ -17,11 +17,15 @@ from ..support.files import Text
 from .bvh.reader import FPS_RANGE
 from .table import Table
 
-_PLACE, _ANGLES, _QUATERNION = ("x", "y", "z"), ("roll", "pitch", "yaw"), ("qw", "qx", "qy", "qz")
+_POSITION, _ANGLES, _QUATERNION = (
+    ("x", "y", "z"),
+    ("roll", "pitch", "yaw"),
+    ("qw", "qx", "qy", "qz"),
+)
 _KEYS = ("right_x", "left_x")
 _KNOWN = [
     "time",
-    *(f"{name}_{part}" for name in TRACKERS for part in (*_PLACE, *_ANGLES, *_QUATERNION)),
+    *(f"{name}_{part}" for name in TRACKERS for part in (*_POSITION, *_ANGLES, *_QUATERNION)),
     *(f"{side}_{sensor}" for side in SIDES for sensor in GLOVE),
 ]
 _ABSENT = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
@@ -74,35 +78,37 @@ class Records:
             )
         for tracker in TRACKERS:
             given = {
-                part for part in (*_PLACE, *_ANGLES, *_QUATERNION) if f"{tracker}_{part}" in columns
+                part
+                for part in (*_POSITION, *_ANGLES, *_QUATERNION)
+                if f"{tracker}_{part}" in columns
             }
             turn = (
                 () if "forearm" in tracker else _QUATERNION if given & set(_QUATERNION) else _ANGLES
             )
-            if given and (missing := [part for part in (*_PLACE, *turn) if part not in given]):
+            if given and (missing := [part for part in (*_POSITION, *turn) if part not in given]):
                 raise SignLangError(
                     f"{self.name}, line {line}: the column '{tracker}_{missing[0]}' is missing."
                 )
 
     def _read_row(self, line: str, table: Table) -> None:
-        place, header = f"{self.name}, line {self._line}", table.rows[table.header]
+        where, header = f"{self.name}, line {self._line}", table.rows[table.header]
         try:
             cells = next(csv.reader([line], delimiter=table.separator, skipinitialspace=True))
         except csv.Error as error:
-            raise SignLangError(f"{place}: {error}.") from error
+            raise SignLangError(f"{where}: {error}.") from error
         if len(cells) <= max(self._columns.values()) or any(map(str.strip, cells[len(header) :])):
-            raise SignLangError(f"{place}: there are {len(cells)} cells for {len(header)} columns.")
+            raise SignLangError(f"{where}: there are {len(cells)} cells for {len(header)} columns.")
         try:
             row = list(map(float, map(cells.__getitem__, self._columns.values())))
         except ValueError:
             if cells == header:
                 return
-            row = [_number(cells[index], name, place) for name, index in self._columns.items()]
+            row = [_number(cells[index], name, where) for name, index in self._columns.items()]
         timed = "time" in self._columns  # and then it comes first
         if timed and not self._time <= row[0] < np.inf:
-            raise SignLangError(f"{place}: 'time' must be seconds that never go back.")
+            raise SignLangError(f"{where}: 'time' must be seconds that never go back.")
         if not hypot(*row[timed:]) < 1e6 and any(abs(value) > 1e5 for value in row[timed:]):
-            raise SignLangError(f"{place}: a value is far too large for centimetres or degrees.")
+            raise SignLangError(f"{where}: a value is far too large for centimetres or degrees.")
         self._time = row[0]
         self.rows.append(row)
 
@@ -126,24 +132,26 @@ class Records:
             )
         trackers = {}
         for name in (name for name in TRACKERS if name in SIDES or f"{name}_x" in known):
-            place = values(name, _PLACE)
+            position = values(name, _POSITION)
             if f"{name}_qw" in known:
                 turn = values(name, _QUATERNION)
                 turn = np.where(length(turn)[:, None] > 0.5, unit(turn), np.nan)
-                trackers[name] = Tracker.from_device(place, turn)
+                trackers[name] = Tracker.from_device(position, turn)
             else:
-                trackers[name] = Tracker.from_angles(np.hstack([place, values(name, _ANGLES, 0)]))
+                trackers[name] = Tracker.from_angles(
+                    np.hstack([position, values(name, _ANGLES, 0)])
+                )
         gloves: dict[str, Array] = {side: np.radians(values(side, GLOVE)) for side in SIDES}
         read = Readings(self.name, self.fps or USUAL_RATE, trackers, gloves, None, self._warnings)
         return _steady(read, known["time"]) if "time" in known and not self.fps else read
 
 
-def _number(cell: str, column: str, place: str) -> float:
+def _number(cell: str, column: str, where: str) -> float:
     text = cell.strip().replace(",", ".").replace("−", "-")
     try:
         return np.nan if text.casefold() in _ABSENT else float(text)
     except ValueError:
-        raise SignLangError(f"{place}: '{column}' must be a number, not '{cell[:40]}'.") from None
+        raise SignLangError(f"{where}: '{column}' must be a number, not '{cell[:40]}'.") from None
 
 
 def _steady(read: Readings, times: Array) -> Readings:
@@ -163,12 +171,12 @@ def _steady(read: Readings, times: Array) -> Readings:
         )
     frames = round(times[-1] / usual)
     wanted = np.linspace(0, times[-1], frames + 1)
-    place = np.interp(wanted, times, np.arange(len(times)))
-    place = np.where(
-        np.abs(times[np.round(place).astype(int)] - wanted) < 0.05 * usual, np.round(place), place
+    index = np.interp(wanted, times, np.arange(len(times)))
+    index = np.where(
+        np.abs(times[np.round(index).astype(int)] - wanted) < 0.05 * usual, np.round(index), index
     )
-    before, after = place.astype(int), np.ceil(place).astype(int)
-    share = np.where(times[after] - times[before] > 2.5 * usual, np.nan, place % 1)
+    before, after = index.astype(int), np.ceil(index).astype(int)
+    share = np.where(times[after] - times[before] > 2.5 * usual, np.nan, index % 1)
 
     def between(values: Array) -> Array:
         return values[before] + (values[after] - values[before]) * share[:, None]

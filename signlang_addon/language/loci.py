@@ -6,7 +6,7 @@ from typing import Any
 from ..support.errors import SignLangError
 
 ME, YOU = "me", "you"
-# Places by name: metres to the signer's left, back and up from between the shoulders, on a body of
+# Loci by name: metres to the signer's left, back and up from between the shoulders, on a body of
 # usual size.
 Places = tuple[tuple[str, tuple[float, float, float]], ...]
 USUAL_PLACES = {
@@ -18,9 +18,7 @@ USUAL_PLACES = {
     "far-right": (-0.38, -0.24, -0.15),
     "far-left": (0.27, -0.23, -0.15),
 }
-FOR_REFERENTS = tuple(
-    name for name in USUAL_PLACES if name != "centre"
-)  # in the order of giving out
+FOR_REFERENTS = tuple(name for name in USUAL_PLACES if name != "centre")  # as they are given out
 PLACE_NAMES = (ME, YOU, *USUAL_PLACES)
 
 

@@ -16,7 +16,7 @@ def _name(item: Item) -> Hashable:
 
 
 def matched(old: Sequence[Item], new: Sequence[Item]) -> list[int | None]:
-    """For each new item, the place of the old one that it is, if any.
+    """For each new item, the index of the old one that it is, if any.
 
     The same beginning and ending count first, then items written alike, then the same glosses.
     """
@@ -29,12 +29,12 @@ def matched(old: Sequence[Item], new: Sequence[Item]) -> list[int | None]:
     for key in keys:
         taken = set(found)
         waiting: dict[Hashable, list[int]] = {}
-        for place in reversed(range(head, len(old) - tail)):
-            if place not in taken:
-                waiting.setdefault(key(old[place]), []).append(place)
-        for place in range(head, len(new) - tail):
-            if found[place] is None and waiting.get(key(new[place])):
-                found[place] = waiting[key(new[place])].pop()
+        for index in reversed(range(head, len(old) - tail)):
+            if index not in taken:
+                waiting.setdefault(key(old[index]), []).append(index)
+        for index in range(head, len(new) - tail):
+            if found[index] is None and waiting.get(key(new[index])):
+                found[index] = waiting[key(new[index])].pop()
     return found
 
 

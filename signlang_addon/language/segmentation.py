@@ -50,9 +50,9 @@ def _matches(
 
 
 def segment(atoms: tuple[Atom, ...], vocabulary: Vocabulary) -> list[Word]:
-    """The longest match at each place, unless a shorter one leaves less of the rest unknown."""
+    """The longest match at each index, unless a shorter one leaves less of the rest unknown."""
     keys = [atom.key for atom in atoms]
-    # From each place on: the unknown atoms, the words, and minus the end of the first word.
+    # From each index on: the unknown atoms, the words, and minus the end of the first word.
     costs = {len(keys): (0, 0, 0)}
     meanings: dict[int, Meaning | None] = {}
     for start in reversed(range(len(keys))):

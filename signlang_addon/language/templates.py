@@ -15,18 +15,18 @@ POINT = POINTING_GLOSS + ":"
 _LONGEST_LIST = 12
 
 
-class Match(NamedTuple):
+class Fit(NamedTuple):
     template: Template
-    places: tuple[tuple[int, ...], ...]  # of the words that each of the template's parts took
+    indices: tuple[tuple[int, ...], ...]  # of the words that each of the template's parts took
 
     @property
     def end(self) -> int:
-        return self.places[-1][-1] + 1
+        return self.indices[-1][-1] + 1
 
 
 class Filled(NamedTuple):
     token: str
-    owner: int  # the place of the word that it is put down to
+    owner: int  # the index of the word that it is put down to
 
 
 def _fits(word: Word, slot: Slot, text: str) -> bool:
@@ -46,38 +46,38 @@ def _takes(
     """The ways in which one part can take words from here, the longest first."""
     if isinstance(part, str):
         rest = part + " "
-        for place in range(start, len(words)):
-            forms = (words[place].key + " ", " ".join(words[place].keys) + " ")
+        for index in range(start, len(words)):
+            forms = (words[index].key + " ", " ".join(words[index].keys) + " ")
             if not (form := next((form for form in forms if rest.startswith(form)), "")):
                 break
             if not (rest := rest[len(form) :]):
-                return [tuple(range(start, place + 1))]
+                return [tuple(range(start, index + 1))]
         return []
     taken: list[int] = []
-    place = start
-    while place < len(words) and _fits(words[place], part, text):
-        taken.append(place)
+    index = start
+    while index < len(words) and _fits(words[index], part, text):
+        taken.append(index)
         if not part.several or len(taken) == _LONGEST_LIST:
             break
-        place += 2 if place + 1 < len(words) and words[place + 1].key in rules.joiners else 1
+        index += 2 if index + 1 < len(words) and words[index + 1].key in rules.joiners else 1
     return [tuple(taken[:size]) for size in range(len(taken), 0, -1)]
 
 
-def match_at(words: Sequence[Word], start: int, text: str, rules: Rules) -> Match | None:
+def fit_at(words: Sequence[Word], start: int, text: str, rules: Rules) -> Fit | None:
     """The template that takes the most words from here; of equals, the first in the rules."""
 
-    def matches(template: Template) -> Iterator[Match]:
-        # One way to each place is enough, which keeps several lists in a row quick.
+    def fits(template: Template) -> Iterator[Fit]:
+        # One way to each index is enough, which keeps several lists in a row quick.
         ways: dict[int, tuple[tuple[int, ...], ...]] = {start: ()}
         for part in template.parts:
             earlier, ways = ways, {}
-            for place, way in earlier.items():
-                for taken in _takes(part, words, place, text, rules):
+            for index, way in earlier.items():
+                for taken in _takes(part, words, index, text, rules):
                     ways.setdefault(taken[-1] + 1, (*way, taken))
-        return (Match(template, way) for way in ways.values())
+        return (Fit(template, way) for way in ways.values())
 
-    found = (match for template in rules.templates for match in matches(template))
-    return max(found, key=lambda match: match.end, default=None)
+    found = (fit for template in rules.templates for fit in fits(template))
+    return max(found, key=lambda fit: fit.end, default=None)
 
 
 def _pointing(tokens: tuple[str, ...]) -> str:
@@ -89,26 +89,26 @@ def _pointing(tokens: tuple[str, ...]) -> str:
     return POINT + (target.upper() if target in PLACE_NAMES else target)
 
 
-def fill(match: Match, signs: Callable[[int, bool], tuple[str, ...]]) -> list[Filled]:
+def fill(fit: Fit, signs: Callable[[int, bool], tuple[str, ...]]) -> list[Filled]:
     """The template's notation. `signs` gives a word's, spelled if its second argument is true."""
-    parts, places = match.template.parts, match.places
+    parts, indices = fit.template.parts, fit.indices
     slots = {part.name: at for at, part in enumerate(parts) if isinstance(part, Slot)}
     fixed = [at for at, part in enumerate(parts) if isinstance(part, str)]
     filled: list[Filled] = []
     used: set[int] = set()
     latest = -1
-    for token in match.template.tokens:
+    for token in fit.template.tokens:
         # What a template adds is put down to the fixed words that follow the latest slot.
         after = next((at for at in fixed if at > latest), fixed[-1] if fixed else max(latest, 0))
         if not (slot := SLOT.search(token)):
-            filled.append(Filled(token, places[after][0]))
+            filled.append(Filled(token, indices[after][0]))
             continue
         prefix, options, at = token[: slot.start()], token[slot.end() :], slots[slot[1]]
-        for place in places[at]:
-            tokens = signs(place, prefix.endswith(PREFIX))
+        for index in indices[at]:
+            tokens = signs(index, prefix.endswith(PREFIX))
             if tokens and prefix.startswith(POINT):
                 tokens = (_pointing(tokens),)
-            owner = places[after][0] if at in used and fixed else place
+            owner = indices[after][0] if at in used and fixed else index
             filled += [Filled(token, owner) for token in tokens[:-1]]
             filled += [Filled(token + options, owner) for token in tokens[-1:]]
         used.add(at)

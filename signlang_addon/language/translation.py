@@ -8,7 +8,7 @@ from ..lexicon.entries import Lexicon
 from ..support.errors import SignLangError
 from .rules import SPAN_END, SPAN_START, Rules, Slot, notation_of
 from .segmentation import QUESTION_PARTICLE, Word, continues, segment
-from .templates import Match, fill, match_at
+from .templates import Fit, fill, fit_at
 from .text import sentences
 from .vocabulary import How, Meaning, vocabulary_of
 
@@ -69,21 +69,21 @@ class _Drafter:
         self.faults: dict[int, str] = {}
 
     def phrases(self, words: Sequence[Word]) -> Iterator[_Phrase]:
-        place = 0
-        while place < len(words):
-            if match := match_at(words, place, self.text, self.rules):
-                yield _Phrase(words[place : match.end], self._template(match, words, place))
-                place = match.end
+        index = 0
+        while index < len(words):
+            if fit := fit_at(words, index, self.text, self.rules):
+                yield _Phrase(words[index : fit.end], self._template(fit, words, index))
+                index = fit.end
                 continue
-            word, place = words[place], place + 1
+            word, index = words[index], index + 1
             while (
-                place < len(words)
-                and continues(word, words[place])
-                and not match_at(words, place, self.text, self.rules)
+                index < len(words)
+                and continues(word, words[index])
+                and not fit_at(words, index, self.text, self.rules)
             ):
-                word, place = Word(word.atoms + words[place].atoms, None), place + 1
+                word, index = Word(word.atoms + words[index].atoms, None), index + 1
             meaning = word.meaning or self._spelled(word)
-            if not meaning.tokens and place > 1 and self._is_a_letter(word):
+            if not meaning.tokens and index > 1 and self._is_a_letter(word):
                 meaning = self._spelled(word, always=True)
             self._record(word, meaning)
             yield _Phrase([word], meaning.tokens)
@@ -108,27 +108,27 @@ class _Drafter:
             )
             return Meaning("spelled")
 
-    def _template(self, match: Match, words: Sequence[Word], start: int) -> list[str]:
-        own = {place: words[place].meaning for place in range(start, match.end)}
+    def _template(self, fit: Fit, words: Sequence[Word], start: int) -> list[str]:
+        own = {index: words[index].meaning for index in range(start, fit.end)}
 
-        def signs(place: int, spell: bool) -> tuple[str, ...]:
-            meaning = own[place]
+        def signs(index: int, spell: bool) -> tuple[str, ...]:
+            meaning = own[index]
             if spell or not (meaning and meaning.tokens):
-                meaning = own[place] = self._spelled(words[place], spell)
+                meaning = own[index] = self._spelled(words[index], spell)
             return meaning.tokens
 
-        filled = fill(match, signs)
-        where = f"template '{match.template.text}'"
+        filled = fill(fit, signs)
+        where = f"template '{fit.template.text}'"
         tokens = self.vocabulary.checked(tuple(token for token, _ in filled), where)
-        parts = zip(match.template.parts, match.places, strict=True)
+        parts = zip(fit.template.parts, fit.indices, strict=True)
         fixed = {taken[0]: taken for part, taken in parts if not isinstance(part, Slot)}
-        place = start
-        while place < match.end:
-            taken = fixed.get(place, (place,))
+        index = start
+        while index < fit.end:
+            taken = fixed.get(index, (index,))
             given = tuple(
                 token
                 for token, owner in filled
-                if owner == place and token != SPAN_END and not SPAN_START.fullmatch(token)
+                if owner == index and token != SPAN_END and not SPAN_START.fullmatch(token)
             )
             # Fixed words that give their own sign anyway, as "name is" does, count as signed.
             giving = [m for at in taken if (m := own[at]) and (m.tokens or len(taken) == 1)]
@@ -136,7 +136,7 @@ class _Drafter:
             if not meaning or meaning.tokens != given:
                 meaning = Meaning("replaced" if given else "left out", given, f"by the {where}")
             self._record(Word(sum((words[at].atoms for at in taken), ()), None), meaning)
-            place += len(taken)
+            index += len(taken)
         return list(tokens)
 
 

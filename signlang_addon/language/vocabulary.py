@@ -205,7 +205,7 @@ class Vocabulary:
                 faults.append(error)
         raise faults[0]
 
-    def checked(self, tokens: tuple[str, ...], place: str) -> tuple[str, ...]:
+    def checked(self, tokens: tuple[str, ...], where: str) -> tuple[str, ...]:
         """A rule's notation, once it is known that the lexicon can sign it."""
         for token in tokens:
             if token != SPAN_END and not SPAN_START.fullmatch(token):
@@ -213,7 +213,7 @@ class Vocabulary:
                     parse(token, self.lexicon)
                 except SignLangError as error:
                     cause = str(error).removeprefix("Word 1, ")
-                    raise SignLangError(f"{self.rules.source}, {place}: {cause}") from None
+                    raise SignLangError(f"{self.rules.source}, {where}: {cause}") from None
         return tokens
 
 

@@ -139,11 +139,11 @@ def _values_word_by_word(
     for (line, row), count, end in zip(rows, counts, ends, strict=True):
         if count != len(labels) and not wrapped:
             raise Fault(line, f"{count} values where {len(labels)} are needed.")
-        for place, word in enumerate(row.split(), start=end - count):
+        for index, word in enumerate(row.split(), start=end - count):
             value = number(word)
             if value is None:
-                raise Fault(line, f"{labels[place % len(labels)]} is not a number: {quoted(word)}.")
-            values[place] = value
+                raise Fault(line, f"{labels[index % len(labels)]} is not a number: {quoted(word)}.")
+            values[index] = value
     return values.reshape(-1, len(labels))
 
 

@@ -40,9 +40,9 @@ def _to_neutral(body: Body, heads: dict[str, Array]) -> dict[str, Array]:
         roles = [*arm_roles(side), *(r for f in FINGERS[1:] for r in finger_roles(side, f))]
         down = quat.mul(body.facing, sided(side, quat.about(Y, np.pi / 2)))
         pose = body.with_bones(pose, roles, np.tile(down, (1, len(roles), 1)))
-    turns, places = (part[0] for part in pose.world())
+    turns, positions = (part[0] for part in pose.world())
     return {
-        role: composed(places[joint] - quat.rotate(turns[joint], heads[role]), turns[joint])
+        role: composed(positions[joint] - quat.rotate(turns[joint], heads[role]), turns[joint])
         for role, joint in body.roles.items()
     }
 
@@ -81,7 +81,7 @@ class Figure:
         return self.above(parent) if parent and parent not in self.bones else parent
 
     def frame(self, bone: int) -> Array:
-        """A bone's place and axes at rest."""
+        """A bone's position and axes at rest."""
         translation, rotation, _ = decomposed(self.inward @ self.recording.rest[bone : bone + 1])
         return composed(translation[0], rotation[0])
 

@@ -144,11 +144,11 @@ class _Reader:
             humanoid.numbers(f"jointBinding{name}", 3) for name in ("Positions", "Scales")
         )
         turns = humanoid.numbers("jointBindingRotations", 4)
-        for place, node in enumerate(listed[: max(len(positions), len(turns), len(scales))]):
+        for index, node in enumerate(listed[: max(len(positions), len(turns), len(scales))]):
             self.bindings[node] = composed(
-                positions[place] if place < len(positions) else np.zeros(3),
-                _rotation(turns[place]) if place < len(turns) else quat.IDENTITY,
-                scales[place] if place < len(scales) else 1.0,
+                positions[index] if index < len(positions) else np.zeros(3),
+                _rotation(turns[index]) if index < len(turns) else quat.IDENTITY,
+                scales[index] if index < len(scales) else 1.0,
             )
 
     def add_points(self, points: Array) -> int:
@@ -246,9 +246,9 @@ class _Reader:
         if not self.joints:
             raise SignLangError("it has no H-Anim joints. Other files that it names are not read.")
         names: dict[str, None] = {}
-        for place, joint in enumerate(self.joints):
+        for index, joint in enumerate(self.joints):
             short = joint.name.encode()[:55].decode(errors="ignore")  # as Blender can hold it
-            names[f"{short}.{place}" if short in names else short] = None
+            names[f"{short}.{index}" if short in names else short] = None
         listed, parents = list(names), np.array([joint.parent for joint in self.joints])
         heads = np.array([joint.head for joint in self.joints]) * self.unit
         tips = np.array([j.head if j.tip is None else j.tip for j in self.joints]) * self.unit
@@ -263,13 +263,13 @@ class _Reader:
             tuple(listed), tuple(parents.tolist()), offsets, tips - heads, (True,) * len(heads)
         )
         defined = {node.name: joint for node, joint in self.seen.items()}
-        for joint_name, share, place in (band for band in self.bands if band[0] in defined):
-            parent, indices, whole = self.weights[place]
-            self.weights[place] = parent, indices, whole * (1 - share)
+        for joint_name, share, index in (band for band in self.bands if band[0] in defined):
+            parent, indices, whole = self.weights[index]
+            self.weights[index] = parent, indices, whole * (1 - share)
             self.weights.append((defined[joint_name], indices, whole * share))
         by_joint: dict[str, list[list[Array]]] = {}
-        for place, *own in self.weights:
-            by_joint.setdefault(listed[place], []).append(own)
+        for index, *own in self.weights:
+            by_joint.setdefault(listed[index], []).append(own)
         weights = {
             bone: tuple(map(np.concatenate, zip(*own, strict=True)))
             for bone, own in by_joint.items()

@@ -19,28 +19,28 @@ def add_segments(figure: Figure, skin: Skin) -> None:
     shares = np.zeros((len(roles), len(skin.points)))
     for name, (indices, weights) in skin.weights.items():
         shares[roles.index(figure.carrier(figure.recording.bones.index(name))), indices] += weights
-    for place, role in reversed(list(enumerate(roles))[1:]):  # with all that each carries
-        shares[roles.index(figure.above(role))] += shares[place]
+    for index, role in reversed(list(enumerate(roles))[1:]):  # with all that each carries
+        shares[roles.index(figure.above(role))] += shares[index]
     owners, steps = np.zeros((2, len(skin.points)), int)
-    for place, role in list(enumerate(roles))[1:]:
+    for index, role in list(enumerate(roles))[1:]:
         of_the_face = role.endswith(("head", "Eye"))  # bands have no Displacers
         bends = not of_the_face and quat.angle(_turns(figure, role)).max() > _SLIGHT
-        own = np.round(shares[place] * BANDS) if bends else np.round(shares[place]) * BANDS
+        own = np.round(shares[index] * BANDS) if bends else np.round(shares[index]) * BANDS
         # A point goes on from a joint that has all of it, or else to one that has more of it.
         whole = (owners == roles.index(figure.above(role))) & (steps == BANDS)
         taken = (own > 0) & (whole | (own >= steps))
-        owners[taken], steps[taken] = place, own[taken]
+        owners[taken], steps[taken] = index, own[taken]
     steps[owners == 0] = BANDS
     normals = np.zeros_like(skin.points)
     for surface in skin.surfaces:
         a, b, c = skin.points[surface.triangles].swapaxes(0, 1)
         np.add.at(normals, surface.triangles, cross(b - a, c - a)[:, None])
-    for place, (role, segment) in enumerate(segments.items()):
+    for index, (role, segment) in enumerate(segments.items()):
         pieces = {BANDS: (segment, figure.neutral[role])}
-        if ((owners == place) & (steps < BANDS)).any():
+        if ((owners == index) & (steps < BANDS)).any():
             pieces |= _bands(figure, role, segments[figure.above(role)])
         for step, (holder, move) in pieces.items():
-            own = (owners == place) & (steps == step)
+            own = (owners == index) & (steps == step)
             _add_piece(figure, holder, skin, normals, own, move)
 
 

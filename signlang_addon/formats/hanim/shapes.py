@@ -62,12 +62,12 @@ def mesh(node: Node, points: int) -> tuple[Array, Array | None]:
     indices = node.numbers(name)[:, 0].astype(int) if "Indexed" in node.kind else np.arange(points)
     if indices.max(initial=-1) >= points:
         raise SignLangError(f"an {node.kind} uses point {indices.max()}, and has only {points}.")
-    places = np.arange(len(indices))
+    numbers = np.arange(len(indices))
     if node.kind.endswith(("TriangleSet", "QuadSet")):
-        starts = places - places % (4 if "Quad" in node.kind else 3)
+        starts = numbers - numbers % (4 if "Quad" in node.kind else 3)
     else:
-        starts = np.maximum.accumulate(np.where(indices < 0, places + 1, 0))
-    last = places[places >= starts + 2]
+        starts = np.maximum.accumulate(np.where(indices < 0, numbers + 1, 0))
+    last = numbers[numbers >= starts + 2]
     corners = np.stack([last - 2 if "Strip" in node.kind else starts[last], last - 1, last], axis=1)
     backwards = ("Strip" in node.kind) * (last - starts[last]) % 2 != node.is_false("ccw")
     corners[backwards] = corners[backwards, ::-1]
