@@ -4,19 +4,24 @@ import json
 import re
 
 from signlang.signlang_addon.blender.rig.characters import add_signer
-from signlang.signlang_addon.blender.rig.skin import measure_surface, skinned_meshes
+from signlang.signlang_addon.blender.rig.parts import all_meshes
+from signlang.signlang_addon.blender.rig.shaping import checksum
+from signlang.signlang_addon.blender.rig.surface import measure_surface
 from signlang.signlang_addon.motion.body import Body
 from signlang.signlang_addon.motion.signer import MEASUREMENTS
 
 rig = add_signer()
 skeleton = rig.skeleton
-surface = measure_surface(rig.object, Body.of(skeleton.rest(), "The signer"))
-offsets, tails = ((array.round(7) + 0.0).tolist() for array in (skeleton.offsets, skeleton.tails))
+meshes = all_meshes(rig.object)
+surface = measure_surface([rig.object, *meshes], meshes, Body.of(skeleton.rest(), "The signer"), {})
+offsets, tails = (
+    (array.astype(float).round(7) + 0.0).tolist() for array in (skeleton.offsets, skeleton.tails)
+)
 data = {
     "joints": list(
         zip(skeleton.names, skeleton.parents, offsets, tails, skeleton.movable, strict=True)
     ),
-    "vertices": sum(len(mesh.data.vertices) for mesh in skinned_meshes(rig.object)),
+    "checksums": sorted(map(checksum, meshes)),
     "half_shoulders": round(surface.half_shoulders, 7),
     "size": round(surface.size, 7),
 }

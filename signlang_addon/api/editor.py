@@ -15,7 +15,8 @@ from ..blender.render import cameras, encoding, render, stage
 from ..blender.render.video import Video
 from ..blender.rig import posing
 from ..blender.rig.armature import Rig, store_bone_map, stored_bone_map
-from ..blender.rig.face import Face, store_face_map
+from ..blender.rig.face import Face
+from ..blender.rig.shape_keys import store_face_map
 from ..formats import bone_map_json, corrections_json
 from ..language import notation
 from ..language.expressions import all_names

@@ -117,7 +117,7 @@ class Job:
                 yield Performer(lambda: rig.body, rig, warnings=warnings)
         elif self.rig or self._shown:
             from ..blender.render import own_scene, render
-            from ..blender.rig import characters, face, scripts
+            from ..blender.rig import characters, scripts, shape_keys
 
             if self.rig:
                 parts_of(self.rig)  # refuses a rig that names a pipe
@@ -126,7 +126,7 @@ class Job:
                 with render.quiet(), adopting:
                     rig = characters.load_character(self.rig or characters.SIGNER, self._bone_map())
                 if self.rig and (faces := face_map_json.beside(self.rig)):
-                    face.store_face_map(rig.object, face_map_json.read(faces))
+                    shape_keys.store_face_map(rig.object, face_map_json.read(faces))
                 if self.rig and not rig.bones and not find_roles(rig.skeleton):
                     Body.of(rig.skeleton.rest(), str(self.rig))  # refuses it by the file's name
                 warnings = scripts.switched_off(self.rig) if self.rig else ()

@@ -49,13 +49,23 @@ def _plain(name: str) -> str:
     """A shape key's name without its case, its separators, an exporter's prefix and a copy's number."""
     name = _COPY.sub("", name)
     name = re.sub(r"[._ ]([LR])$", lambda found: {"L": "Left", "R": "Right"}[found[1]], name)
-    return re.sub(r"[\W_]", "", re.sub(r"^.*(\.|Fcl_)", "", name)).casefold()
+    return re.sub(r"[\W_]", "", re.sub(r"^.*(\.|Fcl_|(?i:vrc_))", "", name)).casefold()
 
 
 class FaceMap:
-    """Finds the shape keys of one character. `corrections` give an expression other keys."""
+    """Finds the shape keys of one character. `corrections` give an expression other keys.
 
-    def __init__(self, keys: Iterable[str], corrections: Mapping[str, Weights]) -> None:
+    `binds` are the keys that the character's own file gives for VRM's expressions. They come before
+    what the keys' names suggest.
+    """
+
+    def __init__(
+        self,
+        keys: Iterable[str],
+        corrections: Mapping[str, Weights],
+        binds: Mapping[str, Weights] | None = None,
+    ) -> None:
+        self._binds = {_plain(name): own for name, own in (binds or {}).items() if own}
         self._keys: dict[str, list[str]] = {}
         self._exact = dict.fromkeys(keys)
         for key in self._exact:
@@ -71,9 +81,15 @@ class FaceMap:
         }
         self._aliases = table["aliases"]
 
-    def _found(self, name: str) -> list[str]:
-        names = (name, *self._aliases.get(name, ()))
-        return next((self._keys[plain] for plain in map(_plain, names) if plain in self._keys), [])
+    def _spellings(self, name: str) -> list[str]:
+        return list(map(_plain, (name, *self._aliases.get(name, ()))))
+
+    def _bound(self, name: str) -> Weights:
+        return next((self._binds[s] for s in self._spellings(name) if s in self._binds), {})
+
+    def _found(self, name: str) -> Weights:
+        named = (self._keys[s] for s in self._spellings(name) if s in self._keys)
+        return self._bound(name) or dict.fromkeys(next(named, ()), 1.0)
 
     def _weights(self, way: Weights) -> dict[str, float]:
         sided = (
@@ -81,7 +97,11 @@ class FaceMap:
             for name, weight in way.items()
             for side in ("Left", "Right")
         )
-        return {key: float(weight) for name, weight in sided for key in self._found(name)}
+        weights: dict[str, float] = {}
+        for name, weight in dict(sided).items():
+            for key, share in self._found(name).items():
+                weights[key] = min(weights.get(key, 0.0) + weight * share, 1.0)
+        return weights
 
     def named(self, name: str) -> list[str]:
         """The keys that a correction means by a name."""
@@ -92,9 +112,13 @@ class FaceMap:
         if expression in self._corrections:
             own = self._corrections[expression]
             return {key: weight for name, weight in own.items() for key in self.named(name)}
-        ways = self._ways[expression]
+        # An expression that the file has whole comes before one that is put together.
+        ways = sorted(self._ways[expression], key=lambda way: not self._is_bound_whole(way))
         whole = (way for way in ways if self._weights({max(way, key=way.get): 1}))
         return self._weights(next(whole, {}))
+
+    def _is_bound_whole(self, way: Weights) -> bool:
+        return list(way.values()) == [1] and bool(self._bound(next(iter(way)).replace("*", "Left")))
 
     def recorded(self, name: str) -> dict[str, float]:
         """For a shape key that was recorded on another character."""
@@ -109,6 +133,6 @@ class FaceMap:
                 for key, weight in way.items()
                 if len(way) == 1 and weight >= 0.9
             )
-            if any(plain in map(_plain, (key, *self._aliases.get(key, ()))) for key in singles):
+            if any(plain in self._spellings(key) for key in singles):
                 return self.keys_for(expression)
         return {}

@@ -70,7 +70,8 @@ class Body:
         """Equal for bodies on which every computation gives the same."""
         arrays = [self.stance.rotations, self.stance.translations, self.facing]
         if self.measured:
-            arrays += [self.measured.head.radii, self.measured.trunk.radii]
+            hulls = (self.measured.head, self.measured.trunk)
+            arrays += [part for hull in hulls for part in (hull.centre, hull.extents, hull.radii)]
         content = b"".join(array.tobytes() for array in arrays) + repr(self.roles).encode()
         return blake2b(self.skeleton.digest + content).digest()
 
@@ -100,14 +101,34 @@ class Body:
     def has_fingers(self, side: Side) -> bool:
         return sum(finger_roles(side, finger)[1] in self.roles for finger in FINGERS) >= 3
 
+    def finger_stand_ins(self, side: Side) -> dict[str, str]:
+        """For each finger that a hand lacks, the nearest that it has. The thumb is no finger here."""
+        fingers = FINGERS[1:]
+        own = [finger for finger in fingers if finger_roles(side, finger)[0] in self.roles]
+        return {
+            finger: min(own, key=lambda each: abs(fingers.index(each) - fingers.index(finger)))
+            for finger in fingers
+            if own and finger not in own
+        }
+
     @cached_property
-    def _stand_ins(self) -> tuple[Array, Array]:
-        """For each role, the joint and the slot of itself or else of its nearest ancestor."""
+    def _stand_ins(self) -> tuple[Array, Array, Array]:
+        """For each role, the joint and the slot of the bone that plays it, and whether it has none.
+
+        A missing finger is played by the nearest one. Any other role goes by its nearest ancestor.
+        """
+        played = {role: role for role in ROLES} | {
+            role: twin
+            for side in SIDES
+            for pair in self.finger_stand_ins(side).items()
+            for role, twin in zip(*(finger_roles(side, finger) for finger in pair), strict=True)
+        }
         present: dict[str, str] = {}
         for role in ROLES:
             present[role] = role if role in self.roles else present[PARENT[role]]
-        joints = [self.roles[role] for role in present.values()]
-        return np.array(joints), np.array([SLOT[role] for role in present.values()])
+        slots = np.array([SLOT[present[role]] for role in played.values()])
+        joints = np.array([self.roles[ROLES[slot]] for slot in slots])
+        return joints, slots, np.array([role not in self.roles for role in played.values()])
 
     def joints(self, roles: Iterable[str]) -> list[int]:
         """The joints of those of the roles that the body has."""
@@ -144,8 +165,8 @@ class Body:
         @cache
         def lookup(names: tuple[str, ...]) -> tuple[list[int], Array, Array | None]:
             own, shares = _parsed(names)
-            joints, slots = (table[own] for table in stand_ins)
-            along = anatomy.reaches[slots] * np.where(own == slots, shares, 1.0)[:, None]
+            joints, slots, missing = (table[own] for table in stand_ins)
+            along = anatomy.reaches[slots] * np.where(missing, 1.0, shares)[:, None]
             return joints.tolist(), anatomy.frames[slots], along if along.any() else None
 
         return lookup
@@ -178,10 +199,9 @@ class Body:
 
     def with_hips_at(self, clip: Clip, positions: Array) -> Clip:
         """Move the whole body, by the hips if they are free to move, else by what carries them."""
-        lineage = self.skeleton.lineage(self.roles["hips"])
-        mover = next((j for j in reversed(lineage) if self.skeleton.movable[j]), lineage[0])
-        world = clip.world(lineage[-1:])
-        shift = positions - world.positions[:, lineage[-1]]
+        hips = self.roles["hips"]
+        mover, world = self.skeleton.mover(hips), clip.world([hips])
+        shift = positions - world.positions[:, hips]
         if (parent := self.skeleton.parents[mover]) >= 0:
             shift = quat.rotate(quat.inverse(world.rotations[:, parent]), shift)
         translations = clip.translations.copy()

@@ -35,7 +35,9 @@ def mapped_roles(skeleton: Skeleton, corrections: BoneMap, name: str) -> Mapping
     } | chosen
     needed = ["hips", *(side + part for side in SIDES for part in ("UpperArm", "LowerArm"))]
     needed += [f"{side}LowerLeg" for side in SIDES if f"{side}UpperLeg" in roles]
-    if found and (missing := [role for role in needed if role not in roles]):
+    if missing := [role for role in needed if role not in roles]:
+        if not found:  # it is no human, as a head alone is not
+            return {}
         raise SignLangError(f"{name}: the bone map leaves {missing[0]} with no bone.")
     for role, joint in roles.items():
         above = PARENT[role]

@@ -16,12 +16,13 @@ from . import quat
 from .body import Body
 from .roles import FINGERS, Side, digit_roles, finger_roles, palm_roles, sided
 from .skeleton import Clip
-from .vector import Array, X, Y, Z
+from .vector import Array, X, Y, Z, angle_between, smoothstep
 
 THUMB, INDEX, MIDDLE, RING, LITTLE = range(5)
 _THUMB_ROLL = np.radians(40)  # the thumb's nail faces away from the fingers, not up
 # How far each bone in the palm bends, and rolls towards the thumb, when the palm is fully cupped.
 _CUP_BEND, _CUP_ROLL = np.radians([0, 2, 0, 10, 20]), np.radians([0, 5, 0, -9, -20])
+_UNLIKE = np.radians(50)  # between the curls of two fingers that do different things
 
 # A usual hand in palm lengths, for the bones that a rig lacks.
 _USUAL_BASES = np.array(
@@ -131,6 +132,8 @@ def measure_hand(body: Body, side: Side) -> Hand:
         2, 5, 3
     )
     lengths = np.array([body.bone_length(bone) for bone in digits]).reshape(5, 3)
+    for missing, nearest in _stand_ins(body, side):
+        lengths[missing] = lengths[nearest]
     bases = np.where(lengths[:, :1] > 0, bases, _USUAL_BASES * palm)
     pivots = np.where([[f"{side}{finger}Palm" in body.roles] for finger in FINGERS], pivots, bases)
     return Hand(palm, pivots, bases, np.where(lengths > 0, lengths, _USUAL_LENGTHS * palm))
@@ -186,8 +189,40 @@ def shape_of(body: Body, clip: Clip, side: Side) -> Array:
     return shape_from_bones(body.bones(clip, [f"{side}Hand", *hand_roles(side)]), side)
 
 
+def _stand_ins(body: Body, side: Side) -> list[tuple[int, int]]:
+    return [(FINGERS.index(a), FINGERS.index(b)) for a, b in body.finger_stand_ins(side).items()]
+
+
+def _curls(shape: Array) -> Array:
+    """How far each digit is bent, in radians over its first two joints, as (..., 5)."""
+    along = quat.rotate(shape[..., :3, :], X)
+    return angle_between(along[..., :-1, :], along[..., 1:, :]).sum(axis=-1)
+
+
+def on_own_fingers(body: Body, side: Side, shape: Array) -> Array:
+    """The shape for a hand that lacks fingers: the nearest one rises wherever a missing one would."""
+    for missing, nearest in _stand_ins(body, side):
+        curls, doubled = _curls(shape), shape.copy()
+        doubled[..., nearest, 1:, :] = shape[..., missing, 1:, :]
+        share = smoothstep(curls[..., nearest] - curls[..., missing], 0.3, _UNLIKE)
+        shape = blended_shapes(shape, doubled, np.asarray(share))
+    return shape
+
+
+def digits_missed(body: Body, side: Side, shapes: Array) -> list[str]:
+    """The digits that a hand lacks and that these shapes need, as they set them apart from the rest."""
+    curls = _curls(shapes).reshape(-1, 5)
+    missed = [
+        missing
+        for missing, nearest in _stand_ins(body, side)
+        if (np.abs(curls[:, missing] - curls[:, nearest]) > _UNLIKE).mean() > 0.25
+    ]
+    thumb = [THUMB] * (finger_roles(side, "Thumb")[1] not in body.roles)
+    return [FINGERS[digit] for digit in thumb + missed]
+
+
 def with_shape(body: Body, clip: Clip, side: Side, shape: Array) -> Clip:
     """Give a hand one shape, or one for each frame."""
-    hand = body.bones(clip, [f"{side}Hand"])
+    hand, shape = body.bones(clip, [f"{side}Hand"]), on_own_fingers(body, side, shape)
     bones = quat.mul(hand, sided(side, shape.reshape(-1, 20, 4)[:, 1:]))
     return body.with_bones(clip, hand_roles(side), bones)

@@ -10,7 +10,7 @@ from .arm import hinged
 from .body import Body
 from .contacts import Fitted, with_contacts, with_thumb_contact
 from .corrections import TURN, Correction, corrected
-from .hand import hand_roles, measure_hand, shape_from_bones
+from .hand import hand_roles, measure_hand, on_own_fingers, shape_from_bones
 from .handshapes import handshape
 from .rest import planted
 from .roles import OPPOSITE_SLOT, ROLES, SIDES, SLOT, arm_roles, sided
@@ -136,6 +136,7 @@ def _bones_for(take: Take, bones: Array, target: Body) -> Array:
                 shape = with_thumb_contact(measure_hand(source, side), ours, shape)
         else:
             shape = handshape("relaxed", ours)
+        shape = on_own_fingers(target, side, shape)
         bones[:, hand] = quat.mul(bones[:, arm[2:]], sided(side, shape.reshape(-1, 20, 4)))
     return quat.mul(target.facing, bones)
 

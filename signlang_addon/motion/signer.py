@@ -9,6 +9,7 @@ from ..support.caches import remembered
 from ..support.resources import DATA
 from .skeleton import Skeleton
 from .surface import Hull, Surface
+from .vector import length
 
 MEASUREMENTS = DATA / "signer.json"
 
@@ -38,6 +39,10 @@ def signer_surface() -> Surface:
     return Surface(head, trunk, data["half_shoulders"], data["size"])
 
 
-def is_signer(skeleton: Skeleton, vertices: int) -> bool:
-    """Whether a character is the bundled one, whose surface need not be measured."""
-    return vertices == _data()["vertices"] and skeleton.names == signer_skeleton().names
+def is_signer(skeleton: Skeleton, checksums: list[int]) -> bool:
+    """Whether bones and meshes are the bundled signer's, at any size. Its surface is known."""
+    own = signer_skeleton()
+    if sorted(checksums) != _data()["checksums"] or skeleton.names != own.names:
+        return False
+    found, known = (length(each.offsets[np.array(own.parents) >= 0]) for each in (skeleton, own))
+    return np.allclose(found / found.sum(), known / known.sum(), atol=1e-5)

@@ -58,6 +58,11 @@ class Skeleton:
             joint = self.parents[joint]
         return chain[::-1]
 
+    def mover(self, joint: int) -> int:
+        """The joint itself if it can leave its offset, or else the nearest above it that can."""
+        lineage = self.lineage(joint)
+        return next((each for each in reversed(lineage) if self.movable[each]), lineage[0])
+
     def descendants(self, joint: int) -> list[int]:
         found = list(self.children[joint])
         for child in found:
@@ -113,12 +118,12 @@ class Clip:
 
     def sampled(self, seconds: Array, fps: float) -> "Clip":
         """The poses at these times, as a clip of the given rate. The ends are held."""
-        place = np.clip(np.asarray(seconds) * self.fps, 0, len(self) - 1)
-        nearest = np.round(place)
-        if np.abs(place - nearest).max() < 1e-6:
+        frames = np.clip(np.asarray(seconds) * self.fps, 0, len(self) - 1)
+        nearest = np.round(frames)
+        if np.abs(frames - nearest).max() < 1e-6:
             return replace(self[nearest.astype(int)], fps=fps)
-        before, after = self[place.astype(int)], self[np.ceil(place).astype(int)]
-        return replace(before.blended(after, place % 1.0), fps=fps)
+        before, after = self[frames.astype(int)], self[np.ceil(frames).astype(int)]
+        return replace(before.blended(after, frames % 1.0), fps=fps)
 
     def blended(self, other: "Clip", share: Array) -> "Clip":
         """Part of the way to `other`, with one share for each frame of the result."""

@@ -10,6 +10,7 @@ from ..language.notation import label, write_item
 from ..language.sentence import HELD_ARM, Pause, Point, Sentence, Settings, Sign, Spelled
 from ..language.spelling import PREFIX, letters
 from ..lexicon.entries import POINTING_GLOSS, Entry, Lexicon
+from ..lexicon.handshape_warnings import handshape_warnings
 from ..lexicon.perform import Performance, perform
 from ..motion import quat
 from ..motion.body import Body
@@ -174,11 +175,8 @@ class _Composer:
             result = perform(*how, beyond)
         for warning in take.warnings if first else ():
             self.warn(warning)
-        for side in result.hands if first else ():
-            if not take.body.has_fingers(other(side) if mirror != take.left_handed else side):
-                self.warn(f"The clip of {sign.gloss} has no fingers, so it shows no handshape.")
-            elif not self.body.has_fingers(side):
-                self.warn(f"The rig's {side} hand has no fingers, so it shows no handshapes.")
+        for warning in handshape_warnings(self.lexicon, sign.gloss, take, result) if first else ():
+            self.warn(warning)
         return result
 
     def anchored(self, gloss: str, sign: Performance) -> bool:

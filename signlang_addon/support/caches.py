@@ -1,11 +1,12 @@
 """Remembered results. Every step from a file to a timeline is pure, so each can be kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from enum import Enum
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import Generic, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., object])
+T = TypeVar("T")
 
 
 class Scope(Enum):
@@ -40,6 +41,19 @@ def remembered(count: int, scope: Scope | None = None) -> Callable[[F], F]:
         return cast(F, cached)
 
     return decorate
+
+
+class Recent(Generic[T]):
+    """The latest results of work on Blender's data, each under a key that stands for that data."""
+
+    def __init__(self, count: int) -> None:
+        self._box_for: Callable[[Hashable], list[T]] = remembered(count, Scope.BLEND)(lambda _: [])
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        kept = self._box_for(key)
+        if not kept:
+            kept.append(compute())
+        return kept[0]
 
 
 def forget(scope: Scope) -> None:

@@ -18,8 +18,9 @@ from ..nla.actions import scene_fps
 from ..nla.built import stored_spans
 from ..render.render import quiet
 from ..rig.armature import Rig
-from ..rig.posing import matrices_of, restore_transforms, transforms
+from ..rig.posing import restore_transforms, transforms
 from ..rig.stand_ins import played, spare_scene
+from ..rig.targets import matrices_of
 
 Armature = bpy.types.Object  # for modules that must not import Blender
 

@@ -96,6 +96,7 @@ class Channels:
         moved = {_moved(clip) for clip in clips}
         turning = set(always).union(*(turns for turns, _ in moved))
         sliding = set().union(*(slides for _, slides in moved))
+        turning, sliding = rig.joints_to_key(turning, sliding)
         # A twist bone that has a constraint turns by itself.
         bones, names = rig.object.pose.bones, rig.skeleton.names
         turning -= {

@@ -1,26 +1,39 @@
 """Blender armatures as skeletons, and skeletons as armatures."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import blake2b
 
 import bpy
 import numpy as np
 
-from ...motion import quat
 from ...motion.body import Body
 from ...motion.bone_map import BoneMap, mapped_roles
-from ...motion.signer import is_signer
 from ...motion.skeleton import Clip, Skeleton
+from ...motion.surface import Surface
 from ...motion.vector import Array, Z, length
 from ...support.caches import remembered
 from ...support.errors import SignLangError, near_matches
+from .bone_frames import BoneFrames, measured
 from .control_rigs import Controls, controls_of
-from .skin import measure_surface, skinned_meshes
+from .joint_kinds import JointKinds, joint_kinds
+from .responses import switching_off
+from .rest_pose import (
+    RestPose,
+    build_of,
+    constraints_on,
+    driven_channels,
+    evaluated_rest,
+    unevenness,
+)
+from .surface import surface_of
+from .targets import Target, numbers_of, parts_of, resting, rotation_of
 
 _BONE_MAP = "signlang_bones"
+_STRETCH = 0.01  # metres by which a limb may grow at the very most, as it turns
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,55 +42,99 @@ class Rig:
 
     object: bpy.types.Object
     skeleton: Skeleton
-    axes: Array  # (joints, 4): each bone's own axes at rest, in the world
+    frames: BoneFrames
     scale: float  # of the object
     bones: BoneMap = ()  # roles that are given, not found
     switches: tuple[tuple[str, str, float], ...] = ()  # of a control rig
     known_body: Body | None = None  # if the armature was made for it
+    build: Mapping[Target, float] = field(default_factory=dict)  # scaled bones and a moved root
+    rest: RestPose | None = None  # if it is not that of Edit mode
 
     @classmethod
     def of(cls, armature: bpy.types.Object) -> "Rig":
         if armature.type != "ARMATURE" or not armature.data.bones:
             raise SignLangError(f"'{armature.name}' is no armature with bones.")
-        placement = np.array(armature.matrix_world)
-        scales = length(placement[:3, :3].T)
-        if np.linalg.det(placement) <= 0 or np.ptp(scales) > 0.01 * scales.max():
+        if not is_evenly_scaled(armature):
             raise SignLangError(
                 f"The armature '{armature.name}' is mirrored or scaled unevenly. "
                 "Use Object > Apply > Scale on it."
             )
+        plain = cls.as_edited(armature)
+        build = build_of(armature, plain._roots)
+        driven = {bone for bone, _ in driven_channels(armature)}
+        if not build and driven.isdisjoint(plain.skeleton.names):
+            return plain
+        rest = evaluated_rest(armature, build | plain.held, plain.signing_bones)
+        skeleton, frames = measured(armature, _parents(plain.skeleton), rest)
+        return replace(plain, skeleton=skeleton, frames=frames, build=build, rest=rest)
+
+    @classmethod
+    def as_edited(cls, armature: bpy.types.Object) -> "Rig":
+        """The bones as Edit mode has them. Nothing is refused."""
         # Blender lists parents first.
         controls = controls_of(armature) or Controls(
             {b.name: b.parent.name if b.parent else "" for b in armature.data.bones}, (), ()
         )
-        index = {"": -1} | {name: joint for joint, name in enumerate(controls.parents)}
-        bones = [armature.data.bones[name] for name in controls.parents]
-        matrices = placement @ np.array([bone.matrix_local for bone in bones])
-        parents = tuple(index[parent] for parent in controls.parents.values())
-        heads = matrices[:, :3, 3]
-        skeleton = Skeleton(
-            names=tuple(controls.parents),
-            parents=parents,
-            offsets=heads - np.where(np.array(parents)[:, None] < 0, 0.0, heads[list(parents)]),
-            tails=matrices[:, :3, 1] * np.array([[bone.length] for bone in bones]),
-            movable=tuple(not bone.use_connect for bone in bones),
-        )
-        axes = quat.from_matrix(matrices[:, :3, :3] / scales.mean())
-        given = dict(controls.roles) | stored_bone_map(armature)
-        return cls(
-            armature, skeleton, axes, float(scales.mean()), tuple(given.items()), controls.switches
-        )
+        scale = float(length(np.array(armature.matrix_world)[:3, :3].T).mean())
+        given = tuple((dict(controls.roles) | stored_bone_map(armature)).items())
+        return cls(armature, *measured(armature, controls.parents), scale, given, controls.switches)
 
     @property
     def scene(self) -> bpy.types.Scene:
         return bpy.context.scene
 
+    @property
+    def axes(self) -> Array:
+        """Each bone's own axes at rest, in the world, as (joints, 4)."""
+        return self.frames.axes
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for rigs on which a clip gets the same keys."""
+        numbers = b"".join((part.astype(float).round(6) + 0.0).tobytes() for part in self.frames)
+        held = [(target.data_path, value) for target, value in self.held.items()]
+        return blake2b(numbers + repr(held).encode(), digest_size=6).hexdigest()
+
     @cached_property
     def body(self) -> Body:
         if self.known_body:
             return self.known_body
-        meshes = tuple((mesh.name, len(mesh.data.vertices)) for mesh in skinned_meshes(self.object))
-        return _body_at_rest(self.skeleton, self.bones, self.object.name, meshes)
+        bare = _bare_body(self.skeleton, self.bones, self.object.name)
+        surface = surface_of(self.object, bare, {**self.build, **self.held}, self.signing_bones)
+        return _with_surface(bare, surface) if surface else bare
+
+    @cached_property
+    def _kinds(self) -> JointKinds:
+        return joint_kinds(self.skeleton, self.bones)
+
+    @property
+    def signing_bones(self) -> frozenset[str]:
+        """The bones with a role in the body, and those between them."""
+        return self._kinds.signing
+
+    @property
+    def _roots(self) -> list[str]:
+        """The bones that place the whole character, which signs leave alone."""
+        if not self.switches:
+            return self._kinds.above
+        tops = (bone.name for bone in self.object.data.bones if not bone.parent)
+        return [name for name in tops if name not in self.skeleton.names]
+
+    @cached_property
+    def held(self) -> dict[Target, float]:
+        """Properties of the armature that a sign's keys must hold at these values, to be obeyed.
+
+        They are a control rig's switches, and the influence of constraints on the upper body.
+        """
+        armature, escaped = self.object, bpy.utils.escape_identifier
+        values = {
+            Target(armature, f'pose.bones["{escaped(bone)}"]["{escaped(name)}"]', 0): value
+            for bone, name, value in self.switches
+        }
+        for constraint in () if self.switches else constraints_on(armature, self._kinds.upper):
+            influence = Target(armature, constraint.path_from_id("influence"), 0)
+            values |= switching_off(influence)
+        return values
 
     def joints_named(self, names: list[str]) -> list[int]:
         for name in names:
@@ -86,24 +143,84 @@ class Rig:
                 raise SignLangError(f"'{self.object.name}' has no bone '{name}'.{hint}")
         return [self.skeleton.names.index(name) for name in names]
 
+    def with_followers(self, joints: Iterable[int]) -> set[int]:
+        """These joints, and those whose own rotation must change for them to turn along."""
+        found = set(joints)
+        hinges = np.flatnonzero(self.frames.hinged).tolist()
+        return found | {j for j in hinges if not found.isdisjoint(self.skeleton.lineage(j))}
+
+    def joints_to_key(
+        self, turning: Iterable[int], sliding: Iterable[int]
+    ) -> tuple[set[int], set[int]]:
+        """The joints whose rotations, and whose locations, need keys when a clip moves these.
+
+        A bone of the body that was left posed is among them.
+        """
+        self.check_obedient()
+        bones, names = self.object.pose.bones, self.skeleton.names
+        shifted = np.flatnonzero(np.abs(numbers_of(bones, "location", 3)).max(axis=1) > 1e-6)
+        left = {
+            target: target.read()
+            for bone in (bones[index] for index in shifted.tolist())
+            if bone.name in self.signing_bones and not bone.bone.use_connect
+            for target in parts_of(bone, "location")
+        }
+        displaced = {
+            names.index(t.bone_channel[0]) for t, v in resting(left).items() if abs(v) > 1e-6
+        }
+        return self.with_followers({*turning, *self._kinds.between}), {*sliding, *displaced}
+
+    def overruled(self) -> list[tuple[str, str]]:
+        """The bones of the arms and hands whose keys a driver would overrule, each with the property."""
+        return sorted(
+            (bone, name)
+            for bone, name in driven_channels(self.object)
+            if bone in self._kinds.telling
+            and name == rotation_of(self.object.pose.bones[bone])[0].bone_channel[1]
+        )
+
+    def check_obedient(self) -> None:
+        """Refuse a rig that no keys could bring into the poses that are meant."""
+        name = self.object.name
+        for bone, _ in self.overruled():
+            raise SignLangError(
+                f"A driver turns the bone '{bone}' of '{name}', so keys cannot. Mute the driver."
+            )
+        if self.rest is None:
+            return
+        heads = self.skeleton.rest().world().positions[0]
+        for joint, bone in enumerate(map(self.object.data.bones.get, self.skeleton.names)):
+            if bone.name in self._kinds.upper and (share := unevenness(bone, self.rest.matrices)):
+                carried = [joint, *self.skeleton.descendants(joint)]
+                ends = heads[carried] + self.skeleton.tails[carried]
+                if share * length(ends - heads[joint]).max() > _STRETCH * self.body.size:
+                    raise SignLangError(
+                        f"The bone '{bone.name}' of '{name}' inherits an uneven scale, so it would "
+                        "stretch as it turns. Set Inherit Scale to Aligned or None on it and on "
+                        "the bones that it carries."
+                    )
+
     def bone_rotations(self, clip: Clip, joints: list[int]) -> Array:
         """The rotations of these pose bones, each in its own axes."""
-        axes = self.axes[joints]
-        return quat.mul(quat.relative(axes, clip.rotations[:, joints]), axes)
+        return self.frames.rotations(clip, joints)
+
+    def bone_locations(self, clip: Clip, joints: list[int]) -> Array:
+        return self.frames.locations(self.skeleton, clip, joints)
 
     def clip_from_bones(self, rotations: Array, locations: Array, fps: float = 30.0) -> Clip:
         """The inverse of `bone_rotations` and `bone_locations`, for all joints."""
-        turns = quat.mul(quat.mul(self.axes, rotations), quat.inverse(self.axes))
-        shifts = (
-            quat.rotate(self.axes, locations)
-            * self.scale
-            * np.array(self.skeleton.movable)[:, None]
-        )
-        return Clip(self.skeleton, turns, self.skeleton.offsets + shifts, fps)
+        return self.frames.clip(self.skeleton, rotations, locations, fps)
 
-    def bone_locations(self, clip: Clip, joints: list[int]) -> Array:
-        shifts = (clip.translations[:, joints] - self.skeleton.offsets[joints]) / self.scale
-        return quat.rotate(quat.inverse(self.axes[joints]), shifts)
+
+def is_evenly_scaled(armature: bpy.types.Object) -> bool:
+    placement = np.array(armature.matrix_world)[:3, :3]
+    scales = length(placement.T)
+    return bool(np.linalg.det(placement) > 0 and np.ptp(scales) <= 0.01 * scales.max())
+
+
+def _parents(skeleton: Skeleton) -> dict[str, str]:
+    names = (*skeleton.names, "")
+    return {name: names[parent] for name, parent in zip(names, skeleton.parents, strict=False)}
 
 
 def stored_bone_map(armature: bpy.types.Object) -> dict[str, str]:
@@ -112,7 +229,7 @@ def stored_bone_map(armature: bpy.types.Object) -> dict[str, str]:
 
 def store_bone_map(armature: bpy.types.Object, corrections: Mapping[str, str]) -> None:
     """Keep corrections to the bone map on the armature, if they can be right."""
-    rig = Rig.of(armature)
+    rig = Rig.as_edited(armature)
     given = {
         role: bone for role, bone in rig.bones if role not in stored_bone_map(armature)
     } | dict(corrections)
@@ -121,13 +238,13 @@ def store_bone_map(armature: bpy.types.Object, corrections: Mapping[str, str]) -
 
 
 @remembered(16)
-def _body_at_rest(
-    skeleton: Skeleton, bones: BoneMap, name: str, meshes: tuple[tuple[str, int], ...]
-) -> Body:
-    body = Body.of(skeleton.rest(), f"The armature '{name}'", bones)
-    if is_signer(skeleton, sum(count for _, count in meshes)):
-        return body
-    return replace(body, measured=measure_surface(bpy.data.objects[name], body))
+def _bare_body(skeleton: Skeleton, bones: BoneMap, name: str) -> Body:
+    return Body.of(skeleton.rest(), f"The armature '{name}'", bones)
+
+
+@remembered(16)
+def _with_surface(body: Body, surface: Surface) -> Body:
+    return replace(body, measured=surface)
 
 
 @contextmanager
@@ -171,7 +288,7 @@ def create_armature(skeleton: Skeleton, name: str) -> Rig:
     kept = Skeleton(
         tuple(names), skeleton.parents, skeleton.offsets, skeleton.tails, skeleton.movable
     )
-    return Rig(armature, kept, made.axes[order], made.scale)
+    return Rig(armature, kept, BoneFrames(*(part[order] for part in made.frames)), made.scale)
 
 
 def _tails(skeleton: Skeleton) -> Array:

@@ -1,15 +1,27 @@
 """Bring a character into the scene: the bundled signer, or one from a user's file."""
 
+import re
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 import bpy
+from mathutils import Matrix
 
+from ...formats import vrm
 from ...motion.bone_map import BoneMap
 from ...motion.naming import find_roles
+from ...motion.vector import length
 from ...support.errors import SignLangError, blenders_cause
 from ...support.resources import DATA
-from .armature import Rig, activate, store_bone_map
+from ..render.render import quiet
+from .armature import Rig, activate, is_evenly_scaled, store_bone_map
+from .drivers import controls_behind, drivers_of
+from .parts import all_meshes, holders_in, shown
+from .rest_pose import unevenness
 from .scripts import appending
+from .shape_keys import ShapeKeys, store_binds
+from .targets import Target, parts_of, resting, shape_key
 
 SIGNER = DATA / "signer.blend"
 
@@ -25,31 +37,106 @@ def load_character(path: Path, bones: BoneMap = ()) -> Rig:
     added = import_file(path)
     render.fps, render.fps_base = rate
     # What a library override refers to comes along too, but is in no collection.
-    shown = (thing for thing in added if thing.users_collection)
-    armatures = [thing for thing in shown if thing.type == "ARMATURE" and thing.data.bones]
+    linked = (thing for thing in added if thing.users_collection)
+    armatures = [thing for thing in linked if thing.type == "ARMATURE" and thing.data.bones]
     if not armatures:
         raise SignLangError(f"{path}: the file has no armature.")
-    for armature in armatures:
-        if animation := armature.animation_data:
-            animation.action = None
-            for track in list(animation.nla_tracks):
-                animation.nla_tracks.remove(track)
     bpy.context.view_layer.update()
-    rig = max(
-        map(Rig.of, armatures),
-        key=lambda rig: (
-            len(find_roles(rig.skeleton)) + 100 * bool(rig.switches),
-            len(rig.object.children),
-        ),
-    )
+    armature = max(armatures, key=lambda each: _likeness(each, bones))
+    _bind_expressions(added, path)
+    for each in holders_in([*armatures, *all_meshes(armature)]):
+        _stop_animation(each)
     if bones:
-        store_bone_map(rig.object, dict(bones))
-        rig = Rig.of(rig.object)
-    for bone in rig.object.pose.bones:
-        bone.matrix_basis.identity()
-    rig.object.data.pose_position = "POSE"
-    activate(rig.object)
-    return rig
+        store_bone_map(armature, dict(bones))
+    activate(armature)
+    bpy.context.view_layer.update()
+    return _made_obedient(armature)
+
+
+def _likeness(armature: bpy.types.Object, bones: BoneMap) -> tuple[int, ...]:
+    """Greater for the character than for a prop, a spare skeleton or Rigify's metarig."""
+    rig = Rig.as_edited(armature)
+    roles, mapped = find_roles(rig.skeleton), sum(bone in rig.skeleton.names for _, bone in bones)
+    bends = any(thing.find_armature() == armature for thing in shown(all_meshes(armature)))
+    return mapped, bool(roles), bends, bool(rig.switches), len(roles), len(armature.children)
+
+
+def _bind_expressions(things: list[bpy.types.Object], path: Path) -> None:
+    """Give each mesh of a VRM the expressions that the file binds to it."""
+    waiting = [thing for thing in things if thing.type == "MESH" and thing.data.shape_keys]
+    for mesh in vrm.bound_meshes(path):
+        # Blender shortens a long name, and numbers one that is taken.
+        alike = [
+            thing
+            for thing in waiting
+            if len(thing.data.shape_keys.key_blocks) == mesh.morphs + 1
+            and mesh.name.startswith(re.sub(r"\.\d{3,}$", "", thing.data.name))
+        ]
+        alike.sort(key=lambda t: (t.name not in mesh.nodes, t.data.name != mesh.name, t.data.name))
+        for thing in alike[:1]:
+            names = thing.data.shape_keys.key_blocks.keys()[1:]
+            binds = {
+                expression: {names[morph]: weight for morph, weight in weights.items()}
+                for expression, weights in mesh.binds.items()
+            }
+            store_binds(thing, binds)
+            waiting.remove(thing)
+
+
+def _stop_animation(holder: Any) -> None:
+    """Leave bones' scales and shape keys at their resting values. A mesh keeps its own movement."""
+    animation = holder.animation_data
+    if not animation or holder.library:
+        return
+    if isinstance(holder, bpy.types.Key):
+        targets = [shape_key(holder, name) for name in holder.key_blocks.keys()[1:]]
+    elif getattr(holder, "pose", None):
+        targets = [part for bone in holder.pose.bones for part in parts_of(bone, "scale")]
+    else:
+        return
+    values = resting({target: target.read() for target in targets})
+    animation.use_tweak_mode = False
+    animation.action = None
+    for track in list(animation.nla_tracks):
+        animation.nla_tracks.remove(track)
+    for target, value in values.items():
+        target.write(value)
+
+
+def _made_obedient(armature: bpy.types.Object) -> Rig:
+    """Put our own copy of a character at rest, and undo whatever would keep keys from posing it."""
+    armature.data.pose_position = "POSE"
+    upright = armature.matrix_world.determinant() > 0
+    if upright and not is_evenly_scaled(armature) and not armature.data.library:
+        with suppress(RuntimeError):  # The rig's refusal says what to do.
+            bpy.ops.object.transform_apply(location=False, rotation=False, scale=True)
+    rig = Rig.as_edited(armature)
+    sliders = {
+        control.bone_channel[0]
+        for key in ShapeKeys(armature).keys
+        for curve in drivers_of(key)
+        for control in controls_behind(Target(key, curve.data_path, curve.array_index))
+        if control.holder == armature
+    }
+    for bone in armature.pose.bones:
+        if bone.name not in sliders or bone.name in rig.signing_bones:
+            bone.matrix_basis = Matrix.LocRotScale(None, None, bone.scale)
+    for target, value in rig.held.items():
+        target.write(value)
+    overruled = rig.overruled()
+    for curve in drivers_of(armature):
+        curve.mute |= Target(armature, curve.data_path, 0).bone_channel in overruled
+    bpy.context.view_layer.update()
+    rig = Rig.of(armature)
+    if rig.rest is None or armature.data.library:
+        return rig
+    # A bone that would stretch as it turns keeps, as its own, the scale that it had at rest.
+    shares = [unevenness(bone, rig.rest.matrices) for bone in armature.data.bones]
+    for bone, matrix, share in zip(armature.data.bones, rig.rest.matrices, shares, strict=True):
+        if share > 1e-3 and bone.name in rig.signing_bones:
+            bone.inherit_scale = "NONE"
+            armature.pose.bones[bone.name].scale = length(matrix[:3, :3].T)
+    return Rig.of(armature)
 
 
 def import_file(path: Path, animated: bool = False) -> list[bpy.types.Object]:
@@ -57,9 +144,17 @@ def import_file(path: Path, animated: bool = False) -> list[bpy.types.Object]:
     if not path.is_file():
         raise SignLangError(f"{path}: there is no such file.")
     before = set(bpy.data.objects)
+    compression = vrm.compression(path)
     try:
-        _import(path, animated)
+        # Where its decoder is missing, the importer prints a traceback before it fails.
+        with quiet(2) if compression else nullcontext():
+            _import(path, animated)
     except (OSError, RuntimeError) as error:
+        if compression:
+            raise SignLangError(
+                f"{path}: this Blender cannot read its {compression} compression. Export it again "
+                "without compression, or decompress it with a tool such as glTF Transform."
+            ) from error
         raise SignLangError(f"{path}: Blender cannot read it: {blenders_cause(error)}") from error
     return [thing for thing in bpy.data.objects if thing not in before]
 

@@ -9,7 +9,7 @@ from ...motion.roles import FINGERS, SIDES, SLOT, digit_roles
 from ...motion.vector import Array, Z, length
 from ..render.nodes import mix_in, nodes_of
 from .armature import Rig
-from .skin import skinned_meshes
+from .parts import all_meshes
 
 WIRE = "SignLang Wire"  # the node that colours a material's edges
 WIRE_COLOUR = (0.01, 0.25, 0.33)  # which shows on skin and on dark cloth
@@ -57,7 +57,7 @@ def meshes_of(rig: Rig) -> list[bpy.types.Object]:
 
 
 def _parts(rig: Rig) -> set[bpy.types.Object]:
-    return {*skinned_meshes(rig.object), *rig.object.children_recursive}
+    return {*all_meshes(rig.object), *rig.object.children_recursive}
 
 
 def show_skeleton(rig: Rig) -> None:

@@ -15,6 +15,7 @@ from ...motion.vector import Array
 from ...support.errors import SignLangError
 from .armature import Rig
 from .stand_ins import played, spare_scene
+from .targets import matrices_of
 
 Switches = tuple[tuple[str, str, float], ...]
 
@@ -37,12 +38,6 @@ def _as_clip(rig: Rig, bases: Array) -> Clip:
     return rig.clip_from_bones(quat.positive(quat.from_matrix(turns)), matrices[..., :3, 3])
 
 
-def matrices_of(collection: Any, name: str) -> Array:
-    flat = np.empty(16 * len(collection), np.float32)
-    collection.foreach_get(name, flat)
-    return flat.reshape(-1, 4, 4).swapaxes(1, 2)
-
-
 def transforms(rig: Rig) -> Array:
     return _bases(rig.object)
 
@@ -58,6 +53,7 @@ def restore_transforms(rig: Rig, shown: Array) -> None:
 
 
 def set_pose(rig: Rig, pose: Clip, joints: list[int]) -> None:
+    joints = sorted(rig.with_followers(joints))
     rotations, locations = rig.bone_rotations(pose, joints)[0], rig.bone_locations(pose, joints)[0]
     for joint, rotation, location in zip(joints, rotations, locations, strict=True):
         bone = rig.object.pose.bones[rig.skeleton.names[joint]]

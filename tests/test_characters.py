@@ -1,0 +1,325 @@
+"""A character is measured as Blender evaluates it, whatever its bones and meshes are like."""
+
+import ctypes
+import random
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import signlang
+from signlang.signlang_addon.language import notation
+from signlang.signlang_addon.signing.compose import compose
+from support.playing import degrees_between, distance, play_armature
+
+ASL = "demo-asl"
+INHERITING = ("FULL", "FIX_SHEAR", "ALIGNED", "AVERAGE", "NONE", "NONE_LEGACY")
+
+
+@pytest.fixture
+def armature(bpy):
+    return signlang.add_signer()
+
+
+@pytest.fixture
+def make(bpy):
+    from support import characters
+
+    return characters
+
+
+def rig_of(armature):
+    from signlang.signlang_addon.blender.rig.armature import Rig
+
+    return Rig.of(armature)
+
+
+def gap_at_contact(armature, gloss):
+    """How far the hand is from the evaluated skin when the sign ends; negative inside."""
+    from signlang.signlang_addon.blender.rig.posing import show_pose
+    from support.meshes import Meshes
+
+    rig, lexicon, meshes = rig_of(armature), signlang.open_lexicon(ASL), Meshes()
+    timeline = compose(notation.parse(gloss, lexicon), lexicon, rig.body, signlang.Settings())
+    show_pose(rig, timeline.clip()[[timeline.segments[1].end - 2]])
+    meshes.at_frame(1)
+    return meshes.gap(meshes.hand(".R"), meshes.body)
+
+
+@contextmanager
+def as_rig(bpy, make, tmp_path, text="HELLO"):
+    """Save the scene, sign with it as `--rig`, and open the result."""
+    timeline = signlang.make(text, tmp_path / "s.blend", ASL, make.save(tmp_path / "rig.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "s.blend"))
+    armatures = (thing for thing in bpy.context.scene.objects if thing.type == "ARMATURE")
+    yield next(thing for thing in armatures if thing.name.startswith("Signer")), timeline
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_joints_and_contacts_hold_on_any_inheritance_proportions_and_shape(seed, armature, make):
+    chance = random.Random(seed)
+    for bone in armature.pose.bones:
+        bone.bone.use_inherit_rotation = chance.random() < 0.7
+        bone.bone.use_local_location = chance.random() < 0.5
+        bone.bone.inherit_scale = chance.choice(INHERITING)
+        bone.rotation_mode = chance.choice(["QUATERNION", "XYZ", "ZXY"])
+    for name in ("root", "chest", "head", "upper_arm.R", "forearm.L", "hand.R"):
+        armature.pose.bones[name].scale = [chance.uniform(0.92, 1.1)] * 3
+    for longer in (armature.pose.bones[name] for name in ("upper_arm.L", "forearm.R")):
+        longer.scale.y *= chance.uniform(0.9, 1.15)
+        for child in longer.children_recursive:
+            child.bone.inherit_scale = chance.choice(["ALIGNED", "AVERAGE", "NONE"])
+    armature.rotation_euler.z, armature.scale = (
+        chance.uniform(-3, 3),
+        [chance.uniform(0.9, 1.1)] * 3,
+    )
+    for name, bones in (("Head", make.HEAD), ("Trunk", make.TRUNK)):
+        factors = [chance.uniform(0.9, 1.3) for _ in range(3)]
+        make.set_all(make.add_morph(armature, name, bones, factors), chance.uniform(0.5, 1))
+    armature.id_data.update_tag()
+    make.bpy.context.view_layer.update()
+
+    for gloss in ("FATHER", "MY"):
+        assert abs(gap_at_contact(armature, gloss)) < 0.01
+    timeline = signlang.build_sentence(armature, "[neg: HELP@left] fs-AZ IX:left", ASL)
+    assert make.worst_miss(armature, timeline) < 0.005
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_pose_of_the_bones_is_read_as_blender_shows_it(seed, bpy, armature):
+    chance, bones = np.random.default_rng(seed), armature.pose.bones
+    for bone in bones:
+        bone.bone.use_inherit_rotation, bone.bone.use_local_location = (
+            chance.random(2) < 0.6
+        ).tolist()
+        bone.bone.inherit_scale = chance.choice(INHERITING)
+        bone.scale = [chance.uniform(0.8, 1.2) if seed % 2 else 1] * 3
+    rig = rig_of(armature)
+    joints = list(range(len(bones)))
+    turns, shifts = (
+        chance.normal(size=(1, len(bones), 4)),
+        chance.normal(0, 0.05, (1, len(bones), 3)),
+    )
+    turns /= distance(turns)[..., None]
+    shifts *= np.array(rig.skeleton.movable)[:, None]
+    for name, turn, shift in zip(rig.skeleton.names, turns[0], shifts[0], strict=True):
+        bones[name].rotation_quaternion, bones[name].location = turn, shift
+    clip, shown = rig.clip_from_bones(turns, shifts), play_armature(armature, [1]).at
+    assert (
+        distance([shown[n][0] for n in rig.skeleton.names], clip.world().positions[0]).max() < 1e-4
+    )
+    assert np.allclose(rig.bone_rotations(clip, joints), turns, atol=1e-4)
+    assert np.allclose(rig.bone_locations(clip, joints), shifts, atol=1e-4)
+
+
+def test_bones_that_were_left_posed_do_not_lead_the_hands_astray(armature, make):
+    bones = armature.pose.bones
+    bones["root"].location, bones["root"].rotation_quaternion = (1, 2, 0), (0.8, 0, 0, 0.6)
+    bones["clavicle.R"].location.y, bones["neck"].rotation_quaternion = 0.04, (0.96, 0.28, 0, 0)
+    timeline = signlang.build_sentence(armature, "FATHER", ASL)
+    assert make.worst_miss(armature, timeline) < 0.001
+    assert timeline.body.home[:2] == pytest.approx((1, 2), abs=1e-4)
+
+
+def test_a_limb_that_would_stretch_is_refused_in_a_scene_and_mended_in_a_rig(
+    bpy, armature, make, tmp_path
+):
+    armature.pose.bones["upper_arm.R"].scale.y = 1.2
+    reach = distance(*(play_armature(armature, [1]).at[n][0] for n in ("upper_arm.R", "forearm.R")))
+    with pytest.raises(signlang.SignLangError, match=r"'forearm\.R'.*Inherit Scale"):
+        rig_of(armature).check_obedient()
+    armature.scale.x = 1.1
+    with as_rig(bpy, make, tmp_path) as (signer, timeline):
+        assert make.worst_miss(signer, timeline) < 0.005
+        assert reach < timeline.body.bone_length("rightUpperArm") < 1.1 * reach
+
+
+def constrain(armature, make):
+    """Inverse kinematics on both arms, one behind a slider, and a limit on a finger."""
+    for side in "LR":
+        reach = armature.pose.bones[f"forearm.{side}"].constraints.new("IK")
+        reach.target, reach.subtarget, reach.chain_count = armature, "root", 2
+    armature["FK"] = 0.0
+    make.drive(reach, "influence", armature, '["FK"]', "1 - x")
+    limit = armature.pose.bones["index_02.R"].constraints.new("LIMIT_ROTATION")
+    limit.use_limit_x = limit.use_limit_z = True
+
+
+def test_constraints_and_drivers_of_a_rig_give_way_to_the_signs(bpy, armature, make, tmp_path):
+    constrain(armature, make)
+    make.drive(
+        armature.pose.bones["middle_01.R"], "rotation_quaternion", armature, '["FK"]', index=1
+    )
+    with as_rig(bpy, make, tmp_path, "fs-AB") as (signer, timeline):
+        assert make.worst_miss(signer, timeline) < 0.001
+
+
+def test_a_finger_that_a_driver_turns_is_named(armature, make):
+    make.drive(
+        armature.pose.bones["ring_01.R"], "rotation_quaternion", armature, "scale.x", index=1
+    )
+    with pytest.raises(signlang.SignLangError, match=r"driver turns the bone 'ring_01\.R'"):
+        signlang.build_sentence(armature, "HELLO", ASL)
+
+
+def by_morph(bpy, armature, make):
+    make.set_all(make.add_morph(armature, "Head", make.HEAD, 1.3), 1)
+
+
+def by_slider(bpy, armature, make):
+    armature["Size"] = 0.0
+    for block in make.add_morph(armature, "Head", make.HEAD, 1.3):
+        make.drive(block, "value", armature, '["Size"]')
+    assert rig_of(armature).body
+    armature["Size"] = 1.0
+    armature.update_tag()
+
+
+def by_modifier(bpy, armature, make):
+    swelling = bpy.data.objects["Body"].modifiers.new("Swell", "DISPLACE")
+    swelling.vertex_group, swelling.mid_level, swelling.strength = "head", 0, 0
+    assert rig_of(armature).body
+    swelling.strength = 0.025
+
+
+def by_lattice(bpy, armature, make):
+    cage = bpy.data.objects.new("Cage", bpy.data.lattices.new("Cage"))
+    bpy.context.collection.objects.link(cage)
+    body = bpy.data.objects["Body"]
+    bend = body.modifiers.new("Cage", "LATTICE")
+    bend.object, bend.vertex_group = cage, "head"
+    body.modifiers.move(1, 0)
+    assert rig_of(armature).body
+    for point in cage.data.points:
+        point.co_deform.y -= 0.03
+
+
+def by_sculpting(bpy, armature, make):
+    for block in make.add_morph(armature, "Head", make.HEAD, 1.3):
+        mesh, points = block.id_data.user, make.points_of(block.data)
+        bpy.data.objects[mesh.name].shape_key_clear()
+        mesh.vertices.foreach_set("co", points.ravel())
+        mesh.update()
+
+
+def by_scale(bpy, armature, make):
+    armature.pose.bones["head"].scale = (1.2, 1.35, 1.3)
+    armature.pose.bones["head"].keyframe_insert("scale")
+
+
+@pytest.mark.parametrize(
+    "grow", [by_morph, by_slider, by_modifier, by_lattice, by_sculpting, by_scale]
+)
+def test_the_thumb_touches_a_head_that_has_grown_since_the_last_build(grow, bpy, armature, make):
+    before = rig_of(armature).body.surface.head.spot(np.array([0, -0.8, 0.3]))[0]
+    grow(bpy, armature, make)
+    kept = len(bpy.data.user_map())
+    assert (
+        rig_of(armature).body.surface.head.spot(np.array([0, -0.8, 0.3]))[0][1] < before[1] - 0.015
+    )
+    assert len(bpy.data.user_map()) == kept
+    assert abs(gap_at_contact(armature, "FATHER")) < 0.008
+
+
+def test_a_helmet_on_a_bone_is_part_of_the_head_unless_no_render_shows_it(bpy, armature):
+    from signlang.signlang_addon.motion.vector import Y
+
+    bare = rig_of(armature).body
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=0.17, location=(0, -0.07, 0))
+    helmet = bpy.context.object
+    helmet.parent, helmet.parent_type, helmet.parent_bone = armature, "BONE", "head"
+    bpy.context.view_layer.update()
+    body = rig_of(armature).body
+    front = body.from_own(body.surface.head.spot(-Y)[0])
+    assert distance(front, helmet.matrix_world.translation) == pytest.approx(0.17, abs=0.005)
+    spares = bpy.data.collections.new("Spares")
+    bpy.context.scene.collection.children.link(spares)
+    bpy.context.collection.objects.unlink(helmet)
+    spares.objects.link(helmet)
+    spares.hide_render = True
+    assert rig_of(armature).body == bare
+
+
+def test_the_body_is_the_same_wherever_the_playhead_is(bpy, armature, make):
+    make.set_all(make.add_morph(armature, "Head", make.HEAD, 1.2), 1)
+    breath, hand = (
+        make.add_morph(armature, "Breath", make.TRUNK, 1.1)[0],
+        armature.pose.bones["hand.L"],
+    )
+    body = rig_of(armature).body
+    for frame, value in ((1, 0), (20, 1)):
+        breath.value, hand.scale = value, [1 + value] * 3
+        breath.keyframe_insert("value", frame=frame)
+        hand.keyframe_insert("scale", frame=frame)
+    signlang.build_sentence(armature, "[surprised: FATHER MOTHER]", ASL)
+    for frame in (1, 12, 20, 33):
+        bpy.context.scene.frame_set(frame)
+        assert rig_of(armature).body is body
+
+
+def test_only_the_character_is_judged_among_its_props(bpy, armature, make, tmp_path):
+    from signlang.signlang_addon.blender.rig.armature import create_armature
+
+    bpy.ops.object.armature_add()
+    bpy.context.object.name, bpy.context.object.scale = "Bag", (-1, 2, 1)
+    create_armature(rig_of(armature).skeleton, "A spare skeleton")
+    with as_rig(bpy, make, tmp_path) as (signer, timeline):
+        assert make.worst_miss(signer, timeline) < 0.001
+
+
+def bends(played, frame, finger):
+    """Degrees between the hand and a finger's middle bone."""
+    along = (played.at[f"{n}:end"] - played.at[n] for n in ("hand.R", f"{finger}_02.R"))
+    return degrees_between(*along)[frame]
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_the_ring_finger_stands_in_for_a_missing_little_finger(recorded, armature, make, tmp_path):
+    for letter in "ISB" * recorded:
+        signlang.make(letter, tmp_path / f"{letter}.bvh", ASL)
+    make.remove_bones(armature, "pinky")
+    timeline = signlang.build_sentence(armature, "I S B", tmp_path if recorded else ASL)
+    played = play_armature(armature, range(1, 1 + timeline.frames))
+    i, s, b = (
+        (each.start + each.end) // 2 for each in timeline.segments if each.gloss in ("I", "S", "B")
+    )
+    assert bends(played, i, "ring") < 35 and bends(played, b, "ring") < 35
+    assert bends(played, i, "middle") > 110 and bends(played, s, "ring") > 110
+    assert [warning for warning in timeline.warnings if "finger" in warning] == [
+        "I may be misread: the rig's right hand has no little finger, so its ring finger stands in."
+    ]
+
+
+def test_a_rig_with_no_fingers_is_blamed_and_not_the_sign(armature, make):
+    make.remove_bones(armature, "thumb", "index", "middle", "ring", "pinky", "palm")
+    warnings = [
+        w for w in signlang.build_sentence(armature, "HELLO", ASL).warnings if "finger" in w
+    ]
+    assert warnings == ["The rig's right hand has no fingers, so it shows no handshapes."]
+
+
+@pytest.mark.parametrize(
+    ("extension", "name"),
+    [("KHR_draco_mesh_compression", "Draco"), ("EXT_meshopt_compression", "meshopt")],
+)
+def test_compression_that_blender_cannot_undo_is_named(
+    extension, name, bpy, make, monkeypatch, tmp_path
+):
+    def compress(document):
+        document["extensionsUsed"] = document["extensionsRequired"] = [extension]
+        view = document["bufferViews"][0]
+        if name == "Draco":
+            packed = {"bufferView": 0, "attributes": {"POSITION": 0}}
+            document["meshes"][0]["primitives"][0]["extensions"] = {extension: packed}
+            del document["accessors"][0]["bufferView"]
+        else:
+            view["extensions"] = {
+                extension: view | {"byteStride": 12, "count": 24, "mode": "ATTRIBUTES"}
+            }
+
+    bpy.ops.mesh.primitive_cube_add()
+    path = make.export_gltf(tmp_path / "packed.glb", compress)
+    load = ctypes.cdll.LoadLibrary  # The decoder is missing here, even from a Blender that has one.
+    monkeypatch.setattr(ctypes.cdll, "LoadLibrary", lambda library: load(f"{library}.missing"))
+    with pytest.raises(signlang.SignLangError, match=f"packed.glb.*{name}.*decompress"):
+        signlang.make("HELLO", tmp_path / "s.bvh", ASL, path)
