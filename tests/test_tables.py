@@ -138,6 +138,7 @@ def test_a_table_that_is_not_read_is_named(name, own_signs):
 def test_workbooks_give_what_their_sheets_show(openpyxl, own_signs):
     rows = ["Our signs"], [], ["Gloss", "File", "In (s)", "Out", "Anchored", None]
     book = book_of(openpyxl, *rows, [7, "RAIN.bvh", 1, 1.5, False, "aside"], ["NAHA", None, "=1+1"])
+    book.active.merge_cells("E4:E5")
     book.create_sheet("Read me", 0).append(["Ask before you change this"])
     book.save(own_signs / "Lexicon.xlsx")
     book_of(openpyxl, ["text", "sentence"], ["Rain", "7"]).save(own_signs / "sentences.xlsx")
@@ -146,6 +147,7 @@ def test_workbooks_give_what_their_sheets_show(openpyxl, own_signs):
         (1, 1.5),
         False,
     )
+    assert lexicon["NAHA"].flag("anchored") is False
     assert "row 5: the formula in 'in' has no result" in lexicon["NAHA"].problem
     syllabus = Syllabus(lexicon, Settings())
     syllabus.add_sentences(None)

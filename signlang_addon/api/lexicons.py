@@ -81,7 +81,7 @@ def split(
 ) -> list[str]:
     """Add or update the signs of a long take, as an ELAN tier marks them. Return their glosses.
 
-    `notify` is told of each sign whose annotation has gone.
+    `notify` is told of each sign whose annotation has gone, and of points that were replaced.
     """
     duration = clip_reader(clip_fps, encoding).take(Path(take)).clip.duration
     document = elan.Document(Path(annotations))

@@ -78,7 +78,8 @@ def batch(
     for warning in (*listed.warnings, *rules):
         notify(warning)
     report_path = order.folder / names.of_report(list_path, order)
-    inputs = protected([list_path, *sign_files.of_rig(order.rig, order.bones)], lexicon)
+    read = [list_path, *sign_files.of_rig(order.rig, order.bones)]
+    inputs = protected(read, lexicon, [order.suffix])
     rows = list(names.checked(listed.rows, order, inputs))
     run = _Run(order, lexicon, Folder(order.folder, redo), rows, redo, progress, on_row)
     with run.folder.held(notify):

@@ -28,6 +28,7 @@ Value = str | float | None
 _UNRESOLVED = re.compile(
     rb'<c r="([A-Z]{1,3})(\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
+_MERGED = re.compile(rb'<mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 
 
 @dataclass(frozen=True)
@@ -139,11 +140,22 @@ def read(
             if not ours:
                 return None
             part, rows = ours[0]._worksheet_path, list(islice(_rows(path, ours[0]), most))
-        for letters, number in _UNRESOLVED.findall(archive.read(part)):
+        xml = archive.read(part)
+        for letters, number in _UNRESOLVED.findall(xml):
             column = openpyxl.utils.column_index_from_string(letters.decode())
             for row in rows[int(number) - 1 : int(number)]:
                 row[column - 1] = NO_RESULT
+        for cells in _MERGED.findall(xml):
+            _spread(rows, *openpyxl.utils.range_boundaries(cells.decode()))
     return Sheet(path, data, part), rows, [sheet.title for sheet in ours]
+
+
+def _spread(rows: list[list[str]], left: int, top: int, _right: int, bottom: int) -> None:
+    """A cell that is merged downwards holds its value for each of those rows."""
+    merged = rows[top - 1 : bottom]
+    for row in merged:
+        row += [""] * (left - len(row))
+        row[left - 1] = row[left - 1] or merged[0][left - 1]
 
 
 @contextmanager

@@ -14,16 +14,19 @@ from .folder import clip_names
 from .listing import is_table, lexicon_holding, listing
 
 
-def protected(inputs: Iterable[Path | None], lexicon: Lexicon | Path | None) -> Iterator[Path]:
-    """These files with their parts, and the clips of a lexicon or of its folder with theirs."""
-    clips = {*filter(None, inputs)}
+def protected(
+    inputs: Iterable[Path | None], lexicon: Lexicon | Path | None, suffixes: Iterable[str]
+) -> Iterator[Path]:
+    """These files with their parts, and those of a lexicon's that could have one of the suffixes."""
+    clips, names = [*filter(None, inputs)], set[str]()
     if isinstance(lexicon, Lexicon):
-        clips |= {entry.path for entry in lexicon}  # which may lie anywhere
+        names |= {str(entry.path) for entry in lexicon}  # which may lie anywhere
         lexicon = lexicon.folder
     if lexicon:
         with suppress(SignLangError):  # a folder that is not there yet
-            clips |= {lexicon / name for name in clip_names(listing(lexicon))}
-    for clip in clips:
+            names |= {os.path.join(lexicon, name) for name in clip_names(listing(lexicon))}
+    endings = (*filter(None, suffixes), ".gltf")
+    for clip in (*clips, *(Path(name) for name in names if name.lower().endswith(endings))):
         yield from sign_files.recording(clip)
 
 
@@ -45,16 +48,23 @@ def check_outputs(
         if is_companion(path):
             raise _refusal(path, "be taken for a part of a clip or a rig")
     existing = [path for path in outputs if os.path.isfile(path)]
-    for source in protected(inputs, lexicon) if existing else ():
-        for path in existing:
-            if os.path.isfile(source) and os.path.samefile(path, source):
-                raise _refusal(path, "overwrite a clip or a rig")
+    by_identity = {_identity(path): path for path in existing}
+    suffixes = {own.suffix.lower() for path in existing for own in (path, path.resolve())}
+    for source in protected(inputs, lexicon, suffixes) if existing else ():
+        with suppress(OSError, ValueError, KeyError):  # it is not there, or it is no output
+            raise _refusal(by_identity[_identity(source)], "overwrite a clip or a rig")
     for path in existing:
         if path.suffix.lower() in CLIP_SUFFIXES and (home := lexicon_holding(path.resolve())):
             raise _refusal(path, f"overwrite a clip of the lexicon {home}")
     for path in outputs:
         if isinstance(lexicon, Lexicon) and _hides_a_sign(path.resolve(), lexicon):
             raise _refusal(path, f"take the place of the sign {path.stem}")
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    """What all the names of one file share."""
+    status = os.stat(path)
+    return status.st_dev, status.st_ino
 
 
 def _hides_a_sign(path: Path, lexicon: Lexicon) -> bool:

@@ -22,7 +22,7 @@ from .inheriting import inherit
 from .listing import listing
 from .rows import gloss_of, number
 
-_COLUMN = "annotation"
+_COLUMN = "split_from"
 _NOTE = re.compile(r"(.*) \| (.*) \| (\d+)-(\d+) \| (.*)", re.DOTALL)
 
 
@@ -88,6 +88,8 @@ def add_stretches(
             for column, old, new in zip(("in", "out"), before, (mark.start, mark.end), strict=True):
                 if abs(new - old) > 6e-4:
                     cells[column] = new
+            if row and not row.mark.tier and cells:  # they may have been set by hand
+                notes.append(f"{row.mark.gloss} was from {before[0]:g} s to {before[1]:g} s.")
             if cells:
                 changed.append(str(cells.get("gloss") or gloss_of(row.cells if row else {})))
             index = row.index if row else table.append()
