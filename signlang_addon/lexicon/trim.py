@@ -27,7 +27,7 @@ from .paths import (
 # Metres a second, on a body of usual size.
 _ARRIVING = 0.25  # below which a hand that slows down is in its place
 _HESITATING = 0.2  # below which a hand on its way has all but stopped
-_MOVEMENT = 0.09  # by which a movement is faster than the stops on both sides of it
+_MOVEMENT = 0.07  # by which a movement is faster than the stops on both sides of it
 _HOLDING = 0.15  # which a hand that holds a pose gets below
 _FORMING = 0.7  # which no fingertip exceeds while a hand settles
 # Metres.
