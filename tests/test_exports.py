@@ -128,12 +128,27 @@ def test_times_that_are_out_of_date_are_refused_and_nothing_is_written(bpy, sign
     assert not list(tmp_path.iterdir())
 
 
-def test_a_modifier_gives_way_to_the_face_with_a_warning(bpy, signer, tmp_path):
+@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".x3d"])
+def test_a_mesh_keeps_both_its_modifiers_and_its_face(suffix, bpy, signer, tmp_path):
+    from signlang.signlang_addon.formats import hanim
+
+    brows = bpy.data.objects["Brows"]
+    bpy.data.batch_remove([thing for thing in signer.children if thing != brows])
+    mesh, path = brows.data, tmp_path / f"s{suffix}"
+    for kind in ("SUBSURF", "MIRROR"):
+        brows.modifiers.move(brows.modifiers.find(brows.modifiers.new(kind, kind).name), 0)
+    brows.modifiers["SUBSURF"].render_levels = brows.modifiers["SUBSURF"].levels = 1
     bpy.ops.signlang.build_sentence(sentence="[q: RAIN]")
-    smooth = bpy.data.objects["Brows"].modifiers.new("Smoother", "SUBSURF")
-    (warning,) = signlang.export(signer, tmp_path / "s.glb")
-    assert "'Brows'" in warning and "'Smoother'" in warning and smooth.show_viewport
-    assert b'"weights"' in (tmp_path / "s.glb").read_bytes()
+    expected = skin_at(bpy, 25)
+    assert mesh.shape_keys.key_blocks["browInnerUp"].value > 0.8
+    assert not signlang.export(signer, path)
+    assert brows.data == mesh and all(modifier.show_viewport for modifier in brows.modifiers)
+    if suffix == ".x3d":
+        skin = hanim.read(path).skin
+        assert len(skin.points) == len(expected) and "browInnerUp" in {m.name for m in skin.morphs}
+    else:
+        imported(bpy, path)
+        assert farthest(expected, skin_at(bpy, 24)) < 1e-4
 
 
 def test_only_a_sentence_has_subtitles(command, signs, tmp_path):

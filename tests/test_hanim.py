@@ -170,10 +170,71 @@ def test_units_bindings_and_prototypes_count_and_no_other_file_is_read(tmp_path)
         skin.points[:4], [[0, 0, 1], [0, 0, 1.1], [-0.1, 0, 1.1], [-0.1, 0, 1]], atol=1e-6
     )
     assert np.allclose(np.ptp(skin.points[4:], axis=0), 0.02)
-    a, b, c = skin.points[skin.surfaces[-1].triangles].swapaxes(0, 1)
+    a, b, c = skin.points[skin.patches[-1].triangles].swapaxes(0, 1)
     assert np.allclose(np.cross(b - a, c - a), [0, -0.01, 0], atol=1e-6)
     assert "secret.png" in warning and "Inline" in warning
-    assert not any(surface.picture for surface in skin.surfaces)
+    assert not any(patch.picture for patch in skin.patches)
+
+
+def test_a_figure_that_was_saved_in_a_pose_rests_as_it_was_modelled(tmp_path):
+    posed = figure().replace('name "r_elbow"', 'name "r_elbow" rotation 1 0 0 -1.2')
+    posed = posed.replace(
+        'name "HumanoidRoot"', 'name "HumanoidRoot" translation 3 1 0 rotation 0 1 1 1'
+    )
+    for name, text in (("rest.wrl", figure()), ("posed.wrl", posed)):
+        (tmp_path / name).write_text(text)
+    rest, saved = (hanim.read(tmp_path / name) for name in ("rest.wrl", "posed.wrl"))
+    assert posed.count("rotation") == figure().count("rotation") + 2
+    assert saved.skeleton == rest.skeleton and np.allclose(saved.skin.points, rest.skin.points)
+
+
+def with_geometry(geometry, folder):
+    (folder / "f.wrl").write_text(figure().replace("Sphere { radius 1e-2 }", geometry))
+    return folder / "f.wrl"
+
+
+RED, GREEN, BLUE = np.eye(3).tolist()
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ("colorPerVertex FALSE colorIndex [2 0]", [BLUE] * 6 + [RED] * 3),
+        ("colorPerVertex FALSE", [RED] * 6 + [GREEN] * 3),
+        ("colorIndex [2 2 2 1 -1 0 1 0]", [BLUE] * 5 + [GREEN, RED, GREEN, RED]),
+        ("", [RED, GREEN, BLUE, RED, BLUE, RED, RED, GREEN, GREEN]),
+    ],
+    ids=["faces by index", "faces", "corners by index", "points"],
+)
+def test_faces_and_corners_keep_their_colours(fields, expected, bpy, tmp_path):
+    faces = f"""IndexedFaceSet {{ {fields} coordIndex [0 1 2 3 -1 0 1 4]
+        coord Coordinate {{ point [0 0 0, .01 0 0, .01 .01 0, 0 .01 0, 0 0 .01] }}
+        color Color {{ color [1 0 0, 0 1 0, 0 0 1, 1 0 0, 0 1 0] }} }}"""
+    signlang.add_hanim(with_geometry(faces, tmp_path))
+    armature = bpy.context.object
+    corners = armature.children[0].data.color_attributes[0].data
+    assert np.allclose([corner.color[:3] for corner in corners[:9]], expected)
+    bpy.context.scene.frame_end = 2
+    signlang.export(armature, tmp_path / "again.x3d")
+    assert np.allclose(
+        hanim.read(tmp_path / "again.x3d").skin.patches[0].colours[:3].reshape(-1, 3), expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "sizes", "volume"),
+    [
+        ("", (2, 2, 1), 4),
+        ("spine [0 0 0, 3 0 0] scale [.5 1]", (3, 2, 1), 6),
+        ("spine [0 0 0, 0 1 0, 0 2 0] scale [1 1, 1 1, 0 0]", (2, 2, 2), 4 + 4 / 3),
+        ("spine [0 0 0, 0 4 0, 4 4 0] scale [1 1, 1.4142 1, 1 1]", (5, 2, 5), 32),
+    ],
+)
+def test_an_extrusion_is_a_closed_body_along_its_spine(fields, sizes, volume, tmp_path):
+    _, _, skin, warnings = hanim.read(with_geometry(f"Extrusion {{ {fields} }}", tmp_path))
+    corners = skin.points[skin.patches[0].triangles]
+    assert np.ptp(corners, axis=(0, 1)) == pytest.approx(sizes, abs=1e-3) and not warnings
+    assert np.linalg.det(corners).sum() / 6 == pytest.approx(volume, abs=1e-2)
 
 
 DOUBLING = "".join(f"DEF G{n + 1} Group {{ children [ USE G{n} USE G{n} ] }}" for n in range(60))
@@ -187,12 +248,13 @@ DOUBLING = "".join(f"DEF G{n + 1} Group {{ children [ USE G{n} USE G{n} ] }}" fo
         ("f.x3d", X3D.replace("index='0 1 3 2'", "index='0 1 9'"), "uses point 9"),
         ("f.x3d", X3D.replace("20 0 0", "20 nan 0"), "center of the Joint 'vl5'"),
         ("f.x3d", X3D, "no human skeleton"),
+        ("f.x3d", X3D.replace("vl5", "skullbase"), "no human skeleton"),
         ("f.wrl", "#VRML V1.0 ascii\n", "not VRML97"),
         ("f.wrl", "#VRML V2.0 utf8\nGroup { children [\nShape {", "line 3"),
         ("f.wrl", '#VRML V2.0 utf8\nInline { url "other.wrl" }', "no H-Anim joints"),
         ("f.wrl", "#VRML V2.0 utf8\nDEF G0 Group {}" + DOUBLING, "limit"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_figure_is_refused_and_adds_nothing(name, text, cause, bpy, tmp_path):
     (tmp_path / name).write_text(text)

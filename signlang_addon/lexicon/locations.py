@@ -5,7 +5,7 @@ import numpy as np
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.hand import INDEX, LITTLE, MIDDLE, PALM_RADIUS, Hand
-from ..motion.handshapes import DIGITS, SURFACES
+from ..motion.handshapes import DIGITS, FACINGS
 from ..motion.roles import Side, sided
 from ..motion.surface import Hull
 from ..motion.vector import Array, X, Y, Z
@@ -49,7 +49,7 @@ def hand_part(hand: Hand, shape: Array, name: str) -> tuple[Array, Array]:
     digit_name, where = name.split()
     digit = DIGITS.index(digit_name)
     bone = 2 if where in ("tip", "pad") else 1
-    normal = quat.rotate(shape[:, digit, bone + 1], SURFACES.get(where, X))
+    normal = quat.rotate(shape[:, digit, bone + 1], FACINGS.get(where, X))
     if where == "tip":
         return points[:, digit, 3], normal
     return points[:, digit, bone : bone + 2].mean(axis=1) + hand.radii[digit, bone] * normal, normal

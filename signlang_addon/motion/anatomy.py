@@ -49,11 +49,11 @@ class _Survey:
 
     def __init__(self, pose: Clip, roles: Mapping[str, int]) -> None:
         self.skeleton, self.roles = pose.skeleton, roles
-        self.turns, self.places = (array[0] for array in pose.world())
+        self.turns, self.positions = (array[0] for array in pose.world())
         self.frames, self.reaches = quat.identity(len(ROLES)), np.zeros((len(ROLES), 3))
 
     def at(self, role: str) -> Array:
-        return self.places[self.roles[role]]
+        return self.positions[self.roles[role]]
 
     def trunk(self) -> tuple[Array, Array]:
         """From the right shoulder to the left, and from the hips to between the shoulders."""
@@ -76,10 +76,11 @@ class _Survey:
         """Record and return the vector along a bone. `onward` is the guess for a last bone."""
         joint = self.roles[role]
         if successor and successor in self.roles:
-            found = self.at(successor) - self.places[joint]
+            found = self.at(successor) - self.positions[joint]
         else:
             ends = [
-                self.places[child] - self.places[joint] for child in self.skeleton.children[joint]
+                self.positions[child] - self.positions[joint]
+                for child in self.skeleton.children[joint]
             ]
             ends.append(quat.rotate(self.turns[joint], self.skeleton.tails[joint]))
             # Importers make up the tails of last bones, so trust only one that carries on.

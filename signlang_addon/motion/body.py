@@ -29,7 +29,7 @@ class Body:
 
     roles: Mapping[str, int]
     anatomy: Anatomy
-    stance: Clip  # one frame: upright, at the place where it signs
+    stance: Clip  # one frame: upright, where it signs
     facing: Array  # the turn about Z from facing -Y
     measured: Surface | None = None  # on its mesh, if it has one
 
@@ -152,10 +152,10 @@ class Body:
         The middle of the hand bone is the palm centre. A missing bone lies at its parent's end.
         """
         joints, _, along = self._lookup(tuple(names))
-        places = world.positions.take(joints, 1)
+        positions = world.positions.take(joints, 1)
         if along is None:
-            return places
-        return places + quat.rotate(world.rotations.take(joints, 1), along)
+            return positions
+        return positions + quat.rotate(world.rotations.take(joints, 1), along)
 
     @cached_property
     def _lookup(self) -> Callable[[tuple[str, ...]], tuple[list[int], Array, Array | None]]:

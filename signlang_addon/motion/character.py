@@ -8,13 +8,14 @@ from .skeleton import Skeleton
 from .vector import Array
 
 
-class Surface(NamedTuple):
+class Patch(NamedTuple):
     """The triangles of one material."""
 
     triangles: Array  # (count, 3) indices of points
     colour: tuple[float, ...]  # sRGB
     picture: bytes = b""  # PNG or JPEG
     uvs: Array | None = None  # (count, 3, 2)
+    colours: Array | None = None  # (count, 3, 3) in sRGB, if its corners have their own
 
 
 class Morph(NamedTuple):
@@ -24,9 +25,9 @@ class Morph(NamedTuple):
     offsets: Array
 
 
-class Skin(NamedTuple):
+class SkinnedMesh(NamedTuple):
     points: Array
-    surfaces: list[Surface]
+    patches: list[Patch]
     weights: Mapping[
         str, tuple[Array, ...]
     ]  # by bone: the indices of some points, and their shares
@@ -36,5 +37,5 @@ class Skin(NamedTuple):
 class Character(NamedTuple):
     skeleton: Skeleton
     bones: BoneMap
-    skin: Skin
+    skin: SkinnedMesh
     warnings: tuple[str, ...]

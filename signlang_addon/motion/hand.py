@@ -3,7 +3,7 @@
 Everything here is a left hand in the standard hand's axes: X along the fingers, Y towards the
 little finger, Z out of the back. A *shape* is the rotation of each bone in those axes, as
 (..., 5, 4, 4): from the thumb to the little finger, each a bone in the palm and three more.
-The thumb has no bone in the palm, and leaves that place unturned.
+The thumb has no bone in the palm, and leaves that slot unturned.
 """
 
 from dataclasses import dataclass
@@ -118,7 +118,7 @@ class Hand:
 
 
 def hand_roles(side: Side) -> list[str]:
-    """The roles of a shape's bones, without its first place, which is no bone."""
+    """The roles of a shape's bones, without its first slot, which is no bone."""
     return [r for f in FINGERS for r in (f"{side}{f}Palm", *finger_roles(side, f))][1:]
 
 
@@ -126,11 +126,11 @@ def hand_roles(side: Side) -> list[str]:
 def measure_hand(body: Body, side: Side) -> Hand:
     role, digits = f"{side}Hand", digit_roles(side)
     palm = body.bone_length(role) or 0.095 * body.size
-    places = body.places(body.stance, [role, *digits[::3], digits[0], *palm_roles(side)])[0]
+    positions = body.places(body.stance, [role, *digits[::3], digits[0], *palm_roles(side)])[0]
     axes = body.bones(body.stance, [role])[0]
-    bases, pivots = sided(side, quat.rotate(quat.inverse(axes), places[1:] - places[0])).reshape(
-        2, 5, 3
-    )
+    bases, pivots = sided(
+        side, quat.rotate(quat.inverse(axes), positions[1:] - positions[0])
+    ).reshape(2, 5, 3)
     lengths = np.array([body.bone_length(bone) for bone in digits]).reshape(5, 3)
     for missing, nearest in _stand_ins(body, side):
         lengths[missing] = lengths[nearest]

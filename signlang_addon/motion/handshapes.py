@@ -13,7 +13,7 @@ from .solve import least_squares
 from .vector import Array, X, Y, Z, length, unit
 
 DIGITS = ("thumb", "index", "middle", "ring", "little")
-SURFACES = {"back": Z, "pad": -Z, "radial": -Y, "ulnar": Y, "end": X}
+FACINGS = {"back": Z, "pad": -Z, "radial": -Y, "ulnar": Y, "end": X}
 
 
 def handshape_names() -> list[str]:
@@ -63,7 +63,7 @@ def _closed(angles: Array, entry: dict[str, Any], hand: Hand) -> Array:
         1 - (bone == 2) * hand.radii[finger, 2] / hand.lengths[finger, 2]
     )
     apart = 0.93 * (hand.radii[THUMB, 2] + hand.radii[finger, bone])  # flesh gives a little
-    facing = unit(np.sum([SURFACES[word] for word in surface.split("-")], axis=0))
+    facing = unit(np.sum([FACINGS[word] for word in surface.split("-")], axis=0))
     stiffness = np.full(len(angles), 40.0)
     stiffness[:5] = (1.0, 1.0, 0.9, 0.9, 1.5)
     stiffness[21] = 1e4

@@ -34,10 +34,10 @@ class Recording:
         """The poses of a skeleton whose joints are some of the bones."""
         bones = [self.bones.index(name) for name in skeleton.names]
         turns = np.stack([decomposed(self.moves[:, bone].astype(float))[1] for bone in bones], 1)
-        places = np.stack([self.posed(bone)[:, :3, 3] for bone in bones], 1)
+        positions = np.stack([self.posed(bone)[:, :3, 3] for bone in bones], 1)
         parents = np.array(skeleton.parents)
         above = np.where(parents[:, None] < 0, quat.IDENTITY, turns[:, parents])
-        shifts = places - np.where(parents[:, None] < 0, 0.0, places[:, parents])
+        shifts = positions - np.where(parents[:, None] < 0, 0.0, positions[:, parents])
         translations = quat.rotate(quat.inverse(above), shifts)
         still = np.abs(translations - skeleton.offsets).max(axis=(0, 2)) < 2e-5  # but for rounding
         translations[:, still] = skeleton.offsets[still]

@@ -12,7 +12,7 @@ from .vector import X, cross, length, reject, unit
 class Tree:
     def __init__(self, skeleton: Skeleton) -> None:
         self.skeleton, self.children = skeleton, skeleton.children
-        self.places = skeleton.rest().world().positions[0]
+        self.positions = skeleton.rest().world().positions[0]
         self.bone = length(skeleton.offsets)  # from each joint's parent to it
         self.depth = length(skeleton.tails)  # of the longest way down from each joint
         for joint in reversed(range(len(skeleton))):
@@ -51,12 +51,12 @@ class Tree:
         )
         along = np.cumsum(self.bone[chain])
 
-        def misfit(places: tuple[int, ...]) -> float:
-            a, b, c = along[list(places)]
+        def misfit(indices: tuple[int, ...]) -> float:
+            a, b, c = along[list(indices)]
             if min(b - a, c - b) <= 0:
                 return np.inf
             shares = np.array([a, self.span(root) - c]) / (c - a)
-            at_fork = fork is None or places[2] == fork
+            at_fork = fork is None or indices[2] == fork
             return float(
                 abs(np.log((b - a) / (c - b) / 1.08))
                 + 0.7 * np.abs(shares - (before, after)).sum()
@@ -77,19 +77,19 @@ class Tree:
         legs = [self._three_joints(root, 0.12, 0.2) for root in pairs[0]] if len(pairs) == 2 else []
         top, left = self.skeleton.parents[pairs[-1][0]], X  # as nearly every program has it
         if legs:
-            hip, _, ankle = self.places[list(legs[0])]
+            hip, _, ankle = self.positions[list(legs[0])]
             toe = self.longest_chain(legs[0][2])[-1]
             up = unit(hip - ankle)
-            if up @ unit(self.places[top] - hip) < 0.5:  # on all fours
+            if up @ unit(self.positions[top] - hip) < 0.5:  # on all fours
                 return {}
-            ahead = reject(self.places[toe] + self.skeleton.tails[toe] - ankle, up)
+            ahead = reject(self.positions[toe] + self.skeleton.tails[toe] - ankle, up)
             left = cross(up, ahead) if length(ahead) > 0.05 * length(hip - ankle) else X
         roles: dict[str, int] = {}
         for limbs, parts in (
             (arms, ("UpperArm", "LowerArm", "Hand")),
             (legs, ("UpperLeg", "LowerLeg", "Foot")),
         ):
-            ordered = sorted(limbs, key=lambda limb: float(self.places[limb[0]] @ left))
+            ordered = sorted(limbs, key=lambda limb: float(self.positions[limb[0]] @ left))
             for side, limb in zip(SIDES, ordered, strict=False):
                 roles |= {side + part: joint for part, joint in zip(parts, limb, strict=True)}
         if rest := [child for child in self.children[top] if child not in pairs[-1]]:
@@ -112,18 +112,18 @@ class Tree:
                 chains.append(chain)
         if len(chains) != 5:
             return {}
-        ends = np.array([self.places[chain[-1]] for chain in chains])
+        ends = np.array([self.positions[chain[-1]] for chain in chains])
         thumb = int(np.argmax(length(ends - np.median(ends, axis=0))))
         order = np.argsort(
-            length(np.array([self.places[chain[1]] for chain in chains]) - ends[thumb])
+            length(np.array([self.positions[chain[1]] for chain in chains]) - ends[thumb])
             * (np.arange(5) != thumb)
         )
         return {finger: chains[i] for finger, i in zip(FINGERS, order, strict=True)}
 
     def without_palm_bone(self, chain: list[int], hand: int) -> list[int]:
         """A finger's chain from its knuckle on. A bone in the palm begins far nearer to the wrist."""
-        while len(chain) > 3 and length(self.places[chain[0]] - self.places[hand]) < 0.6 * length(
-            self.places[chain[1]] - self.places[hand]
-        ):
+        while len(chain) > 3 and length(
+            self.positions[chain[0]] - self.positions[hand]
+        ) < 0.6 * length(self.positions[chain[1]] - self.positions[hand]):
             chain = chain[1:]
         return chain

@@ -18,23 +18,18 @@ from ..nla.actions import scene_fps
 from ..nla.built import stored_spans
 from ..render.render import quiet
 from ..rig.armature import Rig
+from ..rig.parts import all_meshes, shown
 from ..rig.posing import restore_transforms, transforms
 from ..rig.stand_ins import played, spare_scene
 from ..rig.targets import matrices_of
+from .applied import shaping_modifiers, with_modifiers_applied
 
 Armature = bpy.types.Object  # for modules that must not import Blender
 
 
 def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
     """All that a render shows of a character: its skin, and what hangs on its bones."""
-    carried = set(armature.children_recursive)
-    return [
-        thing
-        for thing in bpy.context.scene.objects
-        if thing.type == "MESH"
-        and not thing.hide_render
-        and (thing in carried or thing.find_armature() == armature)
-    ]
+    return shown(all_meshes(armature))
 
 
 def frames_of(rig: Rig) -> range:
@@ -90,24 +85,21 @@ def change(stack: ExitStack, owner: Any, name: str, value: Any) -> None:
         setattr(owner, name, value)
 
 
-def _lost_modifiers(armature: bpy.types.Object) -> list[bpy.types.Modifier]:
-    """A mesh can be exported with its modifiers or with its shape keys, and the face matters more."""
-    return [
-        modifier
-        for mesh in meshes_of(armature)
-        for modifier in mesh.modifiers
-        if mesh.data.shape_keys and modifier.show_viewport and modifier.type != "ARMATURE"
-    ]
-
-
 def warnings(rig: Rig) -> list[str]:
-    found = [
-        f"'{modifier.id_data.name}' has shape keys, so it is exported without '{modifier.name}'."
-        for modifier in _lost_modifiers(rig.object)
-    ]
-    if any(bone.use_deform and bone.bbone_segments > 1 for bone in rig.object.data.bones):
-        found.append("bendy bones are exported straight, so the skin bends a little differently.")
-    return found
+    bendy = any(bone.use_deform and bone.bbone_segments > 1 for bone in rig.object.data.bones)
+    return ["bendy bones are exported straight, so the skin bends a little differently."] * bendy
+
+
+def _apply_modifiers(rig: Rig, stack: ExitStack) -> None:
+    """Blender exports a mesh with its modifiers or with its shape keys, so give it one with both."""
+    for thing in meshes_of(rig.object):
+        if thing.data.shape_keys and (modifiers := shaping_modifiers(thing)):
+            mesh = with_modifiers_applied(rig.object, thing)
+            stack.callback(bpy.data.meshes.remove, mesh)
+            change(stack, thing, "data", mesh)
+            for modifier in modifiers:
+                change(stack, modifier, "show_viewport", False)
+                change(stack, modifier, "show_render", False)
 
 
 @contextmanager
@@ -120,9 +112,7 @@ def undisturbed(rig: Rig) -> Iterator[ExitStack]:
             bpy.ops.object.mode_set(mode="OBJECT")
         stack.callback(restore_transforms, rig, transforms(rig))
         stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-        for modifier in _lost_modifiers(rig.object):
-            change(stack, modifier, "show_viewport", False)
-            change(stack, modifier, "show_render", False)
+        _apply_modifiers(rig, stack)
         for thing in (rig.object, *meshes_of(rig.object)):
             change(stack, thing, "hide_viewport", False)
         yield stack

@@ -7,27 +7,23 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...motion.character import Character, Morph, Skin, Surface
+from ...motion.character import Character, Morph, Patch, SkinnedMesh
 from ...motion.recording import Recording, moved
-from ...motion.vector import Array, length
+from ...motion.vector import length
 from ..render.draft.materials import paint_of
 from ..render.pictures import image_pixels, linear, srgb
 from ..rig.armature import Rig, create_armature, store_bone_map
 from ..rig.figure import add_figure
+from ..rig.targets import numbers_of
 from .exporting import change, meshes_of, undisturbed
 
+_COLOURS = "Colour"
 _STILL = 2e-5  # metres, below which a shape key leaves a point alone
 
 
-def _read(items: Any, name: str, width: int, kind: type = np.float32) -> Array:
-    values: Array = np.empty((len(items), width), kind)
-    items.foreach_get(name, values.ravel())
-    return values
-
-
-def skin_of(rig: Rig, recording: Recording) -> Skin:
+def skin_of(rig: Rig, recording: Recording) -> SkinnedMesh:
     """At rest. Only the shape keys that move in the recording stay apart from the points."""
-    points, surfaces, morphs = [np.zeros((0, 3))], [], []
+    points, patches, morphs = [np.zeros((0, 3))], [], []
     weights: dict[str, list[tuple[int, float]]] = {}
     with undisturbed(rig) as stack:
         change(stack, rig.object.data, "pose_position", "REST")
@@ -35,10 +31,10 @@ def skin_of(rig: Rig, recording: Recording) -> Skin:
         for thing in meshes_of(rig.object):
             mesh: Any = thing.data if thing.data.shape_keys else thing.evaluated_get(graph).data
             matrix, start = np.array(thing.evaluated_get(graph).matrix_world), sum(map(len, points))
-            own, keys = _read(mesh.vertices, "co", 3), recording.face.get(thing.name, {})
+            own, keys = numbers_of(mesh.vertices, "co", 3), recording.face.get(thing.name, {})
             for name, curve in keys.items():
                 key = mesh.shape_keys.key_blocks[name]
-                offsets = _read(key.data, "co", 3) - _read(key.relative_key.data, "co", 3)
+                offsets = numbers_of(key.data, "co", 3) - numbers_of(key.relative_key.data, "co", 3)
                 if np.ptp(curve):
                     offsets = offsets @ matrix[:3, :3].T
                     indices = np.flatnonzero(length(offsets) > _STILL)
@@ -48,12 +44,12 @@ def skin_of(rig: Rig, recording: Recording) -> Skin:
                 else:
                     own += curve[0] * offsets
             points.append(moved(matrix, own))
-            surfaces += _surfaces(thing, mesh, start, np.linalg.det(matrix) < 0)
+            patches += _patches(thing, mesh, start, np.linalg.det(matrix) < 0)
             for index, shares in enumerate(_shares(rig, thing, mesh), start):
                 for bone, share in shares:
                     weights.setdefault(bone, []).append((index, share))
     by_bone = {bone: tuple(map(np.array, zip(*own, strict=True))) for bone, own in weights.items()}
-    return Skin(np.concatenate(points), surfaces, by_bone, morphs)
+    return SkinnedMesh(np.concatenate(points), patches, by_bone, morphs)
 
 
 def _shares(
@@ -78,25 +74,36 @@ def _shares(
     return shares
 
 
-def _surfaces(
+def _patches(
     thing: bpy.types.Object, mesh: bpy.types.Mesh, start: int, mirrored: bool
-) -> list[Surface]:
+) -> list[Patch]:
     paints = [paint_of(slot.material) for slot in thing.material_slots] or [paint_of(None)]
     triangles, loops = (
-        _read(mesh.loop_triangles, name, 3, np.int32)[:, :: -1 if mirrored else 1]
+        numbers_of(mesh.loop_triangles, name, 3, np.int32)[:, :: -1 if mirrored else 1]
         for name in ("vertices", "loops")
     )
-    slots = _read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0].clip(0, len(paints) - 1)
+    slots = numbers_of(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0].clip(
+        0, len(paints) - 1
+    )
     layer = next((layer for layer in mesh.uv_layers if layer.active_render), None)
-    surfaces = []
+    patches = []
     for slot, paint in enumerate(paints):
         if paint.opacity >= 0.5 and (own := slots == slot).any():  # a cornea must not hide its eye
-            surface = Surface(triangles[own] + start, tuple(srgb(np.clip(paint.colour, 0, 1))))
+            patch = Patch(triangles[own] + start, tuple(srgb(np.clip(paint.colour, 0, 1))))
             if paint.image and layer:
-                uvs = _read(layer.uv, "vector", 2)[loops[own]]
-                surface = surface._replace(picture=_picture(paint.image), uvs=uvs)
-            surfaces.append(surface)
-    return surfaces
+                uvs = numbers_of(layer.uv, "vector", 2)[loops[own]]
+                patch = patch._replace(picture=_picture(paint.image), uvs=uvs)
+            elif paint.attribute is not None and (tints := _tints(mesh, paint.attribute)):
+                at = (triangles if tints.domain == "POINT" else loops)[own]
+                colours = numbers_of(tints.data, "color", 4)[at, :3] * paint.colour
+                patch = patch._replace(colours=srgb(colours.clip(0, 1)))
+            patches.append(patch)
+    return patches
+
+
+def _tints(mesh: bpy.types.Mesh, name: str) -> Any:
+    layers = mesh.color_attributes
+    return layers.get(name or layers.default_color_name)
 
 
 def _picture(image: bpy.types.Image) -> bytes:
@@ -117,10 +124,10 @@ def _picture(image: bpy.types.Image) -> bytes:
 
 
 def add_character(character: Character, name: str) -> Rig:
-    """One with no surface gets a jointed figure."""
+    """One with no mesh gets a jointed figure."""
     armature = create_armature(character.skeleton, name).object
     store_bone_map(armature, dict(character.bones))
-    if character.skin.surfaces:
+    if character.skin.patches:
         _add_skin(armature, character.skin, name)
     else:
         bare = Rig.of(armature)
@@ -128,11 +135,15 @@ def add_character(character: Character, name: str) -> Rig:
     return Rig.of(armature)
 
 
-def _add_skin(armature: bpy.types.Object, skin: Skin, name: str) -> None:
+def _add_skin(armature: bpy.types.Object, skin: SkinnedMesh, name: str) -> None:
     mesh = bpy.data.meshes.new(f"{name} skin")
-    triangles = np.concatenate([surface.triangles for surface in skin.surfaces])
+    triangles = np.concatenate([patch.triangles for patch in skin.patches])
     mesh.from_pydata(skin.points.tolist(), [], triangles.tolist(), shade_flat=False)
-    looks = list(dict.fromkeys((surface.colour, surface.picture) for surface in skin.surfaces))
+    # A patch whose corners have colours has none as a whole.
+    worn = [
+        (patch.colour if patch.colours is None else (), patch.picture) for patch in skin.patches
+    ]
+    looks = list(dict.fromkeys(worn))
     images = {picture: _image(name, picture) for picture in {p for _, p in looks} if picture}
     for colour, picture in looks:
         mesh.materials.append(_material(name, colour, images.get(picture)))
@@ -140,14 +151,24 @@ def _add_skin(armature: bpy.types.Object, skin: Skin, name: str) -> None:
     mesh.polygons.foreach_set(
         "material_index",
         np.concatenate(
-            [np.full(len(s.triangles), slots[s.colour, s.picture]) for s in skin.surfaces]
+            [
+                np.full(len(s.triangles), slots[look])
+                for s, look in zip(skin.patches, worn, strict=True)
+            ]
         ),
     )
     if images:
-        uvs = [
-            np.zeros((len(s.triangles), 3, 2)) if s.uvs is None else s.uvs for s in skin.surfaces
-        ]
+        uvs = [np.zeros((len(s.triangles), 3, 2)) if s.uvs is None else s.uvs for s in skin.patches]
         mesh.uv_layers.new().uv.foreach_set("vector", np.concatenate(uvs).ravel())
+    if any(patch.colours is not None for patch in skin.patches):
+        colours = [
+            np.ones((len(s.triangles), 3, 3)) if s.colours is None else s.colours
+            for s in skin.patches
+        ]
+        opaque = np.insert(linear(np.concatenate(colours)), 3, 1, axis=-1)
+        layer = mesh.color_attributes.new(_COLOURS, "FLOAT_COLOR", "CORNER")
+        layer.data.foreach_set("color", opaque.ravel())
+        mesh.color_attributes.active_color_index = mesh.color_attributes.render_color_index = 0
     mesh.validate()
     thing = bpy.data.objects.new(mesh.name, mesh)
     for bone, (indices, weights) in skin.weights.items():
@@ -180,11 +201,15 @@ def _material(
     material = bpy.data.materials.new(name)
     if not material.node_tree:  # Blender 5 gives it one
         material.use_nodes = True
-    tree, material.diffuse_color = material.node_tree, (*linear(np.array(colour)), 1)
+    tree, material.diffuse_color = material.node_tree, (*linear(np.array(colour or (1, 1, 1))), 1)
     base = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED").inputs["Base Color"]
     base.default_value = material.diffuse_color
     if image:
         texture = tree.nodes.new("ShaderNodeTexImage")
         texture.image = image
         tree.links.new(texture.outputs["Color"], base)
+    elif not colour:
+        corners = tree.nodes.new("ShaderNodeVertexColor")
+        corners.layer_name = _COLOURS
+        tree.links.new(corners.outputs["Color"], base)
     return material

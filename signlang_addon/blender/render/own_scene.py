@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ..rig import scripts
+from ..rig.parts import rendered_in
 from .nodes import surface_nodes
 from .render import quiet
 from .stage import OURS, discarding, working_in
@@ -84,7 +85,7 @@ def adopting(path: Path) -> Iterator[None]:
         if not wanted.scenes:
             return
         theirs = max(wanted.scenes, key=lambda each: len(each.objects))
-        rendered = set(map(_identity, _rendered(theirs.view_layers[0].layer_collection)))
+        rendered = set(map(_identity, rendered_in(theirs.view_layers[0].layer_collection)))
         for identity, thing in added.items():
             thing.hide_render |= identity not in rendered
             if thing.type in _START_UP and not thing.users_collection:
@@ -110,13 +111,6 @@ def _has_world(path: Path) -> bool:
 def _identity(thing: bpy.types.Object) -> Hashable:
     """The same for two loadings of one object, though Blender may have numbered one's name."""
     return re.sub(r"\.\d{3,}$", "", thing.name), thing.type, thing.location[:]
-
-
-def _rendered(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
-    if not layer.exclude and not layer.collection.hide_render:
-        yield from layer.collection.objects
-        for child in layer.children:
-            yield from _rendered(child)
 
 
 def _copy_settings(source: Any, target: Any) -> None:

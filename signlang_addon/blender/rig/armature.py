@@ -114,7 +114,7 @@ class Rig:
 
     @property
     def _roots(self) -> list[str]:
-        """The bones that place the whole character, which signs leave alone."""
+        """The bones that carry the whole character, which signs leave alone."""
         if not self.switches:
             return self._kinds.above
         tops = (bone.name for bone in self.object.data.bones if not bone.parent)

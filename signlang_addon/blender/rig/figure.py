@@ -98,11 +98,11 @@ def add_figure(rig: Rig, body: Body, thin: bool = False) -> None:
         mesh.materials.append(_material("Figure", colour))
     mesh.polygons.foreach_set("material_index", np.repeat([*map(used.index, colours)], len(faces)))
     figure = bpy.data.objects.new("Figure", mesh)
-    for place, role in enumerate(roles):
+    for index, role in enumerate(roles):
         name = skeleton.names[body.roles[role]]
         rig.object.data.bones[name].use_deform = True  # a control rig's are not
         group = figure.vertex_groups.get(name) or figure.vertex_groups.new(name=name)
-        group.add(list(range(place * len(ball), (place + 1) * len(ball))), 1.0, "REPLACE")
+        group.add(list(range(index * len(ball), (index + 1) * len(ball))), 1.0, "REPLACE")
     figure.parent, figure.matrix_parent_inverse = rig.object, rig.object.matrix_world.inverted()
     figure.modifiers.new("Armature", "ARMATURE").object = rig.object
     bpy.context.collection.objects.link(figure)

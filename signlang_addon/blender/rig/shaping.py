@@ -53,7 +53,7 @@ def is_only_skinned(thing: bpy.types.Object, armature: bpy.types.Object) -> bool
 def shaping_of(
     thing: bpy.types.Object, armature: bpy.types.Object, morphs: Collection[Target]
 ) -> Hashable:
-    """An object's place on the character, its modifiers, and the points of its morphs."""
+    """Where an object is on the character, its modifiers, and the points of its morphs."""
     if thing.animation_data:  # where it is may depend on the playhead
         placement = None
     elif carrying_bone(armature, thing) is not None:

@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 
 from ...motion.body import Body
-from ...motion.character import Character, Skin
+from ...motion.character import Character, SkinnedMesh
 from ...motion.recording import Recording
 from ...support.errors import SignLangError
 from ...support.files import read_bytes
@@ -19,7 +19,7 @@ READ = (*WRITTEN, ".x3dv")
 MAX_MEGABYTES = 300
 
 
-def write(path: Path, title: str, body: Body, skin: Skin, recording: Recording) -> None:
+def write(path: Path, title: str, body: Body, skin: SkinnedMesh, recording: Recording) -> None:
     """X3D gets one skin. VRML97 has none, so it gets rigid segments."""
     skinned = path.suffix.lower() == ".x3d"
     (x3d if skinned else vrml).write(path, scene_of(title, body, skin, recording, skinned))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...motion import quat
 from ...motion.body import Body
-from ...motion.character import Morph, Surface
+from ...motion.character import Morph, Patch
 from ...motion.recording import (
     Y_UP,
     Recording,
@@ -194,19 +194,23 @@ class Figure:
             "Scalar", self.recording.face[morph.mesh][morph.name], displacer, "weight"
         )
 
-    def shape(self, surface: Surface, coordinates: Node, normals: Node | None = None) -> Node:
-        material = {"diffuseColor": list(surface.colour)}
+    def shape(self, patch: Patch, coordinates: Node, normals: Node | None = None) -> Node:
+        material = {"diffuseColor": list(patch.colour)}
         look = Node("Appearance").add("material", Node("Material", "", material))
         fields: dict[str, Any] = {"solid": False, "creaseAngle": 1.5}
-        faces = Node("IndexedFaceSet", "", fields | {"coordIndex": _closed(surface.triangles)})
+        faces = Node("IndexedFaceSet", "", fields | {"coordIndex": _closed(patch.triangles)})
         faces.add("coord", coordinates).add("normal", normals)
-        if surface.picture and surface.uvs is not None:
-            uvs, corners = np.unique(
-                surface.uvs.reshape(-1, 2).round(5), axis=0, return_inverse=True
-            )
+        if patch.picture and patch.uvs is not None:
+            uvs, corners = np.unique(patch.uvs.reshape(-1, 2).round(5), axis=0, return_inverse=True)
             faces.fields["texCoordIndex"] = _closed(corners.reshape(-1, 3))
             faces.add("texCoord", Node("TextureCoordinate", "", {"point": uvs}))
-            look.add("texture", self.texture(surface.picture))
+            look.add("texture", self.texture(patch.picture))
+        if patch.colours is not None:
+            colours, corners = np.unique(
+                patch.colours.reshape(-1, 3).round(3), axis=0, return_inverse=True
+            )
+            faces.fields["colorIndex"] = _closed(corners.reshape(-1, 3))
+            faces.add("color", Node("Color", "", {"color": colours}))
         return Node("Shape").add("appearance", look).add("geometry", faces)
 
     def texture(self, picture: bytes) -> Node:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...motion import quat
-from ...motion.character import Character, Morph, Skin, Surface
+from ...motion.character import Character, Morph, Patch, SkinnedMesh
 from ...motion.recording import Y_UP, composed, moved
 from ...motion.skeleton import Skeleton
 from ...motion.vector import Array, unit
@@ -41,6 +41,19 @@ def _rotation(values: Array) -> Array:
     return quat.from_vector(unit(values[:3]) * values[3])
 
 
+def _at_rest(joint: Node, is_root: bool) -> Node:
+    """A joint without the pose in which the file was saved.
+
+    H-Anim models a figure with every joint unturned at its centre. A joint with no centre is put
+    where it belongs by its translation and its rotation, and so keeps them.
+    """
+    if not joint.vector("center", 0, 0, 0).any() or joint.label.endswith(BINDING):
+        return joint
+    pose = ("rotation", "translation") if is_root else ("rotation",)
+    fields = {name: value for name, value in joint.fields.items() if name not in pose}
+    return Node(joint.kind, joint.name, fields)
+
+
 def _matrix(node: Node) -> Array:
     centre, zero = node.vector("center", 0, 0, 0), np.zeros(3)
     turn, axes = (
@@ -65,7 +78,7 @@ class _Joint:
 class _Reader:
     joints: list[_Joint] = field(default_factory=list)
     points: list[Array] = field(default_factory=list)
-    surfaces: list[Surface] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
     weights: list[tuple[int, Array, Array]] = field(default_factory=list)  # a joint's, of points
     morphs: list[Morph] = field(default_factory=list)
     left_out: dict[str, None] = field(default_factory=dict)
@@ -94,7 +107,10 @@ class _Reader:
         if node in self.seen:
             return
         children = [child for where, child in node.children if where not in _LISTS]
-        matrix = matrix @ _matrix(node) if node.kind in _PLACED else matrix
+        if node.kind == "Joint" and not self.bindings:
+            matrix = matrix @ _matrix(_at_rest(node, joint < 0))
+        elif node.kind in _PLACED:
+            matrix = matrix @ _matrix(node)
         if node.kind == "Humanoid" and self.humanoid:
             self.left_out["all humanoids but the first"] = None
             return
@@ -177,7 +193,7 @@ class _Reader:
         indices, weights = self.indexed(
             node, "skinCoordIndex", "skinCoordWeight", 1, len(self.unposed)
         )
-        if len(indices):  # the figure rests in the pose that the file shows
+        if len(indices):  # the skin goes where its joints rest
             bound, points = matrix @ self.bindings.get(node, np.eye(4)), self.unposed[indices]
             np.add.at(
                 self.points[0],
@@ -213,19 +229,22 @@ class _Reader:
             self.morphs += [morph] * bool(len(indices))
 
     def add_shape(self, shape: Node, matrix: Array, joint: int) -> None:
-        geometry = shape.first(*shapes.MESHES, *shapes.SOLIDS)
+        geometry = shape.first(*shapes.MESHES, *shapes.SOLIDS, "Extrusion")
         if geometry is None:
             kinds = (child.kind for _, child in shape.children if child.kind not in _NO_SURFACES)
             self.left_out |= {
                 f"{kind[:40]} nodes": None for kind in kinds if "Metadata" not in kind
             }
             return
-        source, uvs = geometry.first(*shapes.COORDINATES) or geometry, None
+        source, uvs, colours = geometry.first(*shapes.COORDINATES) or geometry, None, None
         if geometry.kind in shapes.SOLIDS:
             points, triangles = shapes.solid(geometry)
+        elif geometry.kind == "Extrusion":
+            self.spend(shapes.extrusion_size(geometry))
+            points, triangles = shapes.extrusion(geometry)
         else:
             points = source.numbers("point", 3)
-            triangles, uvs = shapes.mesh(geometry, len(points))
+            triangles, uvs, colours = shapes.mesh(geometry, len(points))
         self.spend(triangles.size + sum(map(len, geometry.fields.values())) // 10)
         key, start = (source, matrix.tobytes()), 0
         if source is not self.skin:
@@ -236,9 +255,9 @@ class _Reader:
                 )
             start = self.starts[key]
         order = slice(None, None, -1 if np.linalg.det(matrix) < 0 else 1)
-        uvs = None if uvs is None else uvs[:, order]
-        surface, outside = shapes.surface(shape, geometry, triangles[:, order] + start, uvs)
-        self.surfaces += [surface] * bool(len(triangles))
+        uvs, colours = (None if each is None else each[:, order] for each in (uvs, colours))
+        patch, outside = shapes.patch(shape, triangles[:, order] + start, uvs, colours)
+        self.patches += [patch] * bool(len(triangles))
         if outside:
             self.left_out[f"the picture {outside}"] = None
 
@@ -284,5 +303,8 @@ class _Reader:
         left_out = ", ".join(list(self.left_out)[:8])
         warnings = (f"{name}: the figure was read without {left_out}.",) * bool(left_out)
         return Character(
-            skeleton, tuple(bones.items()), Skin(points, self.surfaces, weights, morphs), warnings
+            skeleton,
+            tuple(bones.items()),
+            SkinnedMesh(points, self.patches, weights, morphs),
+            warnings,
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...motion import quat
-from ...motion.character import Skin
+from ...motion.character import SkinnedMesh
 from ...motion.recording import composed, decomposed, moved, seen_from
 from ...motion.vector import Array, cross, unit
 from .figure import Figure
@@ -13,7 +13,7 @@ from .nodes import Node, Route
 _SLIGHT = np.radians(20)  # a joint that turns less needs none
 
 
-def add_segments(figure: Figure, skin: Skin) -> None:
+def add_segments(figure: Figure, skin: SkinnedMesh) -> None:
     """Where skin is shared by two bones, bands of it turn part of the way, so that it looks whole."""
     segments, roles = figure.segments, list(figure.segments)
     shares = np.zeros((len(roles), len(skin.points)))
@@ -32,9 +32,9 @@ def add_segments(figure: Figure, skin: Skin) -> None:
         owners[taken], steps[taken] = index, own[taken]
     steps[owners == 0] = BANDS
     normals = np.zeros_like(skin.points)
-    for surface in skin.surfaces:
-        a, b, c = skin.points[surface.triangles].swapaxes(0, 1)
-        np.add.at(normals, surface.triangles, cross(b - a, c - a)[:, None])
+    for patch in skin.patches:
+        a, b, c = skin.points[patch.triangles].swapaxes(0, 1)
+        np.add.at(normals, patch.triangles, cross(b - a, c - a)[:, None])
     for index, (role, segment) in enumerate(segments.items()):
         pieces = {BANDS: (segment, figure.neutral[role])}
         if ((owners == index) & (steps < BANDS)).any():
@@ -71,21 +71,25 @@ def _bands(figure: Figure, role: str, parent: Node) -> dict[int, tuple[Node, Arr
 
 
 def _add_piece(
-    figure: Figure, holder: Node, skin: Skin, normals: Array, own: Array, move: Array
+    figure: Figure, holder: Node, skin: SkinnedMesh, normals: Array, own: Array, move: Array
 ) -> None:
     """The triangles that have one of these points. So neighbours overlap."""
-    kept, used = [own[s.triangles].any(axis=1) for s in skin.surfaces], np.zeros_like(own)
-    for surface, some in zip(skin.surfaces, kept, strict=True):
-        used[surface.triangles[some]] = True
+    kept, used = [own[s.triangles].any(axis=1) for s in skin.patches], np.zeros_like(own)
+    for patch, some in zip(skin.patches, kept, strict=True):
+        used[patch.triangles[some]] = True
     renumbered, turn = np.cumsum(used) - 1, move[:3, :3].T
     coordinates = Node(
         "Coordinate", f"{holder.name}_points", {"point": moved(move, skin.points[used])}
     )
     shading = Node("Normal", f"{holder.name}_normals", {"vector": unit(normals[used]) @ turn})
-    for surface, some in zip(skin.surfaces, kept, strict=True):
+    for patch, some in zip(skin.patches, kept, strict=True):
         if some.any():
-            uvs = None if surface.uvs is None else surface.uvs[some]
-            part = surface._replace(triangles=renumbered[surface.triangles[some]], uvs=uvs)
+            uvs, colours = (
+                None if each is None else each[some] for each in (patch.uvs, patch.colours)
+            )
+            part = patch._replace(
+                triangles=renumbered[patch.triangles[some]], uvs=uvs, colours=colours
+            )
             holder.add("children", figure.shape(part, coordinates, shading))
     script = Node("Displacing", f"{holder.name}_script").add("coord", coordinates)
     for morph in skin.morphs if holder.kind == "Segment" else ():

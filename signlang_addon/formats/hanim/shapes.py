@@ -7,8 +7,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...motion.character import Surface
-from ...motion.vector import Array
+from ...motion import quat
+from ...motion.character import Patch
+from ...motion.vector import Array, Y, Z, cross, dot, length, unit
 from ...support.errors import SignLangError
 from .nodes import Node
 
@@ -56,8 +57,8 @@ def solid(node: Node) -> tuple[Array, Array]:
     return points.reshape(-1, 3) * size, np.stack(corners, axis=-1).reshape(-1, 3)
 
 
-def mesh(node: Node, points: int) -> tuple[Array, Array | None]:
-    """Triangles as indices of so many points, and their texture coordinates."""
+def mesh(node: Node, points: int) -> tuple[Array, Array | None, Array | None]:
+    """Triangles as indices of so many points, and the texture coordinates and colours of their corners."""
     name = "coordIndex" if node.kind == "IndexedFaceSet" else "index"
     indices = node.numbers(name)[:, 0].astype(int) if "Indexed" in node.kind else np.arange(points)
     if indices.max(initial=-1) >= points:
@@ -77,23 +78,86 @@ def mesh(node: Node, points: int) -> tuple[Array, Array | None]:
     own = node.numbers("texCoordIndex")[:, 0].astype(int)
     own = own if len(own) > corners.max(initial=0) else indices
     mapped = len(corners) and own[corners].min() >= 0 and own[corners].max() < len(uvs)
-    return indices[corners], uvs[own[corners]] if mapped else None
+    faces = np.cumsum(starts == numbers) - 1
+    colours = _colours(node, indices, corners, faces[corners.max(axis=1)])
+    return indices[corners], uvs[own[corners]] if mapped else None, colours
 
 
-def surface(
-    shape: Node, geometry: Node, triangles: Array, uvs: Array | None
-) -> tuple[Surface, str]:
+def _colours(node: Node, indices: Array, corners: Array, faces: Array) -> Array | None:
+    """By vertex or by face, each in its own order unless `colorIndex` gives another."""
+    palette = node.first("Color", "ColorRGBA")
+    if palette is None or not len(corners):
+        return None
+    listed = palette.numbers("color", 3 if palette.kind == "Color" else 4)[:, :3].clip(0, 1)
+    own = node.numbers("colorIndex")[:, 0].astype(int)
+    if node.is_false("colorPerVertex"):
+        chosen = np.tile((own[faces] if len(own) > faces.max() else faces)[:, None], 3)
+    else:
+        chosen = (own if len(own) > corners.max() else indices)[corners]
+    return listed[chosen] if 0 <= chosen.min() <= chosen.max() < len(listed) else None
+
+
+def _outline(node: Node) -> tuple[Array, Array]:
+    """An Extrusion's cross-section and its spine."""
+    section, spine = node.numbers("crossSection", 2), node.numbers("spine", 3)
+    square = np.array([[1.0, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]])
+    return section if len(section) > 1 else square, spine if len(spine) > 1 else np.array(
+        [0 * Y, Y]
+    )
+
+
+def extrusion_size(node: Node) -> int:
+    section, spine = _outline(node)
+    return len(section) * len(spine)
+
+
+def extrusion(node: Node) -> tuple[Array, Array]:
+    """Points and triangles of a cross-section that is drawn along a spine."""
+    section, spine = _outline(node)
+    closed = len(spine) > 2 and np.allclose(spine[0], spine[-1])
+    before, after = (spine[-2], spine[1]) if closed else (spine[0], spine[-1])
+    ahead, behind = np.vstack([spine[1:], after]) - spine, np.vstack([before, spine[:-1]]) - spine
+    along, across = unit(ahead - behind), cross(ahead, behind)
+    bends = np.flatnonzero(length(across) > 1e-12)
+    if len(bends):  # Where the spine is straight, the cross-section lies as at the last bend.
+        across = unit(across[bends])
+        across[1:] *= np.cumprod(np.where(dot(across[1:], across[:-1]) < 0, -1, 1))[:, None]
+        across = across[(np.searchsorted(bends, np.arange(len(spine)), "right") - 1).clip(0)]
+    else:
+        across = quat.rotate(quat.between(Y, along), Z)
+    scales, turns = (
+        np.vstack([listed, *[usual][: not len(listed)]]).take(range(len(spine)), 0, mode="clip")
+        for listed, usual in (
+            (node.numbers("scale", 2), [1, 1]),
+            (node.numbers("orientation", 4), [0, 0, 1, 0]),
+        )
+    )
+    flat = np.insert(section * scales[:, None], 1, 0, axis=-1)
+    flat = quat.rotate(quat.from_vector(unit(turns[:, :3]) * turns[:, 3:])[:, None], flat)
+    points = spine[:, None] + flat @ np.stack([cross(along, across), along, across], axis=1)
+    grid = np.arange(points.size // 3).reshape(points.shape[:2])
+    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    triangles = [np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)]
+    for name, ring in (("beginCap", grid[0, ::-1]), ("endCap", grid[-1])):
+        if not node.is_false(name):
+            ring = ring[: -1 if np.allclose(section[0], section[-1]) else None]
+            triangles.append(np.stack(np.broadcast_arrays(ring[0], ring[1:-1], ring[2:]), axis=1))
+    order = slice(None, None, -1 if node.is_false("ccw") else 1)
+    return points.reshape(-1, 3), np.concatenate(triangles)[:, order]
+
+
+def patch(
+    shape: Node, triangles: Array, uvs: Array | None, colours: Array | None
+) -> tuple[Patch, str]:
     """Also return the address of a picture that is not in the file."""
     look = shape.first("Appearance") or Node("")
     material = look.first("Material", "PhysicalMaterial") or Node("")
     name = "baseColor" if material.kind == "PhysicalMaterial" else "diffuseColor"
     colour = material.vector(name, 0.8, 0.8, 0.8)
-    if (colours := geometry.first("Color")) and len(listed := colours.numbers("color", 3)):
-        colour = listed.mean(axis=0)
     texture = look.first("ImageTexture") or material.first("ImageTexture") or Node("")
     picture, outside = _picture(texture.fields.get("url", ""))
     picture = b"" if uvs is None else picture
-    return Surface(triangles, tuple(colour.clip(0, 1).tolist()), picture, uvs), outside
+    return Patch(triangles, tuple(colour.clip(0, 1).tolist()), picture, uvs, colours), outside
 
 
 @lru_cache(16)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...motion import quat
 from ...motion.body import Body
-from ...motion.character import Skin
+from ...motion.character import SkinnedMesh
 from ...motion.recording import Y_UP, Recording, moved
 from ...motion.vector import Y
 from .figure import Figure
@@ -18,7 +18,9 @@ _SKY = (0.44, 0.54, 0.64)
 _FILL_LIGHTS = np.array([[0.9, 0.1, -0.4], [-0.9, 0.1, -0.4]])  # the viewer's own is ahead
 
 
-def scene_of(title: str, body: Body, skin: Skin, recording: Recording, skinned: bool) -> Scene:
+def scene_of(
+    title: str, body: Body, skin: SkinnedMesh, recording: Recording, skinned: bool
+) -> Scene:
     figure = Figure(body, recording)
     humanoid, turn = figure.humanoid(skinned), figure.inward[:3, :3].T
     skin = skin._replace(
@@ -51,7 +53,7 @@ def scene_of(title: str, body: Body, skin: Skin, recording: Recording, skinned: 
     return Scene([*stage, humanoid, figure.clock, *figure.movers], figure.routes)
 
 
-def _add_skin(figure: Figure, humanoid: Node, skin: Skin) -> None:
+def _add_skin(figure: Figure, humanoid: Node, skin: SkinnedMesh) -> None:
     """One that was modelled in another pose hangs on extra joints, and so bends just as it did."""
     holders = {}
     for bone, name in enumerate(figure.recording.bones):
@@ -71,7 +73,7 @@ def _add_skin(figure: Figure, humanoid: Node, skin: Skin) -> None:
         holders[name].fields |= {"skinCoordIndex": indices, "skinCoordWeight": weights}
     coordinates = Node("Coordinate", "SkinPoints", {"point": skin.points})
     humanoid.add("skinCoord", coordinates)
-    humanoid.add("skin", *(figure.shape(surface, coordinates) for surface in skin.surfaces))
+    humanoid.add("skin", *(figure.shape(patch, coordinates) for patch in skin.patches))
     head = names_by_role()["head" if "head" in figure.bones else "hips"][0]
     for morph in skin.morphs:
         figure.displace(figure.joints[head], morph)
