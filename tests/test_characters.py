@@ -182,6 +182,28 @@ def by_modifier(bpy, armature, make):
     swelling.strength = 0.025
 
 
+def by_nodes(bpy, armature, make):
+    tree = bpy.data.node_groups.new("Forward", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Mesh", in_out=way, socket_type="NodeSocketGeometry")
+    name = tree.interface.new_socket("Shift", socket_type="NodeSocketVector").identifier
+    kinds = ("NodeGroupInput", "GeometryNodeSetPosition", "NodeGroupOutput")
+    first, move, last = map(tree.nodes.new, kinds)
+    tree.links.new(first.outputs[0], move.inputs[0])
+    tree.links.new(first.outputs[1], move.inputs["Offset"])
+    tree.links.new(move.outputs[0], last.inputs[0])
+    head = tree.nodes.new("GeometryNodeInputNamedAttribute")
+    head.inputs["Name"].default_value = "head"
+    tree.links.new(head.outputs["Attribute"], move.inputs["Selection"])
+    nodes = bpy.data.objects["Body"].modifiers.new("Forward", "NODES")
+    nodes.node_group = tree
+    assert rig_of(armature).body
+    (getattr(nodes.properties.inputs, name).value if hasattr(nodes, "properties") else nodes[name])[
+        1
+    ] = -0.03
+    nodes.id_data.update_tag()
+
+
 def by_lattice(bpy, armature, make):
     cage = bpy.data.objects.new("Cage", bpy.data.lattices.new("Cage"))
     bpy.context.collection.objects.link(cage)
@@ -208,7 +230,7 @@ def by_scale(bpy, armature, make):
 
 
 @pytest.mark.parametrize(
-    "grow", [by_morph, by_slider, by_modifier, by_lattice, by_sculpting, by_scale]
+    "grow", [by_morph, by_slider, by_modifier, by_nodes, by_lattice, by_sculpting, by_scale]
 )
 def test_the_thumb_touches_a_head_that_has_grown_since_the_last_build(grow, bpy, armature, make):
     before = rig_of(armature).body.surface.head.spot(np.array([0, -0.8, 0.3]))[0]

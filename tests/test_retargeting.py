@@ -214,6 +214,9 @@ def test_on_rigify_the_fk_controls_are_keyed_and_the_deforming_bones_follow(bpy,
     assert result.returncode == 0, result.stdout + result.stderr
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "rig.blend"))
     armature = bpy.data.objects["rig"]
+    armature.pose.bones["root"].location.x = 0.5
+    for name, size in (("root", 0.9), ("upper_arm_fk.R", 1.1), ("head", 1.2)):
+        armature.pose.bones[name].scale = [size] * 3
     timeline = signlang.build_sentence(armature, "NAHA IX RAIN", signs)
     played, clip = play_armature(armature, range(1, 1 + timeline.frames)), timeline.clip()
     pairs = {
