@@ -11,14 +11,14 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from ..library.listing import BATCH_RECEIPTS
-from ..support import locking
+from ..support import drafts, locking
 from ..support.errors import SignLangError
 from ..support.stamps import contents
 
@@ -60,7 +60,7 @@ class Parcel:
 
     def __init__(self, workspace: Path, number: int) -> None:
         self.sealed = sealed_parcel(workspace, number)
-        self.open = workspace / _new_name()
+        self.open = workspace / (drafts.PREFIX + _new_name())
         self.files = self.open / "files"
 
     def __enter__(self) -> "Parcel":
@@ -130,14 +130,16 @@ class Folder:
                 return receipt
         return None
 
-    def check_replaceable(self, name: str, files: Iterable[str] = ()) -> None:
+    def check_replaceable(self, name: str, new: Receipt | None = None) -> None:
         """Refuse to replace or remove a row's file that the batch did not write as it is now."""
         kept = self.receipts / f"{name}.json"
         receipt = Receipt.read(kept)
         known = receipt.files if receipt else []
-        for file in () if self.redo else dict.fromkeys((name, *known, *files)):
+        for file in () if self.redo else dict.fromkeys((name, *known, *(new.files if new else ()))):
             path = self.path / file
             if not os.path.isfile(path) or (file in known and not os.path.getsize(path)):
+                continue
+            if new and contents([path])[0] in (new.digests or ()):  # it has been delivered
                 continue
             if not receipt or file not in known:
                 raise SignLangError(f"{file} was not made by this batch, {_KEPT}")
@@ -155,13 +157,17 @@ class Folder:
                 kept = self.receipts / ticket.name
                 if not (new := Receipt.read(ticket)):
                     continue
-                self.check_replaceable(ticket.stem, new.files)
-                old = Receipt.read(kept) or new
-                # While the files are partly new, the receipt says only that they are all ours.
-                files = sorted({*old.files, *new.files})
-                digests = [*contents(self.path / file for file in files), *(new.digests or ())]
-                replace(new, fingerprint="", files=files, digests=digests).write(parcel / "mixed")
-                (parcel / "mixed").replace(kept)
+                self.check_replaceable(ticket.stem, new)
+                old = Receipt.read(kept)
+                files = sorted({*(old.files if old else ()), *new.files})
+                if (
+                    old or len(files) > 1
+                ):  # while they are partly new, it says only that they are ours
+                    digests = [*contents(self.path / file for file in files), *(new.digests or ())]
+                    replace(new, fingerprint="", files=files, digests=digests).write(
+                        parcel / "mixed"
+                    )
+                    (parcel / "mixed").replace(kept)
                 for name in {*files} - {*new.files}:
                     (self.path / name).unlink(missing_ok=True)  # frames of a longer sentence
                 for file in list((parcel / "files").iterdir()):

@@ -7,7 +7,6 @@ formulas: the changed cells are put into the sheet's XML, and every other part s
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -39,6 +38,8 @@ class Sheet:
 
     def changed(self, cells: Mapping[tuple[int, int], Value]) -> bytes:
         """The workbook with new values in these cells, whose rows and columns count from 0."""
+        import zipfile
+
         result = io.BytesIO()
         with zipfile.ZipFile(io.BytesIO(self.data)) as old, zipfile.ZipFile(result, "w") as new:
             for member in old.infolist():
@@ -127,6 +128,8 @@ def read(
     path: Path, data: bytes, is_ours: Callable[[Sequence[list[str]]], bool], top: int, most: int
 ) -> tuple[Sheet, list[list[str]], list[str]] | None:
     """The first visible sheet whose `top` rows are ours, its rows, and the names of all such sheets."""
+    import zipfile  # most commands need no workbook, and start sooner without
+
     openpyxl = library("openpyxl")
     with _reading(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())

@@ -3,7 +3,6 @@
 import os
 import shutil
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
@@ -11,27 +10,27 @@ from pathlib import Path
 
 from .caches import remembered
 
-_PREFIX = ".signlang-draft-"
+PREFIX = ".signlang-draft-"  # drafts inside such a folder need no lock, since they go with it
 
 
 @contextmanager
 def draft_folder(home: Path) -> Iterator[Path]:
-    """A folder that goes when the block ends, or with the next run if this one is killed.
+    """A folder for subfolders of drafts. It goes with the block, or with the next run after a kill.
 
     It is an ordinary folder, since on Windows the files of a temporary one would keep its
     owner-only rights when they are moved out.
     """
-    folder = home / f"{_PREFIX}{uuid.uuid4().hex[:12]}"
+    folder = home / f"{PREFIX}{os.urandom(6).hex()}"
     with ExitStack() as stack:
         folder.mkdir()
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
-        if find_spec("filelock"):  # a bare Blender has none, and can still write its files
+        # A bare Blender has no filelock, and can still write its files.
+        if PREFIX not in str(home) and find_spec("filelock"):
             from filelock import FileLock
 
             stack.enter_context(FileLock(folder / "lock"))
             _sweep(home, int(time.monotonic()))
-        (folder / "files").mkdir()  # only now, so that no sweep takes it before it is locked
-        yield folder / "files"
+        yield folder
 
 
 @remembered(64)
@@ -39,8 +38,9 @@ def _sweep(home: Path, _second: int) -> None:
     """Remove the drafts that no living process holds. Once a second will do for a large folder."""
     from filelock import FileLock
 
-    for folder in home.glob(f"{_PREFIX}*"):
-        if os.path.isdir(folder / "files") and os.path.isfile(folder / "lock"):
+    for folder in home.glob(f"{PREFIX}*"):
+        # One that has no subfolder yet may be just about to be locked.
+        if os.path.isfile(folder / "lock") and any(folder.glob("*/")):
             with suppress(OSError):  # which a lock that is held raises too
                 with FileLock(folder / "lock", blocking=False):
                     pass
