@@ -94,7 +94,7 @@ def rebuilding(_folder: Path) -> Iterator[Result]:
         with_signer()
         _build(long_sentence(count))
         editor, speeds = (
-            bpy.context.object.signlang_editor,
+            bpy.context.scene.signlang_editor,
             iter([0.5, 1.4, 0.6, 1.5, 0.7, 1.6, 0.8] * 2),
         )
         editor.row = 2

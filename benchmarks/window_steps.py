@@ -64,7 +64,7 @@ def steps() -> Iterator[None]:
     sidebar.active_panel_category = "Sign"
     bpy.ops.signlang.add_signer()
     bpy.ops.signlang.import_signs(directory=lexicon)
-    editor = bpy.context.object.signlang_editor
+    editor = bpy.context.scene.signlang_editor
     for count, text in passages.items():
         bpy.ops.signlang.build_sentence(sentence=text)
         drawing = f"Draw all panels and overlays of {count} signs"

@@ -1,18 +1,16 @@
 """What all of our operators share."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import bpy
 
 from ..signlang_addon import api
-from ..signlang_addon.lexicon.entries import Lexicon
-from ..signlang_addon.signing.timeline import Timeline
-from ..signlang_addon.support.errors import SignLangError
+from ..signlang_addon.api.terms import Lexicon, SignLangError, Steps, Timeline
 
 if TYPE_CHECKING:
-    from ..signlang_addon.api.editor import Workbench
+    from ..signlang_addon.api.corrections import Workbench
 
 
 def active_armature(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -71,8 +69,8 @@ class SignerVerb(Verb):
             reason = "Select an armature, or add the signer"
         elif armature.mode not in ("OBJECT", "POSE"):
             reason = "Switch to Object or Pose mode"
-        elif armature.animation_data and armature.animation_data.use_tweak_mode:
-            reason = "Stop tweaking the strip first (Tab in the NLA editor)"
+        elif not api.workbench(armature).stored.readable:
+            reason = "Its sentences were made by a newer SignLang"
         else:
             reason = cls.obstacle(context, armature)
         if reason:
@@ -85,8 +83,7 @@ class SentenceVerb(SignerVerb):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context, armature: bpy.types.Object) -> str | None:
-        sentence = armature.signlang.sentence
-        return None if sentence and sentence.rows else "Build a sentence first"
+        return None if api.workbench(armature).items else "Build a sentence first"
 
 
 class LongVerb(Verb):
@@ -94,8 +91,8 @@ class LongVerb(Verb):
 
     _SLICE = 0.15  # seconds of work between two redraws
 
-    def steps(self, context: bpy.types.Context) -> Iterator[float]:
-        """Yield the share that is done. The file must be whole at every yield."""
+    def steps(self, context: bpy.types.Context) -> Steps[None]:
+        """Yield the steps done and the steps in all. The file must be whole at every yield."""
         raise NotImplementedError
 
     def run(self, context: bpy.types.Context) -> None:
@@ -128,10 +125,10 @@ class LongVerb(Verb):
     def _work(self, context: bpy.types.Context) -> set[str]:
         until, result = time.perf_counter() + self._SLICE, {"FINISHED"}
         try:
-            for share in self._steps:
+            for done, total in self._steps:
                 if time.perf_counter() > until:
                     text = bpy.app.translations.pgettext_iface("{:.0%} done. Escape stops.")
-                    context.workspace.status_text_set(text.format(share))
+                    context.workspace.status_text_set(text.format(done / max(total, 1)))
                     return {"RUNNING_MODAL"}
         except SignLangError as error:
             result = self.refuse(error)

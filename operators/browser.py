@@ -11,8 +11,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..signlang_addon.lexicon.entries import Entry, Lexicon
-from ..signlang_addon.support.errors import SignLangError
+from ..signlang_addon.api.terms import Entry, Lexicon, SignLangError
 from .base import scene_lexicon
 
 _ALL = ("*", "All Topics", "")

@@ -6,11 +6,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ..signlang_addon.api.capturing import RECORDINGS, LiveTake, filed, looked_up, read_recording
-from ..signlang_addon.formats import sensors
-from ..signlang_addon.library.changes import check_new_gloss
-from ..signlang_addon.support.errors import SignLangError
-from ..signlang_addon.support.progress import Steps
-from ..signlang_addon.support.resources import DEMOS
+from ..signlang_addon.api.terms import DEMOS, SENSOR_SUFFIXES, SignLangError, Steps, check_new_gloss
 from . import browser, takes
 from .base import LongVerb, SignerVerb, Verb, active_armature, bench, scene_lexicon
 from .lexicon import use_lexicon
@@ -88,9 +84,9 @@ class SIGNLANG_OT_capture(LongVerb, bpy.types.Operator):
         )
         gloss = self.gloss or settings.gloss or path.stem
         folder = _destination(context, gloss)
-        recording = yield from read_recording(path, settings.setup(context))
+        recording = yield from (read_recording(path, settings.setup(context)))
         take, Studio.last = filed(recording, folder, gloss)
-        Studio.last = yield from looked_up(take, Studio.last, folder, recording.setup.encoding)
+        Studio.last = yield from (looked_up(take, Studio.last, folder, recording.setup.encoding))
         _show_result(self, bpy.context, folder)
 
 
@@ -102,7 +98,7 @@ class SIGNLANG_OT_follow(_ChoosesFile, SignerVerb, bpy.types.Operator):
     bl_options = set()
 
     filter_glob: StringProperty(
-        default=";".join(f"*{s}" for s in sensors.SUFFIXES), options={"HIDDEN"}
+        default=";".join(f"*{s}" for s in SENSOR_SUFFIXES), options={"HIDDEN"}
     )
 
     @classmethod
@@ -174,7 +170,7 @@ class SIGNLANG_OT_stop_recording(_LiveVerb, LongVerb, bpy.types.Operator):
         folder = _destination(context, gloss)
         take, saved = filed(takes.recording(), folder, gloss)
         live.start, Studio.last = None, saved
-        Studio.last = yield from looked_up(take, saved, folder, live.setup.encoding)
+        Studio.last = yield from (looked_up(take, saved, folder, live.setup.encoding))
         _show_result(self, bpy.context, folder)
 
 

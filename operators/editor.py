@@ -1,4 +1,4 @@
-"""The sidebar's fields. They store nothing: each reads the sentence, and setting it rebuilds."""
+"""The sidebar's fields. They store nothing: each reads the active sentence, and setting it rebuilds."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.props import (
     BoolProperty,
+    CollectionProperty,
     EnumProperty,
     FloatProperty,
     IntProperty,
@@ -15,16 +16,26 @@ from bpy.props import (
 )
 
 from ..signlang_addon import api
-from ..signlang_addon.api.editor import Workbench
-from ..signlang_addon.language.expressions import marker, names_in
-from ..signlang_addon.language.loci import PLACE_NAMES
-from ..signlang_addon.language.sentence import MAX_SECONDS, SPEEDS, Item, Point, Sign, Spelled
-from ..signlang_addon.language.spelling import PREFIX
-from ..signlang_addon.support.errors import SignLangError
-from ..signlang_addon.support.resources import table
-from .base import scene_lexicon
+from ..signlang_addon.api.corrections import Workbench
+from ..signlang_addon.api.terms import (
+    MAX_SECONDS,
+    PLACE_NAMES,
+    PREFIX,
+    SPEEDS,
+    Item,
+    Point,
+    Sign,
+    SignLangError,
+    Spelled,
+    marker,
+    names_in,
+    table,
+)
+from . import following
+from .base import active_armature, bench, scene_lexicon
 
 Choices = Sequence[tuple[str, str, str]]
+_LISTS = ("signlang_items", "signlang_sentences", "signlang_words")
 _HANDS = (
     ("right", "Right", "The dominant hand"),
     ("left", "Left", "The other hand"),
@@ -37,8 +48,9 @@ def _attempt(editor: Any, change: Callable[[Workbench], object], draft: str = ""
     try:
         change(editor.bench)
     except SignLangError as error:
-        sentence = editor.bench.sentence_or_new()
-        sentence.refusal, sentence.draft = str(error), draft
+        editor.bench.stored.refusal = str(error)
+        if draft:
+            editor.bench.note(draft=draft)
 
 
 def _option(
@@ -52,9 +64,9 @@ def _option(
         if (
             value is None
             and name.startswith("clip_")
-            and (span := editor.item and editor.bench.span_of(editor.row))
+            and (extent := editor.item and editor.bench.extent_of(editor.row))
         ):
-            value = span.first if name == "clip_in" else span.last
+            value = extent.first if name == "clip_in" else extent.last
         return default if value is None else names.index(value) if names else value
 
     def write(editor: Any, value: Any) -> None:
@@ -66,7 +78,7 @@ def _option(
             ),
         )
 
-    return {"get": read, "set": write, "options": set()}
+    return {"get": read, "set": write}
 
 
 def _setting(name: str, choices: Choices = ()) -> dict[str, Any]:
@@ -74,7 +86,7 @@ def _setting(name: str, choices: Choices = ()) -> dict[str, Any]:
     names = [choice[0] for choice in choices]
 
     def read(editor: Any) -> Any:
-        value = getattr(editor.bench.state.settings, name)
+        value = getattr(editor.bench.line.settings, name)
         return names.index(value) if names else value or 0
 
     def write(editor: Any, value: Any) -> None:
@@ -83,12 +95,11 @@ def _setting(name: str, choices: Choices = ()) -> dict[str, Any]:
         )
         _attempt(editor, lambda bench: bench.configure(**{name: value}))
 
-    return {"get": read, "set": write, "options": set()} | ({"items": choices} if choices else {})
+    return {"get": read, "set": write} | ({"items": choices} if choices else {})
 
 
 def _get_text(editor: Any) -> str:
-    sentence = editor.id_data.signlang.sentence
-    return (sentence.draft if sentence else "") or editor.bench.text
+    return editor.bench.line.draft or editor.bench.text
 
 
 def _set_text(editor: Any, text: str) -> None:
@@ -96,7 +107,7 @@ def _set_text(editor: Any, text: str) -> None:
 
 
 def _set_source(editor: Any, text: str) -> None:
-    editor.bench.sentence_or_new().text = text
+    editor.bench.note(text=text)
     if text.strip():
         _attempt(
             editor,
@@ -114,22 +125,20 @@ def _set_face(editor: Any, text: str) -> None:
 
 
 def _get_row(editor: Any) -> int:
-    sentence = editor.id_data.signlang.sentence
-    return sentence.row if sentence else 0
+    return editor.bench.stored.row
 
 
 def _set_row(editor: Any, row: int) -> None:
-    editor.bench.sentence_or_new().row = row
-    if editor.item and (span := editor.bench.span_of(row)):
-        bpy.context.scene.frame_set(round((span.start + span.end) / 2))
+    editor.bench.stored.row = row
+    if editor.item and (extent := editor.bench.extent_of(editor.row)):
+        bpy.context.scene.frame_set(round((extent.start + extent.end) / 2))
 
 
 def _set_sentence(editor: Any, index: int) -> None:
-    signer = editor.id_data.signlang
-    signer.active = index
-    if signer.sentence:
-        bpy.context.scene.frame_set(signer.sentence.start)
-    if editor.bench.state.items:  # so that what is typed next is in the sentence's own language
+    editor.bench.stored.active, editor.bench.stored.refusal = index, ""
+    bpy.context.scene.frame_set(editor.bench.line.start)
+    following.soon()
+    if editor.bench.items:  # so that what is typed next is in the sentence's own language
         with suppress(SignLangError):
             bpy.context.scene.signlang.point_at(editor.bench.lexicon)
 
@@ -164,32 +173,49 @@ def _place(name: str) -> dict[str, Any]:
 
 def _targets(editor: Any, _context: bpy.types.Context, _text: str) -> list[str]:
     earlier = (
-        item for item in editor.bench.state.items[: editor.row] if isinstance(item, Sign | Spelled)
+        item for item in editor.bench.items[: editor.row] if isinstance(item, Sign | Spelled)
     )
     names = (
         item.gloss if isinstance(item, Sign) else PREFIX + item.word
         for item in reversed(list(earlier))
     )
-    return [*dict.fromkeys(names), *PLACE_NAMES, *dict(editor.bench.state.settings.places)]
+    return [*dict.fromkeys(names), *PLACE_NAMES, *dict(editor.bench.line.settings.places)]
+
+
+def _get_letter(editor: Any) -> float:
+    letter = editor.bench.letter_at(bpy.context.scene.frame_current_final)
+    return letter[2] if letter else 0
+
+
+def _set_letter(editor: Any, seconds: float) -> None:
+    if letter := editor.bench.letter_at(bpy.context.scene.frame_current_final):
+        _attempt(editor, lambda bench: bench.retime_letter(letter[0], letter[1], seconds))
+        bpy.context.scene.frame_set(round(editor.bench.letters_of(letter[0])[letter[1]].start))
 
 
 class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
+    letter: FloatProperty(
+        name="This Letter",
+        description="Seconds that the letter at the playhead takes",
+        min=0,
+        max=MAX_SECONDS,
+        step=5,
+        get=_get_letter,
+        set=_set_letter,
+    )
     text: StringProperty(
         name="Sentence",
         description="Glosses, such as HELLO IX:me NAME fs-ANNA",
         get=_get_text,
         set=_set_text,
     )
-    row: IntProperty(name="Item", get=_get_row, set=_set_row, options=set())
-    sentence: IntProperty(
-        name="Sentence", get=lambda e: e.id_data.signlang.active, set=_set_sentence, options=set()
-    )
+    row: IntProperty(name="Item", get=_get_row, set=_set_row)
+    sentence: IntProperty(name="Sentence", get=lambda e: e.bench.stored.active, set=_set_sentence)
     start: IntProperty(
         name="Start",
         description="The sentence's first frame",
-        get=lambda e: e.id_data.signlang.sentence.start if e.id_data.signlang.sentence else 0,
+        get=lambda e: e.bench.line.start,
         set=lambda editor, frame: _attempt(editor, lambda bench: bench.move_sentence(frame)),
-        options=set(),
     )
 
     clip_in: FloatProperty(
@@ -287,7 +313,7 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
     source: StringProperty(
         name="Text",
         description="Ordinary text. A draft in glosses is made from it, for you to edit and build",
-        get=lambda e: e.id_data.signlang.sentence.text if e.id_data.signlang.sentence else "",
+        get=lambda e: e.bench.line.text,
         set=_set_source,
     )
 
@@ -369,19 +395,39 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
 
     @property
     def bench(self) -> Workbench:
-        return api.workbench(self.id_data)
+        return bench(bpy.context)
 
     @property
     def item(self) -> Item | None:
-        items = self.bench.state.items
+        items = self.bench.items
         return items[self.row] if 0 <= self.row < len(items) else None
 
 
+def _or_default(read: Callable[[Any], Any], kind: object) -> Callable[[Any], Any]:
+    """Blender reads a scene's fields now and then, also while no signer is active."""
+
+    def get(editor: Any) -> Any:
+        if active_armature(bpy.context) and editor.bench.stored.readable:
+            return read(editor)
+        return "" if kind is StringProperty else 0
+
+    return get
+
+
 def register() -> None:
+    # The scene has them, since fields of a library override would be locked or stored.
+    for field in SIGNLANG_PG_editor.__annotations__.values():
+        field.keywords["options"] = set()  # None can be animated.
+        field.keywords["get"] = _or_default(field.keywords["get"], field.function)
     bpy.utils.register_class(SIGNLANG_PG_editor)
-    bpy.types.Object.signlang_editor = PointerProperty(type=SIGNLANG_PG_editor)
+    bpy.types.Scene.signlang_editor = PointerProperty(type=SIGNLANG_PG_editor)
+    # A list in the sidebar needs a collection, of which only the length matters.
+    for name in _LISTS:
+        setattr(bpy.types.WindowManager, name, CollectionProperty(type=bpy.types.PropertyGroup))
 
 
 def unregister() -> None:
-    del bpy.types.Object.signlang_editor
+    del bpy.types.Scene.signlang_editor
+    for name in _LISTS:
+        delattr(bpy.types.WindowManager, name)
     bpy.utils.unregister_class(SIGNLANG_PG_editor)

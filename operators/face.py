@@ -4,9 +4,8 @@ import bpy
 from bpy.props import FloatProperty, StringProperty
 
 from ..signlang_addon import api
-from ..signlang_addon.blender.rig.face import Face
-from ..signlang_addon.signing.timeline import Timeline
-from .base import SignerVerb, active_armature, bench, scene_lexicon
+from ..signlang_addon.api.terms import Timeline
+from .base import SignerVerb, bench, scene_lexicon
 
 
 class SIGNLANG_OT_draft(SignerVerb, bpy.types.Operator):
@@ -20,14 +19,14 @@ class SIGNLANG_OT_draft(SignerVerb, bpy.types.Operator):
     )
 
     def run(self, context: bpy.types.Context) -> None:
-        text = self.text or active_armature(context).signlang_editor.source
+        text = self.text or context.scene.signlang_editor.source
         draft, warnings = api.gloss(text, scene_lexicon(context))
         bench(context).propose(text, draft)
         self.warn(warnings)
 
 
 def _shape_keys(_operator: bpy.types.Operator, context: bpy.types.Context, _text: str) -> list[str]:
-    return sorted(set(Face(active_armature(context)).names))
+    return bench(context).shape_keys()
 
 
 class SIGNLANG_OT_set_expression(SignerVerb, bpy.types.Operator):

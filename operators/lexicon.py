@@ -6,14 +6,9 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..signlang_addon import api
-from ..signlang_addon.blender.nla import preview
-from ..signlang_addon.language.sentence import Sign
-from ..signlang_addon.library.clips import SUFFIXES
-from ..signlang_addon.signing.timeline import Timeline
-from ..signlang_addon.support.errors import SignLangError
-from ..signlang_addon.support.resources import DEMOS
+from ..signlang_addon.api.terms import CLIP_SUFFIXES, DEMOS, Sign, SignLangError, Timeline
 from . import browser
-from .base import SignerVerb, Verb, active_armature, bench, scene_lexicon
+from .base import SignerVerb, Verb, bench, scene_lexicon
 from .browser import chosen_gloss
 
 _DETAILS = ("words", "reading", "mouthing", "topic", "language", "licence")
@@ -71,7 +66,7 @@ class SIGNLANG_OT_add_clips(Verb, bpy.types.Operator):
         type=bpy.types.OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"}
     )
     filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"}
+        default=";".join(f"*{suffix}" for suffix in CLIP_SUFFIXES), options={"HIDDEN"}
     )
 
     invoke = _ChoosesFolder.invoke
@@ -89,7 +84,7 @@ class SIGNLANG_OT_add_clips(Verb, bpy.types.Operator):
 class SIGNLANG_FH_clips(bpy.types.FileHandler):
     bl_label = "Sign clips"
     bl_import_operator = "signlang.add_clips"
-    bl_file_extensions = ";".join(SUFFIXES)
+    bl_file_extensions = ";".join(CLIP_SUFFIXES)
 
     @classmethod
     def poll_drop(cls, context: bpy.types.Context) -> bool:
@@ -188,7 +183,7 @@ class SIGNLANG_OT_preview_sign(SignerVerb, bpy.types.Operator):
     )
 
     def run(self, context: bpy.types.Context) -> None:
-        workbench, editor = bench(context), active_armature(context).signlang_editor
+        workbench, editor = bench(context), context.scene.signlang_editor
         if not self.use:
             workbench.preview(self.gloss or chosen_gloss(context), scene_lexicon(context))
         elif isinstance(editor.item, Sign):
@@ -207,10 +202,10 @@ class SIGNLANG_OT_end_preview(SignerVerb, bpy.types.Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context, armature: bpy.types.Object) -> str | None:
-        return None if armature.signlang.previewed else "No sign is being previewed"
+        return None if bench(context).previewed[0] else "No sign is being previewed"
 
     def run(self, context: bpy.types.Context) -> None:
-        preview.end(context.scene, active_armature(context))
+        bench(context).end_preview()
 
 
 class SIGNLANG_OT_set_in_out(SignerVerb, bpy.types.Operator):
@@ -226,28 +221,26 @@ class SIGNLANG_OT_set_in_out(SignerVerb, bpy.types.Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context, armature: bpy.types.Object) -> str | None:
-        if not armature.signlang.previewed:
-            playing = api.workbench(armature).sign_at(context.scene.frame_current_final)
+        gloss, index = bench(context).previewed
+        if not gloss:
+            playing = bench(context).clip_time(context.scene.frame_current_final) is not None
             return None if playing else "Preview a sign, or move the playhead into one"
-        fixed = armature.signlang.previewed_use < 0 and context.scene.signlang.folder in DEMOS
+        fixed = index < 0 and context.scene.signlang.folder in DEMOS
         return _DEMO_IS_FIXED if fixed else None
 
     def run(self, context: bpy.types.Context) -> Timeline | None:
-        armature, workbench = active_armature(context), bench(context)
-        gloss, place = armature.signlang.previewed, armature.signlang.previewed_use
-        seconds = preview.seconds_at_playhead(context.scene, armature)
-        if seconds is None:
-            place, seconds = workbench.sign_at(context.scene.frame_current_final)
-        seconds = round(seconds, 4)
+        workbench, frame = bench(context), context.scene.frame_current_final
+        (gloss, index), seconds = workbench.previewed, round(workbench.clip_time(frame), 4)
+        index = index if gloss else workbench.choose(frame)
         points = {
             "IN": {"clip_in": seconds},
             "OUT": {"clip_out": seconds},
             "AUTO": {"clip_in": None, "clip_out": None},
         }[self.point]
-        if place >= 0:
-            timeline = workbench.change(place, **points)
+        if index >= 0:
+            timeline = workbench.change(index, **points)
             if gloss:
-                workbench.preview(gloss, workbench.lexicon, place)
+                workbench.preview(gloss, workbench.lexicon, index)
             return timeline
         entry = scene_lexicon(context)[gloss]
         api.set_in_out(
@@ -255,6 +248,6 @@ class SIGNLANG_OT_set_in_out(SignerVerb, bpy.types.Operator):
             gloss,
             **{"clip_in": entry.clip_in, "clip_out": entry.clip_out} | points,
         )
-        timeline = workbench.refresh() if workbench.state.items else None
+        timeline = workbench.refresh() if workbench.items else None
         workbench.preview(gloss, scene_lexicon(context))
         return timeline

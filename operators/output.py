@@ -5,11 +5,8 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
 
-from ..signlang_addon.blender.render.overview import show_signer
-from ..signlang_addon.blender.render.video import SUFFIXES, TRANSPARENT, Video
-from ..signlang_addon.blender.rig.armature import Rig
-from ..signlang_addon.support.progress import Steps
-from .base import LongVerb, SentenceVerb, SignerVerb, active_armature, bench
+from ..signlang_addon.api.terms import TRANSPARENT, VIDEO_SUFFIXES, Steps, Video
+from .base import LongVerb, SentenceVerb, SignerVerb, bench
 from .posing import SIDES
 
 
@@ -27,11 +24,7 @@ class SIGNLANG_OT_view(SignerVerb, bpy.types.Operator):
         return None if context.area and context.area.type == "VIEW_3D" else "Use it in a viewport"
 
     def run(self, context: bpy.types.Context) -> None:
-        show_signer(
-            context.space_data,
-            Rig.of(active_armature(context)),
-            None if self.part == "body" else self.part,
-        )
+        bench(context).look_at(context.space_data, None if self.part == "body" else self.part)
 
 
 class SIGNLANG_OT_show_places(SignerVerb, bpy.types.Operator):
@@ -58,13 +51,10 @@ class SIGNLANG_OT_bake(SentenceVerb, LongVerb, bpy.types.Operator):
     bl_label = "Bake to One Action"
 
     def steps(self, context: bpy.types.Context) -> Steps[None]:
-        workbench = bench(context)
-        yield from workbench.bake_steps()
+        baked = yield from bench(context).baking()
         self.report(
             {"INFO"},
-            bpy.app.translations.pgettext_rpt("Baked to the Action '{}'.").format(
-                workbench.baked.name
-            ),
+            bpy.app.translations.pgettext_rpt("Baked to the Action '{}'.").format(baked.name),
         )
 
 
@@ -147,10 +137,10 @@ class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
         """In the file browser, keep the name's suffix and the format in step."""
         before = self.filepath
         typed = Path(before).suffix.lower()
-        if typed in SUFFIXES and self.suffix == self._suffix:
+        if typed in VIDEO_SUFFIXES and self.suffix == self._suffix:
             self.suffix = typed
         elif bpy.path.basename(before):
-            self.filepath = before[: -len(typed) if typed in SUFFIXES else None] + self.suffix
+            self.filepath = before[: -len(typed) if typed in VIDEO_SUFFIXES else None] + self.suffix
         self._suffix = self.suffix
         return self.filepath != before
 
@@ -184,6 +174,5 @@ class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
         )
         frames = range(scene.frame_start, scene.frame_end + 1) if self.whole_scene else None
         path = bpy.path.abspath(self.filepath)
-        yield from workbench.render_steps(path, video, frames)
-        self.warn(workbench.warnings)
+        self.warn((yield from workbench.rendering(path, video, frames)))
         self.report({"INFO"}, bpy.app.translations.pgettext_rpt("Wrote {}.").format(path))

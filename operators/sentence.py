@@ -1,18 +1,15 @@
 """Operators on the active armature's sentences."""
 
-from collections.abc import Iterator
-
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from ..signlang_addon.signing.timeline import Timeline
-from ..signlang_addon.support.errors import SignLangError
-from .base import LongVerb, SentenceVerb, SignerVerb, active_armature, bench, scene_lexicon
+from ..signlang_addon.api.terms import SignLangError, Steps, Timeline
+from .base import LongVerb, SentenceVerb, SignerVerb, bench, scene_lexicon
 from .browser import chosen_gloss
 
 
 def chosen_row(context: bpy.types.Context) -> int:
-    return active_armature(context).signlang_editor.row
+    return bench(context).stored.row
 
 
 class SIGNLANG_OT_build_sentence(SignerVerb, LongVerb, bpy.types.Operator):
@@ -25,13 +22,11 @@ class SIGNLANG_OT_build_sentence(SignerVerb, LongVerb, bpy.types.Operator):
         name="Sentence", description="Glosses; empty takes the sidebar's", options={"SKIP_SAVE"}
     )
 
-    def steps(self, context: bpy.types.Context) -> Iterator[float]:
-        text = self.sentence or active_armature(context).signlang_editor.text
-        revision = bench(context).revision(text, scene_lexicon(context))
-        if not revision.items:
+    def steps(self, context: bpy.types.Context) -> Steps[None]:
+        text = self.sentence or context.scene.signlang_editor.text
+        if not text.strip():
             raise SignLangError("Type a sentence first, or add a sign from the lexicon.")
-        yield from revision.steps()
-        timeline = revision.write()
+        timeline = yield from bench(context).building(text, scene_lexicon(context))
         self.warn(timeline.warnings if timeline else ())
 
 
@@ -41,10 +36,9 @@ class SIGNLANG_OT_refresh(SentenceVerb, LongVerb, bpy.types.Operator):
     bl_idname = "signlang.refresh"
     bl_label = "Refresh"
 
-    def steps(self, context: bpy.types.Context) -> Iterator[float]:
-        workbench = bench(context)
-        yield from workbench.refresh_steps()
-        self.warn(workbench.refreshed.warnings if workbench.refreshed else ())
+    def steps(self, context: bpy.types.Context) -> Steps[None]:
+        timeline = yield from bench(context).refreshing()
+        self.warn(timeline.warnings if timeline else ())
 
 
 class _Inserting(SignerVerb):
@@ -53,9 +47,9 @@ class _Inserting(SignerVerb):
     ) -> Timeline | None:
         """Put something after the chosen row, and choose it."""
         workbench = bench(context)
-        place = chosen_row(context) + 1 if workbench.state.items else 0
-        timeline = workbench.insert(place, text, scene_lexicon(context) if from_scene else None)
-        active_armature(context).signlang_editor.row = place
+        index = chosen_row(context) + 1 if workbench.items else 0
+        timeline = workbench.insert(index, text, scene_lexicon(context) if from_scene else None)
+        context.scene.signlang_editor.row = index
         return timeline
 
 
@@ -144,9 +138,9 @@ class SIGNLANG_OT_move_item(SentenceVerb, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> Timeline | None:
         row, workbench = chosen_row(context), bench(context)
-        to = min(max(row + self.by, 0), len(workbench.state.items) - 1)
+        to = min(max(row + self.by, 0), len(workbench.items) - 1)
         timeline = workbench.move(row, to)
-        active_armature(context).signlang_editor.row = to
+        context.scene.signlang_editor.row = to
         return timeline
 
 
@@ -168,7 +162,7 @@ class SIGNLANG_OT_remove_sentence(SignerVerb, bpy.types.Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context, armature: bpy.types.Object) -> str | None:
-        return None if armature.signlang.sentence else "There is no sentence"
+        return None if bench(context).stored.line else "There is no sentence"
 
     def run(self, context: bpy.types.Context) -> None:
         self.warn(bench(context).remove_sentence())

@@ -5,9 +5,7 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from ..signlang_addon import api
-from ..signlang_addon.blender.render.overview import show_signer
-from ..signlang_addon.blender.rig.armature import Rig
-from ..signlang_addon.library.clips import SUFFIXES
+from ..signlang_addon.api.terms import CLIP_SUFFIXES
 from .base import Verb, active_armature
 
 DEMO_SENTENCE = "[happy=0.6: HELLO], IX:me NAME fs-ANNA. [whq: IX:you NAME WHAT]"
@@ -37,7 +35,7 @@ class SIGNLANG_OT_demo(Verb, bpy.types.Operator):
         if not animated:
             context.scene.frame_end = context.scene.frame_start + timeline.frames - 1
         if context.area and context.area.type == "VIEW_3D":
-            show_signer(context.space_data, Rig.of(armature))
+            api.workbench(armature).look_at(context.space_data)
             if not context.screen.is_animation_playing:
                 bpy.ops.screen.animation_play()
 
@@ -49,7 +47,7 @@ class SIGNLANG_OT_import_clip(Verb, bpy.types.Operator, ImportHelper):
     bl_label = "Import Clip"
 
     filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"}
+        default=";".join(f"*{suffix}" for suffix in CLIP_SUFFIXES), options={"HIDDEN"}
     )
     onto_active: BoolProperty(
         name="Onto the Active Armature",

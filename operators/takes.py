@@ -3,6 +3,7 @@
 None of it is saved in the .blend. The timer runs only while a file is followed.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import bpy
@@ -11,10 +12,7 @@ from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProper
 
 from ..signlang_addon import api
 from ..signlang_addon.api.capturing import Captured, LiveTake, RawTake, filed
-from ..signlang_addon.blender.rig import posing
-from ..signlang_addon.blender.rig.armature import Rig
-from ..signlang_addon.motion.vector import Array
-from ..signlang_addon.support.errors import SignLangError
+from ..signlang_addon.api.terms import SignLangError
 from .preferences import video_python
 
 _TICK = 1 / 60
@@ -61,8 +59,7 @@ class Studio:
     last: Captured | None = None
     destination: tuple[Path, str] | None = None  # the folder and gloss that the take began with
     _armature = 0  # its session_uid, which outlasts an undo
-    _pose: Array | None = None  # that it had before
-    _switches: posing.Switches = ()
+    _restore: Callable[[], None] | None = None  # the pose that it had before
 
 
 def _armature() -> bpy.types.Object | None:
@@ -70,11 +67,11 @@ def _armature() -> bpy.types.Object | None:
 
 
 def follow(live: LiveTake, armature: bpy.types.Object) -> None:
-    rig = Rig.of(armature)
+    workbench = api.workbench(armature)
     live.read_on()
     leave()
     Studio.live, Studio._armature = live, armature.session_uid
-    Studio._pose, Studio._switches = posing.transforms(rig), posing.switched(rig, rig.switches)
+    Studio._restore = workbench.pose_keeper(switch=True)
     show()
     bpy.app.timers.register(_tick, persistent=True)
 
@@ -82,9 +79,8 @@ def follow(live: LiveTake, armature: bpy.types.Object) -> None:
 def leave() -> None:
     if bpy.app.timers.is_registered(_tick):
         bpy.app.timers.unregister(_tick)
-    if Studio.live and (armature := _armature()) and len(armature.pose.bones) == len(Studio._pose):
-        posing.restore_transforms(rig := Rig.of(armature), Studio._pose)
-        posing.switched(rig, Studio._switches)
+    if Studio.live:
+        Studio._restore()
     Studio.live, Studio.problem, Studio.broken = None, "", False
 
 
@@ -105,8 +101,7 @@ def show() -> None:
     if Studio.broken or not len(Studio.live.log) or not armature or armature.mode == "EDIT":
         return
     try:
-        rig = Rig.of(armature)
-        posing.show_pose(rig, Studio.live.pose(rig.body))
+        api.workbench(armature).show_pose(Studio.live.pose)
         Studio.problem = ""
     except SignLangError as error:
         Studio.problem = str(error)

@@ -5,8 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..operators.base import active_armature
-from ..signlang_addon.blender.nla.properties import FORMAT
+from ..operators.base import active_armature, bench
 
 
 class SignPanel:
@@ -21,14 +20,22 @@ class SignerPanel(SignPanel):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         armature = active_armature(context)
-        return armature is not None and armature.signlang.format <= FORMAT
+        return armature is not None and bench(context).stored.readable
 
 
-def in_out_buttons(layout: bpy.types.UILayout, armature: bpy.types.Object) -> None:
+def rows(context: bpy.types.Context, name: str, count: int) -> tuple[Any, str]:
+    """The owner and the name of a collection of this length, for a list to draw."""
+    collection = getattr(context.window_manager, name)
+    while len(collection) != count:
+        collection.add() if len(collection) < count else collection.remove(len(collection) - 1)
+    return context.window_manager, name
+
+
+def in_out_buttons(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:
     row = layout.row(align=True)
     for point, text in (("IN", "Set In"), ("OUT", "Set Out"), ("AUTO", "Auto")):
         row.operator("signlang.set_in_out", text=text).point = point
-    if armature.signlang.previewed:
+    if bench(context).previewed[0]:
         row.operator("signlang.end_preview", text="", icon="X")
 
 

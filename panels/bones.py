@@ -3,8 +3,7 @@
 import bpy
 
 from ..operators.base import bench
-from ..signlang_addon.motion.roles import ROLES
-from ..signlang_addon.support.errors import SignLangError
+from ..signlang_addon.api.terms import ROLES, SignLangError
 from .base import SignerPanel, paragraph
 
 

@@ -4,7 +4,7 @@ import bpy
 from bpy.app.translations import pgettext_iface
 
 from ..operators.takes import Studio
-from ..signlang_addon.support.resources import DEMOS
+from ..signlang_addon.api.terms import DEMOS
 from .base import SignPanel, paragraph
 
 _LISTED = 5

@@ -2,8 +2,8 @@
 
 import bpy
 
-from ..operators.base import active_armature, bench
-from ..signlang_addon.language.sentence import Sign, Spelled
+from ..operators.base import bench
+from ..signlang_addon.api.terms import Sign, Spelled
 from .base import SignerPanel
 
 
@@ -13,7 +13,7 @@ class SIGNLANG_PT_face(SignerPanel, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, editor = self.layout, active_armature(context).signlang_editor
+        layout, editor = self.layout, context.scene.signlang_editor
         if editor.item:
             layout.prop(editor, "face", placeholder="q happy=0.5")
         if isinstance(editor.item, Sign | Spelled):

@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 from bpy.app.translations import pgettext_iface
 
-from ..operators.base import active_armature
+from ..operators.base import active_armature, bench
 from ..operators.browser import Shown, refresh_soon
 from ..operators.preferences import kept_folders
-from ..signlang_addon.support.resources import DEMOS
+from ..signlang_addon.api.terms import DEMOS
 from .base import SignPanel, in_out_buttons, paragraph
 
 
@@ -94,5 +94,5 @@ class SIGNLANG_PT_lexicon(SignPanel, bpy.types.Panel):
         row.operator("signlang.insert_sign", text="Add", icon="ADD")
         row.operator("signlang.preview_sign", icon="PLAY")
         row.operator("signlang.edit_sign", text="", icon="GREASEPENCIL")
-        if armature and armature.signlang.previewed and armature.signlang.previewed_use < 0:
-            in_out_buttons(layout, armature)
+        if armature and (shown := bench(context).previewed)[0] and shown[1] < 0:
+            in_out_buttons(context, layout)

@@ -4,12 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..operators.base import active_armature
-from ..signlang_addon.blender.nla.built import problems_of
-from ..signlang_addon.blender.nla.state import decode
-from ..signlang_addon.language.notation import write_item
-from ..signlang_addon.language.sentence import Pause, Point, Sign, Spelled
-from .base import SignerPanel, in_out_buttons, paragraph
+from ..operators.base import bench
+from ..signlang_addon.api.terms import Pause, Point, Sign, Spelled, write_item
+from .base import SignerPanel, in_out_buttons, paragraph, rows
 
 _ICONS = {Sign: "VIEW_PAN", Spelled: "SORTALPHA", Point: "RESTRICT_SELECT_OFF", Pause: "PAUSE"}
 
@@ -26,7 +23,7 @@ class SIGNLANG_UL_items(bpy.types.UIList):
         name: Any,
         index: int,
     ) -> None:
-        item = decode(data.state).items[index]
+        item = bench(context).items[index]
         if isinstance(item, Pause):
             layout.label(text="Long pause" if item.long else "Short pause", icon=_ICONS[Pause])
         else:
@@ -42,14 +39,18 @@ class SIGNLANG_UL_sentences(bpy.types.UIList):
         context: Any,
         layout: Any,
         data: Any,
-        stored: Any,
+        row: Any,
         icon: Any,
         active: Any,
         name: Any,
         index: int,
     ) -> None:
         layout.label(
-            text=" ".join(map(write_item, decode(stored.state).items[:8])) or "...", translate=False
+            text=" ".join(
+                map(write_item, bench(context).stored.document.lines[index].sentence.items[:8])
+            )
+            or "...",
+            translate=False,
         )
 
 
@@ -72,29 +73,37 @@ class SIGNLANG_PT_sentence(SignerPanel, bpy.types.Panel):
     bl_label = "Sentence"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, armature = self.layout, active_armature(context)
-        editor, sentence = armature.signlang_editor, armature.signlang.sentence
+        layout = self.layout
+        editor, stored = context.scene.signlang_editor, bench(context).stored
+        sentence = stored.line
         field = layout.row()
-        field.alert = bool(sentence and sentence.draft and sentence.refusal)
+        field.alert = bool(sentence and sentence.draft and stored.refusal)
         field.prop(editor, "text", text="", placeholder="HELLO IX:me NAME fs-ANNA")
-        if sentence and sentence.refusal:
-            paragraph(context, layout, sentence.refusal, "ERROR")
+        if stored.refusal:
+            paragraph(context, layout, stored.refusal, "ERROR")
         row = layout.row(align=True)
         row.operator("signlang.build_sentence", icon="NLA")
         row.operator("signlang.refresh", icon="FILE_REFRESH")
         if not sentence:
             return
         row = layout.row()
-        row.template_list("SIGNLANG_UL_items", "", sentence, "rows", editor, "row", rows=5)
+        row.template_list(
+            "SIGNLANG_UL_items",
+            "",
+            *rows(context, "signlang_items", len(sentence.items)),
+            editor,
+            "row",
+            rows=5,
+        )
         column = row.column(align=True)
         column.menu("SIGNLANG_MT_insert", text="", icon="ADD")
         column.operator("signlang.remove_item", text="", icon="REMOVE")
         column.separator()
         column.operator("signlang.move_item", text="", icon="TRIA_UP").by = -1
         column.operator("signlang.move_item", text="", icon="TRIA_DOWN").by = 1
-        self._draw_item(armature, editor)
+        self._draw_item(context, editor)
 
-    def _draw_item(self, armature: bpy.types.Object, editor: Any) -> None:
+    def _draw_item(self, context: bpy.types.Context, editor: Any) -> None:
         layout, item = self.layout, editor.item
         if not isinstance(item, Sign | Spelled | Point):
             return
@@ -107,14 +116,17 @@ class SIGNLANG_PT_sentence(SignerPanel, bpy.types.Panel):
         column = layout.column(align=True)
         for name in ("speed", "hold", "transition"):
             column.prop(editor, name)
+        if isinstance(item, Spelled) and editor.letter:
+            column.prop(editor, "letter")
         if isinstance(item, Sign):
             column = layout.column(align=True)
             row = column.row(align=True)
             row.prop(editor, "clip_in")
             row.prop(editor, "clip_out")
             row.operator("signlang.preview_sign", text="", icon="PLAY").use = True
-            if not armature.signlang.previewed or armature.signlang.previewed_use >= 0:
-                in_out_buttons(column, armature)
+            gloss, index = bench(context).previewed
+            if not gloss or index >= 0:
+                in_out_buttons(context, column)
 
 
 class SIGNLANG_PT_space(SignerPanel, bpy.types.Panel):
@@ -123,7 +135,7 @@ class SIGNLANG_PT_space(SignerPanel, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, editor = self.layout, active_armature(context).signlang_editor
+        layout, editor = self.layout, context.scene.signlang_editor
         if isinstance(editor.item, Sign):
             column = layout.column(align=True)
             for name in ("place", "origin", "size", "turn", "repeat"):
@@ -139,10 +151,10 @@ class SIGNLANG_PT_problems(SignerPanel, bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return super().poll(context) and bool(problems_of(active_armature(context)))
+        return super().poll(context) and bool(bench(context).problems())
 
     def draw(self, context: bpy.types.Context) -> None:
-        problems = problems_of(active_armature(context))
+        problems = bench(context).problems()
         # Those from the playhead on are shown, so that clicking the last leads to more.
         first = next(
             (i for i, p in enumerate(problems) if p.frame >= context.scene.frame_current),
@@ -164,7 +176,7 @@ class SIGNLANG_PT_style(SignerPanel, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, editor = self.layout, active_armature(context).signlang_editor
+        layout, editor = self.layout, context.scene.signlang_editor
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.row().prop(editor, "dominant", expand=True, text="Hand")
         layout.row().prop(editor, "pointing", expand=True)
@@ -181,10 +193,15 @@ class SIGNLANG_PT_sentences(SignerPanel, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        armature, row = active_armature(context), self.layout.row()
-        editor = armature.signlang_editor
+        row = self.layout.row()
+        editor = context.scene.signlang_editor
         row.template_list(
-            "SIGNLANG_UL_sentences", "", armature.signlang, "sentences", editor, "sentence", rows=2
+            "SIGNLANG_UL_sentences",
+            "",
+            *rows(context, "signlang_sentences", len(bench(context).stored.document.lines)),
+            editor,
+            "sentence",
+            rows=2,
         )
         column = row.column(align=True)
         column.operator("signlang.new_sentence", text="", icon="ADD")

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..operators.base import active_armature
-from .base import SignerPanel, paragraph
+from ..operators.base import bench
+from .base import SignerPanel, paragraph, rows
 
 _ICONS = {
     "signed": "CHECKMARK",
@@ -17,9 +17,17 @@ _ICONS = {
 
 class SIGNLANG_UL_account(bpy.types.UIList):
     def draw_item(
-        self, context: Any, layout: Any, data: Any, line: Any, icon: Any, active: Any, name: Any
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        row: Any,
+        icon: Any,
+        active: Any,
+        name: Any,
+        index: int,
     ) -> None:
-        text, how, result = line.name.rsplit("\t", 2)
+        text, how, result = bench(context).line.account[index]
         split = layout.split(factor=0.45)
         split.label(text=text, icon=_ICONS[how], translate=False)
         split.label(text=result, translate=False)
@@ -30,16 +38,15 @@ class SIGNLANG_PT_text(SignerPanel, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, armature = self.layout, active_armature(context)
-        row, sentence = layout.row(align=True), armature.signlang.sentence
-        row.prop(armature.signlang_editor, "source", text="", placeholder="What is your name?")
+        layout = self.layout
+        row, sentence = layout.row(align=True), bench(context).line
+        row.prop(context.scene.signlang_editor, "source", text="", placeholder="What is your name?")
         row.operator("signlang.draft", text="", icon="FILE_REFRESH")
-        if sentence and sentence.account:
+        if sentence.account:
             layout.template_list(
                 "SIGNLANG_UL_account",
                 "",
-                sentence,
-                "account",
+                *rows(context, "signlang_words", len(sentence.account)),
                 context.window_manager.signlang,
                 "word",
                 rows=4,

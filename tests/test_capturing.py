@@ -155,7 +155,11 @@ def test_the_sidebar_captures_a_file_and_shows_the_nearest_signs(signer, bpy, ow
 
     bpy.ops.signlang.import_signs(directory=str(own_signs))
     bpy.ops.signlang.capture(filepath=str(take), gloss="GREET")
-    assert bpy.context.window_manager.signlang.entry.gloss == signer.signlang.previewed == "GREET"
+    assert (
+        bpy.context.window_manager.signlang.entry.gloss
+        == signlang.workbench(signer).previewed[0]
+        == "GREET"
+    )
     assert len(Studio.last.nearest) == len(signlang.open_lexicon(own_signs)) - 1
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import signlang
-from signlang.signlang_addon.blender.nla.actions import curves_of
 from support.editing import (
     ELBOW,
     correct,
     corrections,
+    keyed_curves,
     local_turn,
     poses,
     smooth,
@@ -23,13 +23,13 @@ from support.playing import distance, play_armature, sign, worst_gap
 def test_control_points_follow_equation_2_also_when_shifted_and_retimed(speed, mode, bpy, bench):
     bench.armature.pose.bones[ELBOW].rotation_mode = mode
     bench.refresh()
-    start = bench.span_of(1).start
+    start = bench.extent_of(1).start
     correct(bpy, bench, start + 6, 20)
     correct(bpy, bench, start + 18, -110 - 10)  # 10 degrees of the first are still there
     bench.change(1, speed=speed)
     bench.insert(0, "STILL")
     bench.move_sentence(101)
-    span = bench.span_of(2)
+    span = bench.extent_of(2)
     frames = np.arange(span.start - 3, span.end + 4)
     expected = np.interp(
         (frames - span.start) / (span.end - span.start), [0, 0.2, 0.6, 1], [0, 20, -110, 0]
@@ -38,7 +38,7 @@ def test_control_points_follow_equation_2_also_when_shifted_and_retimed(speed, m
 
 
 def test_a_control_point_changes_only_its_bones_and_gives_the_pose_that_was_made(bpy, bench):
-    before, frame = poses(bench), bench.span_of(1).start + 10
+    before, frame = poses(bench), bench.extent_of(1).start + 10
     bpy.context.scene.frame_set(frame)
     bpy.ops.signlang.apply_handshape(shape="V", side="left")
     wanted = bench.armature.pose.bones["ring_02.L"].matrix_basis.to_quaternion()
@@ -56,7 +56,7 @@ def test_a_control_point_changes_only_its_bones_and_gives_the_pose_that_was_made
 
 def test_a_correction_at_the_end_leads_into_the_transition_once_and_moves_the_point(bpy, bench):
     ((_, target),) = bench.timeline().segments[7].targets
-    span = bench.span_of(1)
+    span = bench.extent_of(1)
     for frame in (span.start, span.end):
         correct(bpy, bench, frame, 25 - corrections(bpy, bench, [frame])[0])
     timeline, played = bench.timeline(), poses(bench)
@@ -67,7 +67,7 @@ def test_a_correction_at_the_end_leads_into_the_transition_once_and_moves_the_po
 
 
 def test_a_hand_is_moved_by_ik_and_keeps_facing_the_same_way(bpy, bench):
-    frame = bench.span_of(1).start + 12
+    frame = bench.extent_of(1).start + 12
     before = play_armature(bench.armature, [frame])
     bpy.ops.signlang.move_hand(side="left", offset=(0.03, 0.02, 0.05))
     after = play_armature(bench.armature, [frame + 1, frame])
@@ -78,25 +78,25 @@ def test_a_hand_is_moved_by_ik_and_keeps_facing_the_same_way(bpy, bench):
 def test_keys_that_are_inserted_moved_and_deleted_in_blender_are_control_points(bpy, bench):
     from mathutils import Matrix
 
-    start = bench.span_of(1).start
+    start = bench.extent_of(1).start
     correct(bpy, bench, start + 6, 20)
     correct(bpy, bench, start + 24, 10)
-    for curve in curves_of(bench.signer.layer):
+    for curve in keyed_curves(bench):
         own = [key for key in curve.keyframe_points if key.type == "KEYFRAME"]
         own[0].co.x += 4
         curve.keyframe_points.remove(own[1])
-    bpy.context.scene.frame_set(bench.span_of(2).start + 5)
+    bpy.context.scene.frame_set(bench.extent_of(2).start + 5)
     bone = bench.armature.pose.bones[ELBOW]
     bone.matrix_basis = bone.matrix_basis @ Matrix.Rotation(math.radians(-15), 4, "X")
     bone.keyframe_insert("rotation_quaternion")
     bench.move(2, 0)
-    dream, naha, rain = (bench.span_of(place) for place in range(3))
+    dream, naha, rain = (bench.extent_of(place) for place in range(3))
     frames = [dream.start + 5, dream.end, naha.start + 5, rain.start + 10, rain.start + 20]
     assert np.allclose(corrections(bpy, bench, frames), [-15, 0, 0, 20, 10], atol=0.1)
 
 
 def test_control_points_stay_through_retyping_trimming_and_a_change_of_hand(bpy, bench):
-    correct(bpy, bench, bench.span_of(1).start + 6, 20, axis="Z")
+    correct(bpy, bench, bench.extent_of(1).start + 6, 20, axis="Z")
     before = poses(bench, 1)
     for text in ("DREAM RAIN(in=1.5,out=2) NAHA", "RAIN(in=1,out=2,hand=left) DREAM"):
         bpy.ops.signlang.build_sentence(sentence=text)
@@ -105,14 +105,17 @@ def test_control_points_stay_through_retyping_trimming_and_a_change_of_hand(bpy,
     assert worst_gap(poses(bench, 1), before) < 1e-5
 
 
-def test_the_control_points_of_a_removed_sign_are_kept_aside(bpy, bench):
-    correct(bpy, bench, bench.span_of(0).start + 6, 20)
+def test_the_edits_of_a_removed_sign_go_with_it_and_undo_brings_both_back(bpy, bench):
+    correct(bpy, bench, bench.extent_of(0).start + 6, 20)
+    before = poses(bench)
+    bpy.ops.ed.undo_push()
     (warning,) = bench.remove(0).warnings
-    kept = next(
-        action for action in bpy.data.actions if action.name in warning and action.use_fake_user
-    )
-    assert len(curves_of(kept)) == 4
-    assert not curves_of(bench.signer.layer)
+    assert "NAHA" in warning and not keyed_curves(bench)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    bench = signlang.workbench(bpy.data.objects["Signer"])
+    bench.refresh()
+    assert worst_gap(poses(bench), before) < 1e-5
 
 
 def test_saved_corrections_serve_every_later_use_and_leave_the_recording(
@@ -120,10 +123,10 @@ def test_saved_corrections_serve_every_later_use_and_leave_the_recording(
 ):
     bench.build(bench.text, signlang.open_lexicon(own_signs))
     recording = (own_signs / "RAIN.bvh").read_bytes()
-    correct(bpy, bench, bench.span_of(1).start + 10, 30)
+    correct(bpy, bench, bench.extent_of(1).start + 10, 30)
     before = poses(bench, 1)
     bench.save_corrections(1)
-    assert not curves_of(bench.signer.layer)
+    assert not keyed_curves(bench)
     assert worst_gap(poses(bench, 1), before) < 5e-4
     signed = sign("RAIN(in=1,out=2)", own_signs, tmp_path)
     assert (
@@ -137,10 +140,10 @@ def test_saved_corrections_serve_every_later_use_and_leave_the_recording(
 
 def test_undoing_a_save_to_the_lexicon_does_not_double_the_correction(bpy, bench, own_signs):
     bench.build(bench.text, signlang.open_lexicon(own_signs))
-    correct(bpy, bench, bench.span_of(1).start + 10, 30)
+    correct(bpy, bench, bench.extent_of(1).start + 10, 30)
     before = poses(bench, 1)
     bpy.ops.ed.undo_push()
-    bench.armature.signlang_editor.row = 1
+    bpy.context.scene.signlang_editor.row = 1
     bpy.ops.signlang.save_corrections("EXEC_DEFAULT", True)
     bpy.ops.ed.undo()
     bench = signlang.workbench(bpy.data.objects["Signer"])
@@ -149,10 +152,10 @@ def test_undoing_a_save_to_the_lexicon_does_not_double_the_correction(bpy, bench
 
 
 def test_undo_and_redo_bring_back_control_points(bpy, bench):
-    bpy.context.scene.frame_set(bench.span_of(1).start + 8)
+    bpy.context.scene.frame_set(bench.extent_of(1).start + 8)
     bpy.ops.ed.undo_push()
     plain = poses(bench)
-    bpy.context.scene.frame_set(bench.span_of(1).start + 8)
+    bpy.context.scene.frame_set(bench.extent_of(1).start + 8)
     bpy.ops.signlang.move_hand("EXEC_DEFAULT", True, offset=(0, 0, 0.06))
     moved = poses(bench)
     assert worst_gap(plain, moved) > 0.05
@@ -164,7 +167,7 @@ def test_undo_and_redo_bring_back_control_points(bpy, bench):
 
 
 def test_baking_gives_one_action_with_the_corrections(bpy, bench):
-    correct(bpy, bench, bench.span_of(1).start + 6, 20)
+    correct(bpy, bench, bench.extent_of(1).start + 6, 20)
     before, animation = poses(bench), bench.armature.animation_data
     baked = bench.bake()
     animation.use_nla = False

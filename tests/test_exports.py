@@ -79,7 +79,7 @@ def everything(bpy, armature):
     return (
         data,
         (scene.frame_start, scene.frame_end, scene.frame_current, armature.mode),
-        (armature.signlang.active, armature.data.pose_position, bpy.context.selected_objects),
+        (armature.signlang_active, armature.data.pose_position, bpy.context.selected_objects),
         np.round([bone.matrix for bone in armature.pose.bones], 4).tolist(),
         [key.value for keys in bpy.data.shape_keys for key in keys.key_blocks],
         [
@@ -115,7 +115,7 @@ def test_an_export_has_every_sentence_and_control_point_and_changes_nothing(bpy,
     assert [s["start"] for s in segments[1:]] == [s["end"] for s in segments[:-1]]
     last = [s for s in segments if s["kind"] == "sign"][-1]
     assert (last["gloss"], last["face"]) == ("RAIN", ["q"])
-    assert last["start"] * 30 == pytest.approx(bench.span_of(0).start - 1)
+    assert last["start"] * 30 == pytest.approx(bench.extent_of(0).start - 1)
     assert worst_gap(play_bvh(tmp_path / "s.bvh"), expected) < 1e-4
     assert worst_gap(imported(bpy, tmp_path / "s.glb"), expected) < 1e-4
 

@@ -206,13 +206,17 @@ def test_edited_face_keys_survive_and_follow_their_sentence(bpy, armature):
     bench.build("[q: YOU]")
     for key in curves_of(bpy.data.actions["Face grammar"])[0].keyframe_points:
         key.co.y /= 2
-    bench.signer.active = 0
+    bench.stored.active = 0
     bench.build("YES NO")
-    bench.signer.active = 1
+    bench.stored.active = 1
     timeline = bench.refresh()
-    brows = played(bpy, timeline, start=bench.signer.sentence.start)["browInnerUp"]
+    brows = played(bpy, timeline, start=bench.line.start)["browInnerUp"]
     assert brows[timeline.segments[1].start] == pytest.approx(0.45)
-    assert "kept in the file" in bench.build("[q: YOU DEAF]").warnings[0]
+    timeline = bench.build("[q: DEAF YOU]")
+    brows = played(bpy, timeline, start=bench.line.start)["browInnerUp"]
+    assert brows[[timeline.segments[i].start + 1 for i in (1, 3)]] == pytest.approx(
+        [0.9, 0.45], abs=1e-3
+    )
 
 
 def test_a_recorded_face_is_played_in_place_of_mouthing(bpy, signs, tmp_path):
@@ -235,9 +239,9 @@ def test_text_is_drafted_accounted_for_and_built(bpy, armature, command, tmp_pat
     segments = json.loads((tmp_path / "s.json").read_text())["segments"]
     assert (status, "".join(s["gloss"] for s in segments if s["kind"] == "letter")) == (0, "ANNA")
     assert segments[-2]["face"] == ["whq"]
-    armature.signlang_editor.source = text
-    assert armature.signlang_editor.text == printed.splitlines()[0]
-    assert len(armature.signlang.sentence.account) == printed.count("\n  ")
+    bpy.context.scene.signlang_editor.source = text
+    assert bpy.context.scene.signlang_editor.text == printed.splitlines()[0]
+    assert len(signlang.workbench(armature).line.account) == printed.count("\n  ")
     bpy.ops.signlang.build_sentence()
     assert played(bpy, signlang.workbench(armature).timeline())["browDownLeft"].max() == 1
 
@@ -277,7 +281,11 @@ def test_a_slid_face_strip_and_eased_keys_are_not_lost(bpy, armature):
         strip.frame_start_ui += 10
     curves_of(bpy.data.actions["Face grammar"])[0].keyframe_points[1].interpolation = "BEZIER"
     bench.refresh()
-    assert "kept in the file" in bench.build("[q: HELLO YOU]").warnings[0]
+    hello = slice(10, 10 + bench.extent_of(0).end - 1)
+    before = played(bpy, bench.timeline())["browInnerUp"][hello]
+    assert played(bpy, bench.build("[q: HELLO YOU]"))["browInnerUp"][hello][
+        : len(before)
+    ] == pytest.approx(before, abs=1e-3)
     assert {strip.frame_start for strip in face_strips(bpy, "grammar")} == {11}
 
 

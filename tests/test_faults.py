@@ -77,7 +77,7 @@ def test_a_sentence_over_a_strip_at_a_fractional_frame_finds_room(bpy, signer, s
     assert worst_gap(play_armature(signer, range(100, 100 + len(expected))), expected) < 1e-4
     assert (own.frame_start, own.action) == (100.5, action)
     bench.move_sentence(100.5)
-    start = bench.state.spans[0].start
+    start = bench.line.extents[0].start
     assert start in (100, 101)
     assert worst_gap(play_armature(signer, range(start, start + len(expected))), expected) < 1e-4
 

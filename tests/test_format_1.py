@@ -42,14 +42,14 @@ def test_a_saved_scene_plays_and_is_rebuilt_as_it_was(bpy, bench, project):
     assert "leftShoulder" not in bench.bone_map()
     assert bench.face_map()["q"] == {"Ask": 0.8}
     bench.refresh()
-    assert_as_saved(bpy, bench, 2e-3)
-    for bench.signer.active, text in enumerate(EXPECTED["sentences"]):
+    assert_as_saved(bpy, bench, 1e-3)
+    for bench.stored.active, text in enumerate(EXPECTED["sentences"]):
         assert bench.text == text
 
 
 def test_a_saved_scene_keeps_its_edits_while_it_is_edited_further(bpy, bench, project):
     def poses(place):
-        span = bench.span_of(place)
+        span = bench.extent_of(place)
         return play_armature(bench.armature, range(span.start, span.end + 1))
 
     before = [poses(place) for place in range(3)]
@@ -61,6 +61,30 @@ def test_a_saved_scene_keeps_its_edits_while_it_is_edited_further(bpy, bench, pr
     for place in (0, 2):  # a control point, and edited keys
         bench.clear_edits(1 + place)
         assert worst_gap(poses(1 + place), before[place]) > 0.02
+
+
+def test_every_kind_of_edit_plays_the_same_after_a_refresh_and_after_reopening(bpy, project):
+    """The scene has control points on signs, seams, a letter, a point, a hold and a transition, on Euler
+    angles, on a location, trimmed away and outside the sentences. It has edited keys that were retimed
+    and mirrored, a modifier, an edited point, transition and face, a slid face and an Action as a sign.
+    """
+
+    def played():
+        face, values = bpy.data.objects["Face"].data.shape_keys.key_blocks, []
+        frames = range(1, bpy.context.scene.frame_end + 1)
+        bones = play_armature(
+            bpy.data.objects["Signer"], frames, lambda: values.append([k.value for k in face])
+        )
+        return bones, np.array(values)
+
+    bpy.ops.wm.open_mainfile(filepath=str(project / "edits.blend"))
+    bones, face = played()
+    for _ in range(2):
+        signlang.workbench(bpy.data.objects["Signer"]).refresh()
+        bpy.ops.wm.save_as_mainfile(filepath=str(project / "again.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(project / "again.blend"))
+        now = played()
+        assert worst_gap(now[0], bones) < 1e-3 and np.abs(now[1] - face).max() < 1e-3
 
 
 def test_a_saved_lexicon_signs_as_it_did_and_can_be_changed(bpy, project, tmp_path):

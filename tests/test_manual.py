@@ -239,7 +239,7 @@ def test_the_api_s_reference_has_each_name_with_its_arguments(name):
 
 
 def test_the_api_s_reference_names_nothing_that_is_gone():
-    from signlang.signlang_addon.api.editor import Workbench
+    from signlang.signlang_addon.api.corrections import Workbench
 
     text = prose(DOCS / "python.md")
     assert set(re.findall(r"`(\w+)\(.*?\)`", text)) <= set(api.PUBLIC)

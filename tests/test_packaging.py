@@ -52,7 +52,9 @@ def test_imports_run_one_way_and_only_the_scene_layer_knows_blender():
             if isinstance(imported, tuple):
                 other = layer_of(imported)
                 assert LAYERS[other] <= LAYERS[own], f"{path} imports {imported}"
-                assert own != "cli" or other in ("cli", "api"), f"{path} imports {imported}"
+                assert LAYERS[own] <= LAYERS["api"] or LAYERS[other] >= LAYERS["api"], (
+                    f"{path}: {imported}"
+                )
             else:
                 assert imported != "signlang", f"{path}: an extension's imports are relative"
                 blender = imported in (

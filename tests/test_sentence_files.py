@@ -211,11 +211,11 @@ def test_an_import_follows_the_sentence_that_is_there(bpy, signer, tmp_path):
     bench = signlang.workbench(signer)
     with pytest.raises(RuntimeError, match="SNOW"):
         bpy.ops.signlang.import_sentence(filepath=str(table(tmp_path, "SNOW,0,0,1,0.5")))
-    assert (len(signer.signlang.sentences), bench.text) == (1, "NAHA")
+    assert (len(bench.stored.document.lines), bench.text) == (1, "NAHA")
     path = table(tmp_path, "RAIN,0,0,1,0.5,0.2", header=HEADER + ",headroty")
     bpy.ops.signlang.import_sentence(filepath=str(path))
-    span = bench.span_of(0)
-    assert (len(signer.signlang.sentences), span.end - span.start) == (2, 30)
+    span = bench.extent_of(0)
+    assert (len(bench.stored.document.lines), span.end - span.start) == (2, 30)
     assert bench.text.endswith("headrot=0/0.2/0)")
 
 

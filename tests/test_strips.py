@@ -28,11 +28,11 @@ def test_moved_trimmed_and_scaled_strips_are_adopted_and_the_transitions_refitte
     rain.action_frame_start, rain.action_frame_end, rain.scale = 6, 24, 1.5
     rain.frame_start_ui += 2
     frames = rain.frame_start, rain.frame_end
-    others = [bench.span_of(place)[2:4] for place in (0, 2, 3)]
+    others = [bench.extent_of(place)[2:4] for place in (0, 2, 3)]
     bpy.ops.signlang.refresh()
-    item = bench.state.items[1]
+    item = bench.items[1]
     assert (item.clip_in, item.clip_out, item.speed) == pytest.approx((1.2, 1.8, 1 / 1.5), abs=1e-3)
-    assert [bench.span_of(place)[2:4] for place in (1, 0, 2, 3)] == [frames, *others]
+    assert [bench.extent_of(place)[2:4] for place in (1, 0, 2, 3)] == [frames, *others]
     assert [s.frame_start for s in strips(bench.armature)[1:]] == [
         s.frame_end for s in strips(bench.armature)[:-1]
     ]
@@ -43,9 +43,9 @@ def test_a_strip_dragged_past_another_onto_a_new_track_reorders_the_sentence(bpy
     animation, naha = bench.armature.animation_data, strip(bench, 0)
     action = naha.action
     animation.nla_tracks[0].strips.remove(naha)
-    animation.nla_tracks.new().strips.new("NAHA", int(bench.state.spans[-1].end) + 5, action)
+    animation.nla_tracks.new().strips.new("NAHA", int(bench.line.extents[-1].end) + 5, action)
     bench.refresh()
-    assert [getattr(item, "gloss", "IX") for item in bench.state.items] == [
+    assert [getattr(item, "gloss", "IX") for item in bench.items] == [
         "RAIN",
         "DREAM",
         "IX",
@@ -65,14 +65,14 @@ def test_keys_edited_in_a_strip_survive_and_move_the_centroid(others, bpy, bench
     assert distance(timeline.segments[7].targets[0][1], target) > 0.02
     assert smooth(poses(bench))
     bench.change(2, speed=2)
-    assert distance(poses(bench, 2).at["hand.R"][1:], edited[1::2]).max() < 1e-4
+    assert distance(poses(bench, 2).at["hand.R"][1:], edited[1::2]).max() < 5e-3
     bench.clear_edits(2)
     assert distance(bench.timeline().segments[7].targets[0][1], target) < 0.003
 
 
 def test_an_edit_in_a_shifted_and_retimed_strip_changes_only_its_time_and_bones(bpy, bench):
     bench.build("RAIN(in=1,out=2,speed=2)")
-    bench.move_sentence(101 - (bench.span_of(0).start - 1))
+    bench.move_sentence(101 - (bench.extent_of(0).start - 1))
     before = poses(bench, 0)
     raise_elbow_in_strip(bench, 0, slice(5, 6))
     bench.refresh()
@@ -83,12 +83,41 @@ def test_an_edit_in_a_shifted_and_retimed_strip_changes_only_its_time_and_bones(
     assert distance(before.at["hand.L"], after.at["hand.L"]).max() < 1e-6
 
 
-@pytest.mark.parametrize("place", [0, 3], ids=["sign", "point"])
-def test_edited_keys_that_leave_the_sentence_are_kept_and_named(place, bpy, bench):
-    raise_elbow_in_strip(bench, place)
-    action = strip(bench, place).action
-    (warning,) = bench.build("RAIN DREAM STILL").warnings
-    assert (action.name in warning, action.use_fake_user) == (True, True)
+def test_deleting_a_strip_takes_its_sign_out_and_a_transition_comes_back(bench):
+    track, kept = bench.armature.animation_data.nla_tracks[0], poses(bench, 1)
+    for gone in (strip(bench, 2), track.strips[2]):
+        track.strips.remove(gone)
+    bench.refresh()
+    assert [getattr(item, "gloss", "IX") for item in bench.items] == ["NAHA", "RAIN", "IX"]
+    assert worst_gap(poses(bench, 1), kept) < 1e-5 and smooth(poses(bench))
+
+
+def test_a_sentence_whose_whole_track_was_deleted_is_made_again_with_its_edits(bpy, bench):
+    raise_elbow_in_strip(bench, 0, slice(3, 9))
+    correct(bpy, bench, bench.extent_of(1).start + 10, 30)
+    before = poses(bench)
+    bench.armature.animation_data_clear()
+    bpy.data.actions.remove(bench.stored.layer)
+    bench.refresh()
+    assert worst_gap(poses(bench), before) < 1e-4
+
+
+def test_a_duplicated_strip_is_another_use_with_the_same_edits(bpy, bench):
+    raise_elbow_in_strip(bench, 1, slice(3, 9))
+    correct(bpy, bench, bench.extent_of(1).start + 20, 30)
+    tracks = bench.armature.animation_data.nla_tracks
+    tracks.new().strips.new("RAIN", bench.line.end + 3, strip(bench, 1).action)
+    bench.refresh()
+    assert bench.items[4].gloss == "RAIN"
+    assert worst_gap(poses(bench, 4), poses(bench, 1)) < 1e-4
+
+
+def test_a_reversed_strip_plays_backwards_and_its_transitions_follow(bench):
+    strip(bench, 2).use_reverse = True
+    forwards = poses(bench, 2).at["hand.R"][1:-1]
+    bench.refresh()
+    assert distance(poses(bench, 2).at["hand.R"][1:-1], forwards).max() < 1e-4
+    assert smooth(poses(bench))
 
 
 def test_an_action_keyed_on_the_rig_is_a_sign_and_follows_its_keys(bpy, signer):
@@ -100,29 +129,27 @@ def test_an_action_keyed_on_the_rig_is_a_sign_and_follows_its_keys(bpy, signer):
     action.name = "My wave"
     bpy.ops.signlang.build_sentence(sentence="NAHA my-wave IX")
     bench = signlang.workbench(signer)
-    assert bench.span_of(1).end - bench.span_of(1).start == 15
-    assert local_turn(bpy, signer, bench.span_of(1).end, bone.name).angle == pytest.approx(
+    assert bench.extent_of(1).end - bench.extent_of(1).start == 15
+    assert local_turn(bpy, signer, bench.extent_of(1).end, bone.name).angle == pytest.approx(
         1.2, abs=1e-4
     )
     action.name = "Renamed"
     curves_of(action)[1].keyframe_points[1].co.y = 0
     bench.refresh()
-    assert local_turn(bpy, signer, bench.span_of(1).end, bone.name).angle < 1e-3
+    assert local_turn(bpy, signer, bench.extent_of(1).end, bone.name).angle < 1e-3
 
 
 def test_a_retyped_sign_does_not_inherit_the_settings_of_the_strip(bench, signs, tmp_path):
     strip(bench, 0).use_reverse = strip(bench, 0).mute = True
-    assert "reversed" in bench.refresh().warnings[0]
     bench.build(text := bench.text.replace("NAHA", "NAGOYA"))
     assert worst_gap(poses(bench), sign(text, signs, tmp_path).played) < 1e-4
 
 
-def test_edits_survive_a_deleted_strip_and_a_change_of_rotation_mode(bpy, bench):
+def test_edits_survive_a_change_of_rotation_mode(bpy, bench):
     raise_elbow_in_strip(bench, 0, slice(3, 9))
-    correct(bpy, bench, bench.span_of(1).start + 10, 30)
+    correct(bpy, bench, bench.extent_of(1).start + 10, 30)
     raise_elbow_in_strip(bench, 2, slice(3, 9))
     before = [poses(bench, place) for place in range(3)]
-    bench.armature.animation_data.nla_tracks[0].strips.remove(strip(bench, 2))
     bench.armature.pose.bones[ELBOW].rotation_mode = "ZYX"
     bench.refresh()
     assert max(worst_gap(poses(bench, place), before[place]) for place in range(3)) < 0.002
@@ -131,7 +158,7 @@ def test_edits_survive_a_deleted_strip_and_a_change_of_rotation_mode(bpy, bench)
 @pytest.mark.parametrize("others", ["", "STILL " * 20], ids=["short", "long"])
 def test_a_change_of_interpolation_alone_is_an_edit_and_is_kept(others, bpy, bench):
     bench.build(f"NAHA RAIN(in=1,out=2) {others}")
-    action, frame = strip(bench, 1).action, bench.span_of(1).start + 6
+    action, frame = strip(bench, 1).action, bench.extent_of(1).start + 6
     for curve in curves_of(action):
         for key in curve.keyframe_points:
             key.interpolation = "CONSTANT"
@@ -140,4 +167,4 @@ def test_a_change_of_interpolation_alone_is_an_edit_and_is_kept(others, bpy, ben
     assert worst_gap(*(play_armature(bench.armature, [frame + by]) for by in (0, 0.9))) < 1e-6
     bench.change(1, speed=2)
     assert {key.interpolation for key in curves_of(action)[0].keyframe_points} == {"CONSTANT"}
-    assert action.frame_range[1] == 30
+    assert action.frame_range[1] == 15

@@ -238,7 +238,7 @@ def test_corrections_of_a_left_handed_clip_are_saved_for_the_hand_that_signs(
     bpy.ops.signlang.import_signs(directory=str(own_signs))
     bpy.ops.signlang.build_sentence(sentence="DREAM")
     bench = signlang.workbench(signer)
-    bpy.context.scene.frame_set(round(bench.span_of(0).start) + 10)
+    bpy.context.scene.frame_set(round(bench.extent_of(0).start) + 10)
     bench.move_hand("right", (0, 0, 0.05))
     bench.save_corrections(0)
     right, left = distance(signed("DREAM", own_signs, tmp_path), before).max(axis=0)[:2]
@@ -252,7 +252,7 @@ def test_a_control_point_stays_in_its_sign_when_the_found_points_move(signer, bp
     bpy.ops.signlang.import_signs(directory=str(own_signs))
     bpy.ops.signlang.build_sentence(sentence="STILL")
     bench = signlang.workbench(signer)
-    bpy.context.scene.frame_set(round(bench.span_of(0).start) + 6)
+    bpy.context.scene.frame_set(round(bench.extent_of(0).start) + 6)
     bench.move_hand("right", (0, 0, 0.05))
     signlang.set_in_out(own_signs, "STILL", None, None)
     assert signlang.in_out_points(own_signs, "STILL")[1] < 2.4

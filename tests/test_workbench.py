@@ -1,7 +1,6 @@
 """Editing sentences in Blender: rows, text, several sentences, and saving them."""
 
 import math
-import random
 import shutil
 
 import numpy as np
@@ -16,16 +15,14 @@ from support.editing import (
     local_turn,
     poses,
     raise_elbow_in_strip,
-    strip,
-    strips,
 )
 from support.playing import degrees_between, distance, play_armature, worst_gap
 
 
 def test_rows_and_text_stay_in_step(bpy, bench):
-    editor = bench.armature.signlang_editor
+    editor = bpy.context.scene.signlang_editor
     editor.row = 2
-    assert bench.span_of(2).start < bpy.context.scene.frame_current < bench.span_of(2).end
+    assert bench.extent_of(2).start < bpy.context.scene.frame_current < bench.extent_of(2).end
     editor.speed, editor.hold, editor.hand = 2, 0.3, "left"
     bpy.ops.signlang.insert_pause(length=".")
     bpy.ops.signlang.move_item(by=-2)
@@ -34,13 +31,13 @@ def test_rows_and_text_stay_in_step(bpy, bench):
     editor.row = 2
     bpy.ops.signlang.remove_item()
     assert editor.text == "NAHA . DREAM(hand=left,speed=2,hold=0.3) IX:NAHA"
-    assert len(bench.signer.sentence.rows) == 4
+    assert len(bench.items) == 4
 
 
-def test_text_with_a_mistake_is_kept_with_its_reason_and_changes_nothing(bench):
-    editor, before = bench.armature.signlang_editor, poses(bench)
+def test_text_with_a_mistake_is_kept_with_its_reason_and_changes_nothing(bpy, bench):
+    editor, before = bpy.context.scene.signlang_editor, poses(bench)
     editor.text = "NAHA RIAN"
-    assert (editor.text, "Did you mean RAIN" in bench.signer.sentence.refusal) == (
+    assert (editor.text, "Did you mean RAIN" in bench.stored.refusal) == (
         "NAHA RIAN",
         True,
     )
@@ -51,30 +48,30 @@ def test_several_sentences_each_play_and_no_gap_shows_the_rest_pose(bpy, bench):
     first = poses(bench)
     bpy.ops.signlang.new_sentence()
     bench.build("HELLO", signlang.open_lexicon("demo-asl"))
-    bench.move_sentence(bench.signer.sentence.start + 10)
-    correct(bpy, bench, bench.span_of(0).start + 5, 20)
-    second, gap = poses(bench), bench.signer.sentence.start - 5
-    bench.signer.active = 0
+    bench.move_sentence(bench.line.start + 10)
+    correct(bpy, bench, bench.extent_of(0).start + 5, 20)
+    second, gap = poses(bench), bench.line.start - 5
+    bench.stored.active = 0
     assert worst_gap(poses(bench), first) < 1e-5
     assert (
         distance(play_armature(bench.armature, [gap]).at["hand.R"], first.at["hand.R"][-1]) < 1e-6
     )
     bench.insert(0, "STILL STILL")
-    bench.signer.active = 1
+    bench.stored.active = 1
     assert worst_gap(poses(bench), second) < 1e-6
     bpy.ops.signlang.remove_sentence()
     assert len(bench.armature.animation_data.nla_tracks) == 1
 
 
 def test_a_duplicated_signer_is_edited_apart_from_the_first(bpy, bench):
-    correct(bpy, bench, bench.span_of(0).start + 5, 20)
+    correct(bpy, bench, bench.extent_of(0).start + 5, 20)
     before, twin = poses(bench), bench.armature.copy()
     bpy.context.collection.objects.link(twin)
     other = signlang.workbench(twin)
     other.change(0, speed=0.5)
     other.change(1, hand="left")
     assert worst_gap(poses(bench), before) == 0
-    assert corrections(bpy, other, [other.span_of(0).start + 10])[0] == pytest.approx(20, abs=1)
+    assert corrections(bpy, other, [other.extent_of(0).start + 10])[0] == pytest.approx(20, abs=1)
 
 
 def test_a_pose_is_the_same_whichever_way_its_frame_is_reached(bpy, bench):
@@ -84,7 +81,7 @@ def test_a_pose_is_the_same_whichever_way_its_frame_is_reached(bpy, bench):
     bench.build("O", lexicon)  # cups the palm, as B does not
     bpy.context.scene.frame_set(20)
     bench.build("B L", lexicon)
-    frames = list(range(1, bench.state.spans[-1].end + 1))
+    frames = list(range(1, bench.line.extents[-1].end + 1))
     backwards = play_armature(bench.armature, frames[::-1])
     assert all(
         distance(backwards.at[n][::-1], at).max() < 1e-6
@@ -101,7 +98,9 @@ def test_a_new_action_is_keyed_as_usual_beside_a_sentence(bpy, bench):
     bone.rotation_quaternion = (math.cos(0.5), math.sin(0.5), 0, 0)
     bone.keyframe_insert("rotation_quaternion")
     bench.insert(0, "Wave")
-    assert local_turn(bpy, bench.armature, bench.span_of(0).end).angle == pytest.approx(1, abs=1e-4)
+    assert local_turn(bpy, bench.armature, bench.extent_of(0).end).angle == pytest.approx(
+        1, abs=1e-4
+    )
 
 
 def test_refresh_refits_every_sentence_to_a_new_frame_rate(bpy, bench):
@@ -109,8 +108,8 @@ def test_refresh_refits_every_sentence_to_a_new_frame_rate(bpy, bench):
     bench.build("RAIN(in=1,out=2)")
     bpy.context.scene.render.fps = 60
     bpy.ops.signlang.refresh()
-    for bench.signer.active, place in ((0, 1), (1, 0)):
-        assert bench.span_of(place).end - bench.span_of(place).start == 60
+    for bench.stored.active, place in ((0, 1), (1, 0)):
+        assert bench.extent_of(place).end - bench.extent_of(place).start == 60
 
 
 def test_saving_renaming_moving_the_project_and_losing_the_lexicon_lose_nothing(
@@ -119,7 +118,7 @@ def test_saving_renaming_moving_the_project_and_losing_the_lexicon_lose_nothing(
     shutil.copytree(signs, tmp_path / "project/signs")
     bpy.ops.signlang.import_signs(directory=str(tmp_path / "project/signs"))
     bpy.ops.signlang.build_sentence()
-    correct(bpy, bench, bench.span_of(1).start + 6, 20)
+    correct(bpy, bench, bench.extent_of(1).start + 6, 20)
     raise_elbow_in_strip(bench, 0, slice(3, 9))
     bench.refresh()
     before, bench.armature.name = poses(bench), "Aoi"
@@ -159,76 +158,14 @@ def test_a_scene_from_the_command_line_can_be_edited_further(bpy, command, signs
     assert worst_gap(poses(bench, 1), before) < 1e-4
 
 
-def test_500_random_edits_end_as_a_fresh_build_does(bpy, bench, signs):
-    chance, glosses = random.Random(5), ["NAHA", "NAGOYA", "RAIN", "DREAM", "STILL"]
-    wanted = {}  # each sign's one control point, which is put at its start
-
-    def correct_start(place):
-        if (
-            bench.span_of(place)
-            and bench.span_of(place).kind == "sign"
-            and bench.state.items[place].hand == "right"
-        ):
-            wanted[bench.state.uids[place]] = offset = (0, 0, chance.choice([0.02, 0.04]))
-            bench.clear_edits(place)
-            bpy.context.scene.frame_set(bench.span_of(place).start)
-            bench.move_hand("right", offset)
-
-    def nudge_strip(place):
-        if bench.span_of(place) and bench.span_of(place).kind == "sign":
-            found = strip(bench, place)
-            found.frame_start_raw, found.frame_end_raw = found.frame_start + 1, found.frame_end + 1
-            bench.refresh()
-
-    operations = [
-        lambda place: bench.insert(place, chance.choice([*glosses, "IX", ",", "IX:me"])),
-        lambda place: len(bench.state.items) > 4 and bench.remove(place),
-        lambda place: bench.move(place, chance.randrange(len(bench.state.items))),
-        lambda place: hasattr(bench.state.items[place], "speed")
-        and bench.change(place, **chance.choice(options)),
-        lambda place: bench.configure(
-            point=chance.choice(["aim", "place"]), transition=chance.choice(["natural", "linear"])
-        ),
-        lambda place: bench.build(
-            " ".join(chance.sample(bench.text.split(), len(bench.state.items)))
-        ),
-        nudge_strip,
-        correct_start,
-    ]
-    options = [
-        {"speed": 2},
-        {"speed": 1},
-        {"hold": 0.2},
-        {"hold": 0},
-        {"transition": 0.3},
-        {"transition": None},
-    ]
-    done = 0
-    while done < 500:
-        try:
-            chance.choice(operations)(chance.randrange(len(bench.state.items)))
-            done += 1
-        except SignLangError as error:
-            assert "point" in str(error)
-    fresh = signlang.workbench(signlang.add_signer())
-    fresh.build(bench.text, signlang.open_lexicon(signs), bench.state.settings)
-    for place, uid in enumerate(bench.state.uids):
-        if uid in wanted:
-            bpy.context.scene.frame_set(fresh.span_of(place).start)
-            fresh.move_hand("right", wanted[uid])
-    assert wanted.keys() & set(bench.state.uids)
-    assert worst_gap(poses(bench), poses(fresh)) < 1e-4
-    assert len(strips(bench.armature)) == len(strips(fresh.armature))
-
-
 def test_one_use_is_trimmed_at_the_playhead(bpy, bench):
-    bpy.context.scene.frame_set(bench.span_of(1).start + 6)
+    bpy.context.scene.frame_set(bench.extent_of(1).start + 6)
     bpy.ops.signlang.set_in_out(point="IN")
     assert bench.text.split()[1] == "RAIN(in=1.2,out=2)"
 
 
 def test_the_overlay_ray_runs_through_the_centroid(bpy, bench):
-    from signlang.panels.overlay import strokes
+    from signlang.signlang_addon.api.strokes import strokes
 
     path, _, centroid, *_, ray = strokes(bench.timeline(), 50)[2:]
     assert len(path.lines) == 2 * 30

@@ -1,395 +1,254 @@
-"""The verbs on an armature's sentences in the open Blender file. Part of the API's layer."""
+"""The verbs that change an armature's sentences. Each says what becomes of the document."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields, replace
+from itertools import count
+from typing import Any
 
-import numpy as np
+from mathutils import Matrix
 
-from ..blender.nla import baking, keying, place_objects, preview, properties, strips
-from ..blender.nla.built import stored_spans
-from ..blender.nla.sentences import Revision
-from ..blender.nla.state import Span, State, decode, span_at
-from ..blender.render import cameras, encoding, render, stage
-from ..blender.render.video import Video
+from ..blender.nla import watch
+from ..blender.nla.applying import as_played
+from ..blender.nla.generated import OWNER
+from ..blender.nla.reading import Reading
+from ..blender.nla.revising import Verb, revising, signed_from
 from ..blender.rig import posing
-from ..blender.rig.armature import Rig, store_bone_map, stored_bone_map
 from ..blender.rig.face import Face
 from ..blender.rig.shape_keys import store_face_map
-from ..formats import bone_map_json, corrections_json
+from ..editing.document import Document, Line
 from ..language import notation
-from ..language.expressions import all_names
-from ..language.loci import PLACE_NAMES
-from ..language.sentence import Sentence, Settings, Sign
+from ..language.retyping import retyped
+from ..language.sentence import Item, Settings
 from ..language.translation import Draft
 from ..lexicon.entries import Lexicon
-from ..lexicon.perform import in_out
-from ..library.folder import check_writable
 from ..library.opening import open_lexicon
-from ..motion.arm import with_wrist_at
-from ..motion.bone_map import mapped_roles
-from ..motion.roles import ROLES, Side, arm_roles
-from ..motion.skeleton import Clip
-from ..signing.edits import as_role_corrections
-from ..signing.timeline import Timeline
-from ..support.caches import remembered
-from ..support.errors import SignLangError
-from ..support.files import FilePath
-
-if TYPE_CHECKING:
-    import bpy
+from ..signing.checks import check
+from ..signing.timeline import Problem, Timeline, in_sequence
+from ..support.caches import Scope, remembered
+from ..support.errors import SignLangError, near_matches
+from ..support.progress import Steps, finished
+from .signer import Signer
 
 
-class Workbench:
-    """Edits the active sentence of one armature. Each change rebuilds the strips that it affects.
+class Editor(Signer):
+    """Each change rebuilds the strips that it affects, and returns the sentence's new timeline.
 
-    A change returns the new timeline, or None if the sentence is now empty. Places count from 0.
+    That is None if the sentence is now empty.
     """
 
-    def __init__(self, armature: "bpy.types.Object") -> None:
-        self.armature, self.signer = armature, properties.stored(armature)
+    def _revise(self, verb: Verb, thorough: bool = False) -> Timeline | None:
+        return finished(revising(self.rig, open_lexicon, verb, thorough))
 
-    @property
-    def state(self) -> State:
-        return decode(self.signer.sentence.state) if self.signer.sentence else State()
+    def _with_items(
+        self,
+        change: Callable[[Reading, list[tuple[int, Item]]], object],
+        lexicon: Lexicon | None = None,
+    ) -> Timeline | None:
+        """Let `change` alter the sentence's list of ids and items."""
 
-    @property
-    def text(self) -> str:
-        return _written(self.state)
+        def verb(reading: Reading) -> Document:
+            line, items = (
+                signed_from(reading, reading.line, lexicon),
+                list(reading.line.items.items()),
+            )
+            change(reading, items)
+            return reading.document.with_line(replace(line, items=dict(items), draft=""))
 
-    @property
-    def lexicon(self) -> Lexicon:
-        """The one that the sentence was built from, or else the scene's."""
-        stored = self.signer.sentence.lexicon if self.state.items else properties.scene_lexicon()
-        return open_lexicon(*stored.arguments())
+        return self._revise(verb)
 
-    def revision(
-        self, text: str | None = None, lexicon: Lexicon | None = None, thorough: bool = False
-    ) -> Revision:
-        revision = Revision(Rig.of(self.armature), lexicon or self.lexicon, thorough)
-        if text is not None:
-            revision.retype(text)
-        return revision
+    def _now(self, reading: Reading, index: int) -> int:
+        """An index in the stored sentence as one in the sentence whose strips may have been rearranged."""
+        if self.uid(index) not in reading.line.items:
+            raise SignLangError(f"The strip of item {index + 1} has been deleted. Refresh first.")
+        return reading.line.uids.index(self.uid(index))
+
+    def building(
+        self, text: str, lexicon: Lexicon | None = None, settings: Settings | None = None
+    ) -> Steps[Timeline | None]:
+        def verb(reading: Reading) -> Document:
+            line, stored = signed_from(reading, reading.line, lexicon), self.line
+            if settings:
+                places = tuple((dict(line.settings.places) | dict(settings.places)).items())
+                line = replace(line, settings=replace(settings, places=places))
+            known = self.items if line.source == stored.source else ()
+            typed = notation.parse(text, reading.lexicon(line), known, reading.places(line)).items
+            uids = count(max(reading.document.last_uid, line.uid) + 1)
+            items = retyped(stored.items, line.items, typed, uids)
+            return reading.document.with_line(replace(line, items=items, draft=""))
+
+        return revising(self.rig, open_lexicon, verb)
 
     def build(
         self, text: str, lexicon: Lexicon | None = None, settings: Settings | None = None
     ) -> Timeline | None:
         """Replace the sentence. Signs that are still there keep their edits."""
-        revision = self.revision(lexicon=lexicon)
-        if settings:
-            places = tuple((dict(revision.settings.places) | dict(settings.places)).items())
-            revision.settings = replace(settings, fps=revision.settings.fps, places=places)
-        revision.retype(text)
-        return revision.commit()
+        return finished(self.building(text, lexicon, settings))
 
-    def refresh_steps(self) -> Iterator[float]:
-        """As `refresh`, yielding the share that is done. Each sentence is written when it is whole."""
-        active, count = self.signer.active, len(self.signer.sentences)
-        self.refreshed = None
-        try:
-            for index in range(count):
-                self.signer.active = index
-                revision = self.revision(thorough=True)
-                yield from ((index + share) / count for share in revision.steps())
-                timeline = revision.write()
-                self.refreshed = timeline if index == active else self.refreshed
-        finally:
-            self.signer.active = active
+    def refreshing(self) -> Steps[Timeline | None]:
+        return revising(self.rig, open_lexicon, lambda reading: reading.document, thorough=True)
 
     def refresh(self) -> Timeline | None:
         """Take in all changes to strips, keys and clips in every sentence, and refit the rest."""
-        for _ in self.refresh_steps():
-            pass
-        return self.refreshed
+        return finished(self.refreshing())
 
-    def follow_keys(self) -> None:
-        """Confine keys that were just inserted or moved, and leave bones that are posed as they are."""
-        rig = Rig.of(self.armature)
-        shown, revision = posing.transforms(rig), self.revision()
-        if revision.points.encode() != self.signer.control_points:
-            revision.commit()
-            posing.restore_transforms(rig, shown)
+    def was_keyed(self, changed: Iterable[Any]) -> bool:
+        """Whether the animator, and not we, changed one of our Actions among these data-blocks."""
+        layer = self.stored.layer
+        return not watch.is_quiet() and any(thing == layer or OWNER in thing for thing in changed)
+
+    def follow(self) -> None:
+        """Take in keys that were just inserted or changed, and leave bones that are posed as they are."""
+        animation, rig = self.armature.animation_data, self.rig
+        if self.previewed[0] or not self.items:
+            return
+        with watch.quietly():
+            shown, reading = posing.transforms(rig), Reading(rig, open_lexicon)
+            # While another Action is active, the animator is at work on that one.
+            if (
+                animation.action != self.stored.layer
+                or reading.document.edits == reading.built.edits
+            ):
+                self._timelines(reading, [self.line])
+            else:
+                self._revise(lambda reading: reading.document)
+                posing.restore_transforms(rig, shown)
 
     def configure(self, **settings: Any) -> Timeline | None:
-        revision = self.revision()
-        revision.settings = replace(revision.settings, **settings)
-        return revision.commit()
+        def verb(reading: Reading) -> Document:
+            line = reading.line
+            return reading.document.with_line(
+                replace(line, settings=_changed(line.settings, settings))
+            )
 
-    def _uid(self, place: int) -> int:
-        if not 0 <= place < len(self.state.uids):
-            raise SignLangError(f"The sentence has no item {place + 1}.")
-        return self.state.uids[place]
+        return self._revise(verb)
 
-    def insert(self, place: int, text: str, lexicon: Lexicon | None = None) -> Timeline | None:
-        """Insert signs, points or pauses, written in the notation, before the item at `place`."""
-        revision = self.revision(lexicon=lexicon)
-        items = list(revision.items.items())
-        at = (
-            list(revision.items).index(self._uid(place))
-            if place < len(self.state.uids)
-            else len(items)
+    def insert(self, index: int, text: str, lexicon: Lexicon | None = None) -> Timeline | None:
+        """Insert signs, points or pauses, written in the notation, before the item at `index`."""
+
+        def change(reading: Reading, items: list[tuple[int, Item]]) -> None:
+            line, at = (
+                reading.line,
+                self._now(reading, index) if index < len(self.items) else len(items),
+            )
+            new = notation.parse(text, reading.lexicon(line), (), reading.places(line)).items
+            items[at:at] = enumerate(new, max(reading.document.last_uid, line.uid) + 1)
+
+        return self._with_items(change, lexicon)
+
+    def remove(self, index: int) -> Timeline | None:
+        return self._with_items(lambda reading, items: items.pop(self._now(reading, index)))
+
+    def move(self, index: int, to: int) -> Timeline | None:
+        return self._with_items(
+            lambda reading, items: items.insert(max(to, 0), items.pop(self._now(reading, index)))
         )
-        items[at:at] = [
-            (revision.new_uid(), item)
-            for item in notation.parse(
-                text, revision.lexicon, (), dict(revision.settings.places)
-            ).items
-        ]
-        revision.items = dict(items)
-        return revision.commit()
 
-    def remove(self, place: int) -> Timeline | None:
-        revision = self.revision()
-        del revision.items[self._uid(place)]
-        return revision.commit()
+    def change(self, index: int, /, **options: Any) -> Timeline | None:
+        """Set an item's options, such as `speed`, `hand`, `place`, `clip_in` or a point's `targets`."""
 
-    def move(self, place: int, to: int) -> Timeline | None:
-        revision, uid = self.revision(), self._uid(place)
-        order = [other for other in revision.items if other != uid]
-        order.insert(max(to, 0), uid)
-        revision.items = {uid: revision.items[uid] for uid in order}
-        return revision.commit()
+        def change(reading: Reading, items: list[tuple[int, Item]]) -> None:
+            uid, item = items[at := self._now(reading, index)]
+            items[at] = uid, _changed(item, options)
 
-    def change(self, place: int, **options: Any) -> Timeline | None:
-        """Set an item's options, such as `speed`, `hold`, `hand`, `clip_in` or a point's `targets`."""
-        revision, uid = self.revision(), self._uid(place)
-        revision.items[uid] = replace(revision.items[uid], **options)
-        return revision.commit()
+        return self._with_items(change)
 
     def move_sentence(self, start: int) -> Timeline | None:
-        revision = self.revision()
-        revision.start = start
-        return revision.commit()
+        return self._revise(
+            lambda reading: reading.document.with_line(replace(reading.line, start=int(start)))
+        )
 
     def new_sentence(self) -> None:
         """Add an empty sentence after the last one, and make it active."""
-        self.signer.active = len(self.signer.sentences)
-        ends = [span.end + 1 for span in stored_spans(self.signer)]
-        sentence = self.sentence_or_new()
-        sentence.start = int(max([sentence.start, *ends]))
+        self._store(self.stored.document.new_line(self.line.start))
+        self.stored.active = len(self.stored.document.lines) - 1
 
     def remove_sentence(self) -> list[str]:
-        revision = Revision(Rig.of(self.armature), open_lexicon())
-        revision.items = {}
-        revision.commit()
-        warnings = [problem.name for problem in self.signer.sentence.problems]
-        self.signer.sentences.remove(self.signer.active)
-        self.signer.active = max(self.signer.active - 1, 0)
+        """Remove the active sentence with its strips and its edits, and return warnings."""
+        uid, active = self.line.uid, self.stored.active
+        self._revise(lambda reading: reading.document.with_line(replace(reading.line, items={})))
+        document, warnings = (
+            self.stored.document,
+            [problem.message for problem in self.line.problems],
+        )
+        lines = tuple(line for line in document.lines if line.uid != uid)
+        self.stored.document, self.stored.active = (
+            replace(document, lines=lines),
+            max(active - 1, 0),
+        )
         return warnings
 
-    def span_of(self, place: int) -> Span | None:
-        """Where the item at this place is signed."""
-        own = self._spans_of(place)
-        return next((span for span in own if span.leads), own[0] if own else None)
-
-    def _spans_of(self, place: int) -> list[Span]:
-        uid = self._uid(place)
-        return [span for span in self.state.spans if span.uid == uid]
-
-    def sign_at(self, frame: float) -> tuple[int, float] | None:
-        """The place of the sign that plays at a frame, and the time in its clip."""
-        span = span_at(self.state.spans, frame)
-        return (
-            (self.state.uids.index(span.uid), span.time_at(frame))
-            if span and span.kind == "sign"
-            else None
-        )
-
-    def sentence_or_new(self) -> Any:
-        """What is stored of the active sentence, which may be empty."""
-        if self.signer.sentence is None:
-            sentence = self.signer.sentences.add()
-            self.signer.last_uid += 1
-            sentence.uid, sentence.start = self.signer.last_uid, properties.first_frame()
-        return self.signer.sentence
-
-    def timeline(self) -> Timeline | None:
-        """The sentence as it would be built now. Nothing is written."""
-        return self.revision().compute()
-
-    def add_control_point(self, bones: list[str] | None = None) -> Timeline | None:
-        """Key the present pose of these bones, or of the selected ones, at the present frame."""
-        rig = Rig.of(self.armature)
-        pose, shown = posing.present_pose(rig), posing.transforms(rig)
-        joints = posing.selected_joints(rig) if bones is None else rig.joints_named(bones)
-        if not joints:
-            raise SignLangError("Select the bones to key.")
-        timeline = self._keyed(rig, pose, joints)
-        posing.restore_transforms(rig, shown)  # other bones may be posed and waiting for their key
-        return timeline
-
-    def _keyed(self, rig: Rig, pose: Clip, joints: list[int]) -> Timeline | None:
-        frame = rig.scene.frame_current_final
-        for index, stored in enumerate(self.signer.sentences):
-            if span_at(decode(stored.state).spans, frame):
-                self.signer.active = index
-        revision = self.revision()
-        keying.add_control_point(revision, pose, joints, frame)
-        return revision.commit()
-
-    def with_hand_moved(
-        self, side: Side, offset: tuple[float, float, float]
-    ) -> tuple[Clip, list[int]]:
-        """The present pose with a hand moved in the world by IK, and the joints that this turns."""
-        rig = Rig.of(self.armature)
-        pose = posing.present_pose(rig)
-        wrist = rig.body.places(pose, [f"{side}Hand"])[:, 0]
-        return with_wrist_at(rig.body, pose, side, wrist + np.array(offset)), rig.body.joints(
-            arm_roles(side)
-        )
-
-    def move_hand(self, side: Side, offset: tuple[float, float, float]) -> Timeline | None:
-        """Move a hand at the present frame, keeping the way it faces, as a control point."""
-        return self._keyed(Rig.of(self.armature), *self.with_hand_moved(side, offset))
-
-    def _sign_at(self, revision: Revision, place: int) -> tuple[Sign, Span]:
-        item, span = revision.items[self._uid(place)], self.span_of(place)
-        if not isinstance(item, Sign) or span is None:
-            raise SignLangError("Choose a sign in the sentence.")
-        return item, span
-
-    def clear_edits(self, place: int) -> Timeline | None:
-        """Take away an item's control points, and go back from edited keys to the recording."""
-        revision = self.revision()
-        revision.forget_edits({span.owner for span in self._spans_of(place)})
-        return revision.commit()
-
-    def save_corrections(self, place: int) -> Timeline | None:
-        """Move a sign's control points and edited keys to the lexicon, for every later use."""
-        revision = self.revision(thorough=True)
-        sign, span = self._sign_at(revision, place)
-        lexicon, timeline = self.lexicon, revision.compute()
-        assert timeline is not None
-        check_writable(lexicon.folder)
-        entry, at = lexicon[sign.gloss], revision.place_of(span.uid)
-        segment = next(s for s in timeline.segments if s.item == at and s.part == span.part)
-        corrections = as_role_corrections(segment.unedited, segment.performance)
-        if not corrections:
-            raise SignLangError(f"{sign.gloss} has no corrections to save.")
-        digest = revision.edits_digest(revision.place_of(span.uid), span.part)
-        corrections_json.append(
-            corrections_json.path_for(entry.path, entry.gloss), corrections, digest
-        )
-        revision.forget_edits({span.owner}, only_role_rotations=True)
-        return revision.commit()
-
-    def preview(self, gloss: str, lexicon: Lexicon, place: int | None = None) -> None:
-        """Play a sign's whole clip, with markers at the lexicon's in and out points or one use's."""
-        rig = Rig.of(self.armature)
-        strips.check_playable(rig)
-        take, use = (
-            lexicon.take(gloss, rig.body),
-            None if place is None else self.state.items[place],
-        )
-        stretch = (use.clip_in, use.clip_out) if isinstance(use, Sign) else (None, None)
-        preview.show(rig, lexicon[gloss].gloss, take, in_out(lexicon[gloss], take, *stretch), place)
+    def note(self, **texts: Any) -> None:
+        """Keep the sentence's ordinary `text` or its `draft`. Nothing is built."""
+        self._store(replace(self.line, **texts))
 
     def propose(self, text: str, draft: Draft) -> None:
-        """Keep a draft as typed text, to be read and edited. Nothing is built."""
-        sentence = self.sentence_or_new()
-        sentence.text, sentence.draft, sentence.refusal = text, draft.notation, ""
-        sentence.account.clear()
-        for word in draft.account:
-            sentence.account.add().name = "\t".join((word.text, word.how, word.result))
+        """Keep a draft as typed text, to be read and edited."""
+        account = tuple((word.text, word.how, word.result) for word in draft.account)
+        self.note(text=text, draft=draft.notation, account=account)
+        self.stored.refusal = ""
 
-    def face_map(self) -> dict[str, dict[str, float]]:
-        """The shape keys that make each expression on this character."""
-        face = Face(self.armature)
-        return {name: face.map.keys_for(name) for name in all_names()}
+    def _store(self, line: Line) -> None:
+        self.stored.document = self.stored.document.with_line(line)
 
     def correct_face_map(
         self, expression: str, keys: Mapping[str, float] | None
     ) -> Timeline | None:
         """Make an expression of other shape keys. None goes back to those that are found."""
-        corrections = {
+        others = {
             name: own for name, own in Face(self.armature).corrections.items() if name != expression
         }
-        store_face_map(
-            self.armature, corrections | ({} if keys is None else {expression: dict(keys)})
-        )
+        store_face_map(self.armature, others | ({} if keys is None else {expression: dict(keys)}))
         return self.refresh()
 
-    def reader(self) -> notation.Reader:
-        """For the names of places and targets."""
-        revision = self.revision()
-        return notation.Reader(revision.lexicon, (*PLACE_NAMES, *dict(revision.settings.places)))
+    def _timelines(self, reading: Reading, lines: list[Line]) -> list[tuple[Line, Timeline]]:
+        plan, found = reading.plan(reading.document, {line.uid for line in lines}), []
+        planned = {line.uid: line for line in plan.document.lines}
+        for stored in (line for line in lines if plan.staged.get(line.uid)):
+            line, timeline = planned[stored.uid], plan.timeline(stored.uid)
+            if line.extents == stored.extents:  # Blender's curves lie where the plan has them.
+                timeline = as_played(reading, plan, line)
+                shown = (
+                    replace(timeline, problems=stored.problems),
+                    self.armature.matrix_world.copy(),
+                )
+                watch.known(self.armature).timelines[line.uid, stored.revision] = shown
+            found.append((line, timeline))
+        return found
 
-    def show_places(self, new: str = "") -> None:
-        """Show the named places as objects, and perhaps add one. The next change follows them."""
-        settings = self.state.settings
-        place_objects.show_places(
-            Rig.of(self.armature), settings.places, settings.hand == "left", new
+    def timeline(self) -> Timeline | None:
+        """The sentence as it would be built now. Nothing is written."""
+        return next(
+            (own for _, own in self._timelines(Reading(self.rig, open_lexicon), [self.line])), None
         )
 
-    def bone_map(self) -> dict[str, str]:
-        """The bone of each body role that has one, as found and corrected."""
-        rig = Rig.of(self.armature)
-        roles = dict(rig.bones) | {
-            r: rig.skeleton.names[j]
-            for r, j in mapped_roles(rig.skeleton, rig.bones, self.armature.name).items()
-        }
-        return {role: roles[role] for role in ROLES if roles.get(role)}
+    def whole_timeline(self, first: int) -> Timeline | None:
+        """All sentences as they play, with time counted from a frame."""
+        lines = [line for line in self.stored.document.lines if line.extents]
+        found = self._timelines(Reading(self.rig, open_lexicon), lines) if lines else []
+        if [line.extents for line, _ in found] != [line.extents for line in lines]:
+            raise SignLangError(
+                "The strips, the clips or the frame rate have changed. Refresh, and export again."
+            )
+        return in_sequence([(line.start - first, own) for line, own in found]) if found else None
 
-    def correct_bone_map(self, corrections: Mapping[str, str] | None) -> None:
-        """Give roles other bones, or none with an empty name. None forgets all corrections."""
-        store_bone_map(
-            self.armature,
-            {} if corrections is None else stored_bone_map(self.armature) | dict(corrections),
+    def last_timeline(self) -> tuple[Timeline, Matrix] | None:
+        """The sentence as it plays, if that is known without any work, and where the armature stood then."""
+        return watch.known(self.armature).timelines.get((self.line.uid, self.line.revision))
+
+    def problems(self) -> list[Problem]:
+        """At the scene's frames. The checks run when they are first asked for."""
+        line, known = self.line, self.last_timeline()
+        found = _checked(known[0]) if known else line.problems
+        return [problem._replace(frame=line.start + problem.frame) for problem in found]
+
+
+_checked = remembered(8, Scope.SENTENCE)(check)
+
+
+def _changed(thing: Any, options: Mapping[str, Any]) -> Any:
+    names = [field.name for field in fields(thing)]
+    for name in options.keys() - names:
+        raise SignLangError(
+            f"A {type(thing).__name__.lower()} has no option '{name}'.{near_matches(name, names)}"
         )
-
-    def load_bone_map(self, path: Path) -> None:
-        store_bone_map(self.armature, dict(bone_map_json.read(path)))
-
-    def bake_steps(self) -> Iterator[float]:
-        """As `bake`, yielding the share that is done."""
-        self.baked = yield from baking.bake(Rig.of(self.armature), self._frames())
-
-    def bake(self) -> "bpy.types.Action":
-        """All sentences with their corrections as the active Action, until they are next changed."""
-        for _ in self.bake_steps():
-            pass
-        return self.baked
-
-    def _frames(self) -> range:
-        """From the beginning of the first sentence to the end of the last."""
-        spans = stored_spans(self.signer)
-        if not spans:
-            raise SignLangError("Build a sentence first.")
-        return range(int(min(s.start for s in spans)), int(max(s.end for s in spans)) + 1)
-
-    def set_stage(self, quality: str = "draft", size: tuple[int, int] = (1280, 720)) -> None:
-        """Add a camera, lights and a plain background, and set the scene to render a video."""
-        timeline, scene = self.timeline(), Rig.of(self.armature).scene
-        if timeline is None:
-            raise SignLangError("Build a sentence first.")
-        scene.frame_end = self._frames()[-1]
-        stage.set_size(scene, size)
-        cameras.add_camera(scene, timeline.body, timeline.clip())
-        stage.add_lights(scene, timeline.body, timeline.body.facing)
-        stage.add_world(scene)
-        render.set_quality(scene, quality)
-        encoding.set_format(scene, ".mp4")
-
-    def render_steps(
-        self, path: FilePath, video: Video | None = None, frames: range | None = None
-    ) -> Iterator[float]:
-        """As `render_video`, yielding the share that is done."""
-        from ..blender.render.child import film_copy
-
-        rig, frames = Rig.of(self.armature), frames or self._frames()
-        preview.end(rig.scene, self.armature)
-        self.warnings = yield from film_copy(rig, frames, Path(path), video or Video())
-
-    def render_video(
-        self, path: FilePath, video: Video | None = None, frames: range | None = None
-    ) -> list[str]:
-        """Film all sentences, or these frames, and return warnings. The scene is not changed."""
-        for _ in self.render_steps(path, video, frames):
-            pass
-        return self.warnings
-
-
-@remembered(16)
-def _written(state: State) -> str:
-    return notation.write(Sentence(state.items))
+    return replace(thing, **options)

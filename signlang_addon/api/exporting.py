@@ -12,7 +12,7 @@ from ..jobs.exports import SentenceFile, load_hanim
 from ..lexicon.entries import Lexicon
 from ..library.guard import check_outputs
 from ..library.opening import opened
-from ..signing.timeline import Timeline, in_sequence
+from ..signing.timeline import Timeline
 from ..support.errors import SignLangError
 from ..support.files import FilePath, paths_of, staged
 from ..support.resources import DEMOS, lexicon_folder
@@ -30,13 +30,14 @@ def import_sentence(
     lexicon: Lexicon | FilePath = DEMOS[0],
 ) -> Timeline | None:
     """Sign an ELAN or an MMS file after the armature's sentences, or in an empty one."""
-    from .editor import Workbench
+    from ..blender.nla.actions import scene_fps
+    from .corrections import Workbench
 
     bench, lexicon = Workbench(armature), opened(lexicon)
-    revision = bench.revision(lexicon=lexicon)
-    settings = replace(revision.settings, duration=None)
-    text, warnings = read_sentence(file, lexicon, settings, revision.rig.body)
-    if bench.state.items:
+    rig, settings = bench.rig, bench.line.settings
+    settings = replace(settings, duration=None, fps=scene_fps(rig.scene))
+    text, warnings = read_sentence(file, lexicon, settings, rig.body)
+    if bench.items:
         bench.new_sentence()
     timeline = bench.build(text, lexicon, settings)
     return timeline and timeline.warned(*warnings)
@@ -55,6 +56,7 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
     """
     from ..blender.io.exporting import frames_of, record
     from ..blender.rig.armature import Rig
+    from .corrections import Workbench
 
     paths, rig = paths_of(outputs), Rig.of(armature)
     for path in paths:
@@ -63,7 +65,7 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
     check_outputs(paths, lexicon=_lexicon_of(rig.scene))
     frames, warnings = frames_of(rig), list[str]()
     recording = cache(lambda: record(rig, frames))
-    timeline = cache(lambda: _whole_timeline(armature, frames[0]))
+    timeline = cache(lambda: Workbench(armature).whole_timeline(frames[0]))
     with staged(paths) as drafts:
         for path, draft in zip(paths, drafts, strict=True):
             if draft.suffix == ".bvh":
@@ -78,23 +80,3 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
 def _lexicon_of(scene: Any) -> Path | None:
     stored = getattr(scene, "signlang", None)  # which a scene has once SignLang has been used
     return lexicon_folder(stored.arguments()[0]) if stored else None
-
-
-def _whole_timeline(armature: "Armature", first: int) -> Timeline | None:
-    from .editor import Workbench
-
-    bench, found = Workbench(armature), []
-    active = bench.signer.active
-    try:
-        for index in range(len(bench.signer.sentences)):
-            bench.signer.active = index
-            revision = bench.revision()
-            if timeline := revision.compute():
-                if (spans := revision.spans()) != bench.state.spans:
-                    raise SignLangError(
-                        "The strips, the clips or the frame rate have changed. Refresh, and export again."
-                    )
-                found.append((int(spans[0].start) - first, timeline))
-    finally:
-        bench.signer.active = active
-    return in_sequence(found) if found else None

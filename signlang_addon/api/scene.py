@@ -15,7 +15,7 @@ from .making import whole_clip
 if TYPE_CHECKING:
     import bpy
 
-    from .editor import Workbench
+    from .corrections import Workbench
 
 
 def add_signer() -> "bpy.types.Object":
@@ -53,7 +53,7 @@ def import_clip(
 
 def workbench(armature: "bpy.types.Object") -> "Workbench":
     """The verbs that edit this armature's sentences."""
-    from .editor import Workbench
+    from .corrections import Workbench
 
     return Workbench(armature)
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ..lexicon.entries import gloss_key
-from ..motion.corrections import AT_END, RoleCorrections
+from ..motion.corrections import RoleCorrections
 from ..motion.roles import SLOT
 from ..support.files import read_json, staged
 from ..support.locking import held
 
-FORMAT = 1
+FORMAT = 2  # which adds slides; a file of turns alone is written as format 1
 SUFFIX = ".corrections.json"
 
 
@@ -38,7 +38,7 @@ def is_of(name: str, clip: str) -> bool:
 
 def times(path: Path) -> list[float]:
     """The seconds of the clip at which the file has keys, which tell what sign it was made for."""
-    return [time for _, keys in read(path)[0] for time, _ in keys if abs(time) < AT_END]
+    return [time for _, keys in read(path)[0] for time, _ in keys]
 
 
 def read(path: Path) -> tuple[RoleCorrections, frozenset[str]]:
@@ -50,9 +50,15 @@ def _corrections(data: Any) -> tuple[RoleCorrections, frozenset[str]]:
     found = []
     for entry in data["corrections"]:
         role, keys = entry["role"], np.array(entry["keys"], dtype=float)
-        if role not in SLOT or keys.shape[1:] != (5,) or not (np.abs(keys) <= AT_END).all():
-            raise ValueError(f"'{role}' needs to be a body role with keys of five numbers")
-        if not np.allclose(np.linalg.norm(keys[:, 1:], axis=1), 1, atol=0.05):
+        if (
+            role not in SLOT
+            or keys.shape[1:] not in ((4,), (5,))
+            or not (np.abs(keys) <= 1e9).all()
+        ):
+            raise ValueError(f"'{role}' needs to be a body role with keys of four or five numbers")
+        if keys.shape[1] == 5 and not np.allclose(
+            np.linalg.norm(keys[:, 1:], axis=1), 1, atol=0.05
+        ):
             raise ValueError(f"a key of '{role}' is no rotation")
         found.append((role, tuple((key[0], tuple(key[1:])) for key in keys.tolist())))
     return tuple(found), frozenset(map(str, data.get("from", ())))
@@ -62,7 +68,10 @@ def append(path: Path, corrections: RoleCorrections, digest: str) -> None:
     """Add corrections, which apply after those that the file has."""
     with held(path.parent), staged([path]) as (draft,):
         earlier, digests = read(path) if path.exists() else ((), frozenset())
-        head = json.dumps({"format": FORMAT, "from": sorted({*digests, digest})})[:-1]
+        slides = any(len(keys[0][1]) == 3 for _, keys in (*earlier, *corrections))
+        head = json.dumps({"format": FORMAT if slides else 1, "from": sorted({*digests, digest})})[
+            :-1
+        ]
         entries = [
             json.dumps({"role": role, "keys": [[time, *turn] for time, turn in points]})
             for role, points in (*earlier, *corrections)

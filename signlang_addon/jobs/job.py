@@ -15,6 +15,7 @@ from ..language.sentence import Sentence, Settings
 from ..lexicon.entries import Lexicon
 from ..library.clips import ClipReader
 from ..library.guard import check_outputs
+from ..library.opening import open_lexicon
 from ..motion.body import Body, signer_body
 from ..motion.bone_map import BoneMap
 from ..motion.naming import find_roles
@@ -159,39 +160,27 @@ class Job:
     def write_sentence(
         self, performer: Performer, sentence: Sentence, lexicon: Lexicon, settings: Settings
     ) -> Timeline:
-        timeline = compose(sentence, lexicon, performer.body, settings).warned(
-            *lexicon.warnings, *performer.warnings
-        )
         if performer.rig and self._shown:
-            from ..blender.nla.properties import scene_lexicon
-            from ..blender.nla.sentences import Revision
+            from ..blender.nla.revising import written_anew
 
-            revision = Revision(performer.rig, lexicon)
-            revision.items, revision.settings = (
-                {revision.new_uid(): item for item in sentence.items},
-                settings,
-            )
-            built = revision.commit()
-            timeline = timeline.warned(
-                *(w for w in (built.warnings if built else ()) if w not in timeline.warnings)
-            )
-            scene_lexicon().point_at(lexicon)
+            timeline = written_anew(performer.rig, open_lexicon, sentence, lexicon, settings)
+        else:
+            timeline = compose(sentence, lexicon, performer.body, settings)
+        timeline = timeline.warned(*lexicon.warnings, *performer.warnings)
         return timeline.warned(*self._write(performer, timeline.clip(), timeline, Extras({})))
 
     def write_clip(self, performer: Performer, clip: Clip, name: str, extras: Extras) -> list[str]:
         warnings: list[str] = []
         if performer.rig and self._shown:
+            from ..blender.nla import face_strips
             from ..blender.nla.actions import play_clip
-            from ..blender.nla.face_strips import FaceStrips
+            from ..blender.rig.face import Face
 
             play_clip(performer.rig, clip, name)
-            if (
-                extras.face
-                and (keys := FaceStrips(performer.rig.object)).face.names
-                and len(clip) > 1
-            ):
-                start = performer.rig.scene.frame_start
-                warnings = keys.write(0, start, start, {RECORDED: extras.face})[1]
+            if extras.face and (face := Face(performer.rig.object)).names and len(clip) > 1:
+                warnings = face_strips.play(
+                    face, {RECORDED: extras.face}, performer.rig.scene.frame_start
+                )
         return warnings + self._write(performer, clip, None, extras, name)
 
     def _write(

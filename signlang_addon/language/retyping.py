@@ -1,10 +1,27 @@
 """Tell which items of a sentence are still there after it has been typed anew."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
 from .sentence import Item, Point, Sign, Spelled
+
+
+def retyped(
+    old: Mapping[int, Item], now: Mapping[int, Item], typed: Sequence[Item], uids: Iterator[int]
+) -> dict[int, Item]:
+    """The items by id, after the `old` ones were typed anew while their strips were changed to `now`."""
+    before, ids = tuple(old.values()), list(old)
+    if tuple(typed) == before:
+        return dict(now)
+    items = []
+    for item, index in zip(typed, _matched(before, typed), strict=True):
+        uid = next(uids) if index is None else ids[index]
+        items.append((uid, _merged(old[uid], item, now[uid]) if uid in now else item))
+    for index, (uid, item) in enumerate(now.items()):
+        if uid not in old:  # Its strip was added, and the text could not show it yet.
+            items.insert(index, (uid, item))
+    return dict(items)
 
 
 def _name(item: Item) -> Hashable:
@@ -15,8 +32,8 @@ def _name(item: Item) -> Hashable:
     ) else None
 
 
-def matched(old: Sequence[Item], new: Sequence[Item]) -> list[int | None]:
-    """For each new item, the index of the old one that it is, if any.
+def _matched(old: Sequence[Item], new: Sequence[Item]) -> list[int | None]:
+    """For each new item, the place of the old one that it is, if any.
 
     The same beginning and ending count first, then items written alike, then the same glosses.
     """
@@ -38,7 +55,7 @@ def matched(old: Sequence[Item], new: Sequence[Item]) -> list[int | None]:
     return found
 
 
-def merged(original: Item, typed: Item, adopted: Item) -> Item:
+def _merged(original: Item, typed: Item, adopted: Item) -> Item:
     """An item with both sets of changes. Where they disagree, what was typed counts."""
     if adopted is original:
         return typed

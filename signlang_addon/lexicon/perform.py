@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,8 +20,10 @@ from .entries import Entry
 from .trim import find_sign, signing_hands
 
 MAX_FRAMES = 500_000
-_BESIDE = 0.1  # seconds that are kept beyond an edit, so that no rounding to frames loses it
-_NEAR = 0.4  # seconds of the rise and of the return in which an edit is one of the sign
+_BESIDE = (
+    0.1  # seconds that are kept beyond a saved correction, so that no rounding to frames loses it
+)
+_NEAR = 0.4  # seconds of the rise and of the return in which a correction is one of the sign
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +59,8 @@ def in_out(
     take: Take,
     clip_in: float | None = None,
     clip_out: float | None = None,
-    edited: tuple[float, ...] = (),
 ) -> tuple[float, float]:
-    """The in and out points on the clip's frames: those given, the lexicon's, or those found.
-
-    Those that are found take in the `edited` times of the clip.
-    """
+    """The in and out points on the clip's frames: those given, the lexicon's, or those found."""
     clip = take.clip
     first, last = entry.clip_in, entry.clip_out
     if entry.rough and last is not None and last >= clip.duration:  # it marks no sign in the clip
@@ -75,7 +73,7 @@ def in_out(
                 f"{clip.duration:.3f} s."
             )
     if first is None or last is None:
-        found = _found(take, first if last is None else last, edited)
+        found = _found(take, first if last is None else last)
         # A point that is set beyond the other, found one takes in the rest of the recording.
         if first is None:
             first = (
@@ -95,13 +93,13 @@ def in_out(
     return start, end
 
 
-def _found(take: Take, given: float | None, edited: tuple[float, ...]) -> tuple[float, float]:
+def _found(take: Take, given: float | None) -> tuple[float, float]:
     """The points that trimming finds, in the attempt that has the point which is `given`, if any."""
     first, last, (rise, fall) = find_sign(take, given)
-    near = [at for at in (*edited, *_corrected_at(take)) if rise - _NEAR <= at <= fall + _NEAR]
-    if near and min(near) < first:
+    near = [at for at in _corrected_at(take) if rise - _NEAR <= at <= fall + _NEAR]
+    if near and min(near) < first - _BESIDE / 2:
         first = max(min(near) - _BESIDE, 0.0)
-    if near and max(near) > last:
+    if near and max(near) > last + _BESIDE / 2:
         last = max(near) + _BESIDE
     return first, last
 
@@ -110,7 +108,7 @@ def _found(take: Take, given: float | None, edited: tuple[float, ...]) -> tuple[
 def _corrected_at(take: Take) -> tuple[float, ...]:
     """The time at which each saved correction is strongest, unless it is much the same throughout."""
     found = []
-    for _, points in take.corrections:
+    for points in (points for _, points in take.corrections if len(points[0][1]) == 4):
         angles = quat.angle(np.array([turn for _, turn in points]))
         if angles.min() < angles.max() / 2:
             found.append(points[int(angles.argmax())][0])
@@ -126,9 +124,8 @@ def perform(
     span: tuple[float | None, float | None] = (None, None),
     speed: float = 1.0,
     mirror: bool = False,
-    edited: tuple[float, ...] = (),
 ) -> Performance:
-    start, end = in_out(entry, take, *span, edited)
+    start, end = in_out(entry, take, *span)
     frames = max(1, round((end - start) * fps / speed))
     if frames > MAX_FRAMES:
         raise SignLangError(
@@ -151,6 +148,14 @@ def perform(
         for name, own in take.face.items()
     }
     return Performance(body, clip, start, end, hands, mirror, shortfall, face)
+
+
+@remembered(256)
+def lasting(sign: Performance, frames: int) -> Performance:
+    """The same sign in another number of frames."""
+    clip, at = sign.clip, np.linspace(0, len(sign.clip) - 1, frames + 1)
+    face = {name: np.interp(at, np.arange(len(clip)), own) for name, own in sign.face.items()}
+    return replace(sign, clip=clip.sampled(at / clip.fps, clip.fps), face=face)
 
 
 def _other_side(shape_key: str) -> str:

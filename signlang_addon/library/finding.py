@@ -15,7 +15,7 @@ from ..motion.take import Take
 from ..motion.vector import Array
 from ..support.errors import SignLangError
 from ..support.files import FilePath
-from ..support.progress import Progress, Step, Steps, finished
+from ..support.progress import Progress, Steps, finished
 from ..support.resources import DEMOS
 from ..support.stamps import stamp_of
 from . import sign_files, signature_cache
@@ -60,7 +60,7 @@ def ranking(wanted: Entry, take: Take, lexicon: Lexicon) -> Steps[tuple[list[Mat
             except SignLangError as error:
                 problems.append(str(error))
             if len(unread) > 1:
-                yield Step(done, len(unread))
+                yield done, len(unread)
     finally:  # what was read before a stop need not be read again
         if len(known) > had:
             signature_cache.write(lexicon.folder, known)

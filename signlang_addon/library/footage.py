@@ -10,7 +10,7 @@ import numpy as np
 
 from ..formats import pose
 from ..support.errors import SignLangError
-from ..support.progress import Step, Steps
+from ..support.progress import Steps
 from ..support.resources import ROOT
 
 SUFFIXES = (".mp4", ".mov", ".webm", ".mkv", ".avi", ".m4v")
@@ -57,7 +57,8 @@ def find_landmarks(video: Path, output: Path, python: str | None = None) -> Step
                         cause = _MISSING.format(python=python) if rest == "missing" else rest
                         raise SignLangError(f"{video}: {cause}.")
                     if word == "frame":
-                        yield Step(*map(int, rest.split()))
+                        done, total = map(int, rest.split())
+                        yield done, total
                 child.wait()
             finally:
                 child.kill()

@@ -9,7 +9,7 @@ from . import quat
 from .arm import hinged
 from .body import Body
 from .contacts import Fitted, with_contacts, with_thumb_contact
-from .corrections import TURN, Correction, corrected
+from .corrections import corrected
 from .hand import hand_roles, measure_hand, on_own_fingers, shape_from_bones
 from .handshapes import handshape
 from .rest import planted
@@ -71,14 +71,7 @@ def performed(take: Take, seconds: Array, fps: float, target: Body) -> Fitted:
     """
     clip, shortfall = retarget(take, take.clip.sampled(seconds, fps), target)
     clip = planted(target, clip) if take.planted else clip
-    corrections = [
-        Correction(
-            target.roles[role], TURN, tuple(target.anatomy.frames[SLOT[role]]), points, False
-        )
-        for role, points in take.corrections
-        if role in target.roles
-    ]
-    clip = corrected(clip, seconds, corrections) if corrections else clip
+    clip = corrected(target, clip, seconds, take.corrections) if take.corrections else clip
     return Fitted(mirrored(target, clip) if take.left_handed else clip, shortfall)
 
 

@@ -7,11 +7,20 @@ import numpy as np
 
 from ..language.loci import YOU, check_places
 from ..language.notation import label, write_item
-from ..language.sentence import HELD_ARM, Pause, Point, Sentence, Settings, Sign, Spelled
+from ..language.sentence import (
+    HELD_ARM,
+    MAX_SECONDS,
+    Pause,
+    Point,
+    Sentence,
+    Settings,
+    Sign,
+    Spelled,
+)
 from ..language.spelling import PREFIX, letters
 from ..lexicon.entries import POINTING_GLOSS, Entry, Lexicon
 from ..lexicon.handshape_warnings import handshape_warnings
-from ..lexicon.perform import Performance, perform
+from ..lexicon.perform import Performance, lasting, perform
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.contacts import out_of_reach
@@ -22,7 +31,7 @@ from ..motion.take import Take
 from ..motion.vector import X, length
 from ..support.errors import SignLangError
 from . import face, rhythm
-from .edits import Edits, edited_sign
+from .edits import Edits
 from .inflection import as_sign, carried, inflected, with_arm
 from .placing import (
     Placement,
@@ -36,9 +45,9 @@ from .placing import (
 )
 from .pointing import distinguishable, point
 from .referents import Referents
-from .space import Locus, within_reach
+from .space import Locus, moved_locus, within_reach
 from .timeline import Kind, Problem, Timeline
-from .track import MAIN, SentenceEdits, Track
+from .track import MAIN, Track
 
 _READABLE = (0.5, 2.0)  # the slowest and the fastest that a sentence is made, to fit a duration
 _DOUBLE_LETTER = 0.04  # metres by which the hand slides outwards
@@ -49,10 +58,10 @@ def compose(
     lexicon: Lexicon,
     body: Body,
     settings: Settings,
-    edits: SentenceEdits | None = None,
+    edits: Edits | None = None,
 ) -> Timeline:
     """Compute the whole performance. Steps are cached, so a sentence that changed little is quick."""
-    steps = composing(sentence, lexicon, body, settings, edits or {})
+    steps = composing(sentence, lexicon, body, settings, edits or Edits())
     try:
         while True:
             next(steps)
@@ -61,9 +70,9 @@ def compose(
 
 
 def composing(
-    sentence: Sentence, lexicon: Lexicon, body: Body, settings: Settings, edits: SentenceEdits
-) -> Generator[float, None, Timeline]:
-    """As `compose`, yielding the share of the items that is done."""
+    sentence: Sentence, lexicon: Lexicon, body: Body, settings: Settings, edits: Edits
+) -> Generator[int, None, Timeline]:
+    """As `compose`, yielding how many of the items are done."""
     check_places(settings.places)
     composer = _Composer(sentence, lexicon, body, settings, edits)
     yield from composer.steps()
@@ -89,36 +98,28 @@ def composing(
     return composer.finish(frames)
 
 
-def _edited_beyond(sign: Performance, edits: Edits) -> tuple[float, ...]:
-    """The times of edits that lie outside the sign, as they may if it was trimmed otherwise then."""
-    times = {time for correction in edits.corrections for time, _ in correction.points}
-    times |= {edits.rework.clip_in, edits.rework.clip_out} if edits.rework else set()
-    slack = 0.5 * (sign.clip_out - sign.clip_in) / max(len(sign.clip) - 1, 1) + 1e-3
-    return tuple(sorted(t for t in times if not sign.clip_in - slack <= t <= sign.clip_out + slack))
-
-
 @dataclass
 class _Composer:
     sentence: Sentence
     lexicon: Lexicon
     body: Body
     settings: Settings
-    edits: SentenceEdits
+    edits: Edits
     haste: float = 1.0
     problems: dict[str, Problem] = field(default_factory=dict)  # each at its first frame
     sources: dict[str, tuple[Entry, Take]] = field(default_factory=dict)
     pointed_at: dict[str, Locus] = field(default_factory=dict)
-    reworked: set[Clip] = field(default_factory=set)
     held: Performance | None = None  # the last sign, whose last pose a point keeps
+    kept: Clip | None = None  # that sign without the corrections that run on into the point
     dropped: bool = False  # whether its other hand has gone to rest since
 
     def __post_init__(self) -> None:
         tempo, self.size = rhythm.mood(self.settings)
         self.tempo, self.left_handed = tempo * self.haste, self.settings.hand == "left"
-        self.track = Track(self.body, self.settings, self.edits, tempo=self.tempo)
+        self.track = Track(self.body, self.settings, tempo=self.tempo)
         self.referents = Referents(self.body, self.settings, self.sentence.items)
 
-    def steps(self) -> Iterator[float]:
+    def steps(self) -> Iterator[int]:
         items = self.sentence.items
         for done, place in enumerate(rhythm.in_groups(items, self.settings.group)):
             item = items[place]
@@ -133,7 +134,7 @@ class _Composer:
                     self.track.hold(place, item.seconds / self.tempo, settle=True)
             except SignLangError as error:
                 raise SignLangError(f"Word {place + 1}, '{write_item(item)}': {error}") from error
-            yield done / len(items)
+            yield done
         if not self.track.segments:
             raise SignLangError("The sentence has no signs.")
 
@@ -141,7 +142,7 @@ class _Composer:
         segments = self.track.finish(frames)
         problems = self.problems.values()
         items = self.sentence.items
-        face.move_head(self.body, segments, face.spans_of(items, segments), self.reworked)
+        face.move_head(self.body, segments, face.spans_of(items, segments))
         layers = face.layers(self.body, items, segments, self.settings)
         return Timeline(
             self.body, self.settings.fps, segments, tuple(problems), self.sentence, layers
@@ -153,7 +154,7 @@ class _Composer:
     def side(self, written: Side) -> Side:
         return other(written) if self.left_handed else written
 
-    def perform(self, sign: Sign, speed: float, edits: Edits | None = None) -> Performance:
+    def perform(self, sign: Sign, speed: float) -> Performance:
         first = sign.gloss not in self.sources
         if first:
             self.sources[sign.gloss] = (
@@ -161,18 +162,8 @@ class _Composer:
                 self.lexicon.take(sign.gloss, self.body),
             )
         (entry, take), mirror = self.sources[sign.gloss], self.side(sign.hand) == "left"
-        how = (
-            entry,
-            take,
-            self.body,
-            self.settings.fps,
-            (sign.clip_in, sign.clip_out),
-            speed,
-            mirror,
-        )
-        result = perform(*how)
-        if edits and (beyond := _edited_beyond(result, edits)):
-            result = perform(*how, beyond)
+        stretch = sign.clip_in, sign.clip_out
+        result = perform(entry, take, self.body, self.settings.fps, stretch, speed, mirror)
         for warning in take.warnings if first else ():
             self.warn(warning)
         for warning in handshape_warnings(self.lexicon, sign.gloss, take, result) if first else ():
@@ -193,7 +184,7 @@ class _Composer:
             speed *= rhythm.fluent_speed(
                 recorded.clip_out - recorded.clip_in, rhythm.ends_phrase(self.sentence.items, place)
             )
-        made = result = self.perform(item, speed, self.edits.get((place, MAIN)))
+        made = result = self.perform(item, speed)
         looks = None
         if item.place or item.turn or item.size * self.size != 1:
             goal, origin = (self.reach_for(name, made.mirror) for name in (item.place, item.origin))
@@ -256,13 +247,10 @@ class _Composer:
         sign: Performance,
         looks: Position | None = None,
     ) -> None:
-        unedited = sign = sign_looking_at(sign, looks) if looks else sign
-        base, (entry, take) = sign.clip, self.sources[item.gloss]
-        if take.left_handed:  # corrections are saved by the sides of the recording
-            unedited = replace(sign, mirror=not sign.mirror)
-        if edits := self.edits.get((place, part)):
-            base, sign = edited_sign(sign, edits)
-            self.reworked |= {base} if edits.rework else set()
+        sign = sign_looking_at(sign, looks) if looks else sign
+        base, entry = sign.clip, self.sources[item.gloss][0]
+        self.kept = self.edits.sign(place, part, sign, kept=True).clip
+        sign = self.edits.sign(place, part, sign)
         self.held, self.dropped, self.track.raised = sign, False, sign.hands
         self.track.move_to(
             kind,
@@ -274,7 +262,6 @@ class _Composer:
             bool(looks),
             gloss=item.gloss,
             performance=sign,
-            unedited=unedited,
             mouth=face.word_to_mouth(item.mouth, entry, sign),
             language=entry.details.get("language", ""),
         )
@@ -290,7 +277,10 @@ class _Composer:
         )
         spot, doubled = None, False
         for index, gloss in enumerate(glosses):
+            part, pace = f"letter {index}" if index else MAIN, item.speed * self.settings.speed
             transition = min((1 - rhythm.HELD_SHARE) / rate, 1.0) if index else item.transition
+            for seconds in self.edits.setting(place, f"to {part}", "length"):
+                transition = min(seconds / pace, MAX_SECONDS)
             letter = Sign(
                 gloss,
                 hand=item.hand,
@@ -298,10 +288,10 @@ class _Composer:
                 transition=transition,
                 hold=item.hold * (index == len(glosses) - 1),
             )
-            part = f"letter {index}" if index else MAIN
-            edits = self.edits.get((place, part))
-            made = self.perform(letter, 1.0, edits)
-            result = self.perform(letter, rhythm.letter_speed(made, rate), edits)
+            made = self.perform(letter, 1.0)
+            result = self.perform(letter, rhythm.letter_speed(made, rate))
+            for seconds in self.edits.setting(place, part, "length"):
+                result = lasting(result, max(round(seconds / pace * self.settings.fps), 1))
             doubled = index > 0 and gloss == glosses[index - 1] and not doubled
             if len(made.hands) == 1 and not self.anchored(
                 gloss, made
@@ -323,10 +313,13 @@ class _Composer:
 
     def point(self, place: int, item: Point) -> None:
         loci = [self.referents.locus(name) for name in item.targets or [None]]
+        for number, locus in enumerate(loci):
+            if shift := self.edits.setting(place, MAIN, f"aim {number}"):
+                loci[number] = moved_locus(self.body, locus, shift, self.left_handed)
         targets, speed, own = self.hands_for(item, loci), item.speed * self.tempo, None
         if POINTING_GLOSS in self.lexicon:
             own = self.perform(Sign(POINTING_GLOSS), speed)
-        held = self.held.clip if self.held else standing(self.body, self.settings.fps)
+        held = self.kept or standing(self.body, self.settings.fps)
         others = tuple(
             side for side in (self.held.hands if self.held else ()) if side not in dict(targets)
         )
@@ -367,7 +360,7 @@ class _Composer:
         self.track.raised = raised
         gloss, clip = (
             "&".join(locus.name for locus in loci),
-            self.track.corrected(base, place, MAIN),
+            self.edits.point(place, MAIN, base),
         )
         self.track.move_to(
             "point",

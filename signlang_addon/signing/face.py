@@ -66,10 +66,8 @@ def spans_of(items: Sequence[Item], segments: Sequence[Segment]) -> list[Span]:
     return spans
 
 
-def move_head(
-    body: Body, segments: Sequence[Segment], spans: Sequence[Span], reworked: set[Clip]
-) -> None:
-    """Add the shakes and tilts of the spans. Clips that an animator has `reworked` have theirs."""
+def move_head(body: Body, segments: Sequence[Segment], spans: Sequence[Span]) -> None:
+    """Add the shakes and tilts of the spans."""
     marked = [span for span in spans if span.marker.name in _HEAD]
     for segment in segments if marked and "head" in body.roles else ():
         reach, start = _ONSET * segment.clip.fps, segment.start
@@ -78,7 +76,7 @@ def move_head(
             for span in marked
             if span.start - reach < segment.end and start < span.end + reach
         )
-        if near and segment.base not in reworked:
+        if near:
             lead = min(start, round(reach) + 1)
             segment.base, segment.clip = (
                 _with_head(body, clip, near, lead) for clip in (segment.base, segment.clip)

@@ -1,12 +1,13 @@
 """The signing space: named places, and what they stand for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..language.loci import ME, USUAL_PLACES, YOU, Places
 from ..lexicon.locations import body_place
 from ..lexicon.perform import Performance
+from ..motion import quat
 from ..motion.body import Body
 from ..motion.vector import Array
 from ..support.caches import remembered
@@ -45,6 +46,13 @@ def named_locus(body: Body, places: Places, mirror: bool, place: str, name: str 
     )
     own = np.array(dict(places).get(place, usual))
     return Locus(name or place, body.from_own(own * body.size), person=YOU * (place == YOU))
+
+
+@remembered(256)
+def moved_locus(body: Body, locus: Locus, shift: tuple[float, ...], mirror: bool) -> Locus:
+    """Where one point at a locus lands. `shift` is in the axes and the size of a usual place."""
+    own = np.array(shift) * (1 - 2 * mirror, 1, 1) * body.size
+    return replace(locus, position=locus.position + quat.rotate(body.facing, own))
 
 
 def within_reach(body: Body, locus: Locus, mirror: bool) -> tuple[float, float, float]:

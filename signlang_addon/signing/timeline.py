@@ -27,13 +27,12 @@ class Problem(NamedTuple):
 class Segment:
     kind: Kind
     clip: Clip  # with both of its ends; the last pose is the next segment's first
-    base: Clip  # what lies under the animator's corrections
+    base: Clip  # as it was generated, without the animator's edits
     start: int  # frames from the beginning of the sentence
     item: int | None  # the place in the sentence of the item that it belongs to
     part: str  # which of that item's segments it is
     gloss: str = ""
     performance: Performance | None = None  # of a sign
-    unedited: Performance | None = None  # the sign as it would be without the animator's edits
     mouth: str = ""  # the word that is mouthed with a sign
     language: str = ""
     targets: tuple[tuple[Side, Array], ...] = ()  # of a point
@@ -79,6 +78,13 @@ class Timeline:
 
     def warned(self, *messages: str) -> "Timeline":
         return replace(self, problems=(*self.problems, *map(Problem, messages)))
+
+    def with_clips(self, clips: Sequence[Clip]) -> "Timeline":
+        """The same timeline with other poses in its segments."""
+        pairs = zip(self.segments, clips, strict=True)
+        return replace(
+            self, segments=tuple(s if s.clip is c else replace(s, clip=c) for s, c in pairs)
+        )
 
     @property
     def frames(self) -> int:

@@ -1,6 +1,5 @@
 """Lay signs, points and holds end to end, with the transitions that join them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -13,12 +12,9 @@ from ..motion.roles import Side
 from ..motion.skeleton import Clip, joined
 from ..support.caches import remembered
 from ..support.errors import SignLangError
-from .edits import Edits, edited_clip
 from .timeline import Kind, Segment
 from .transitions import natural_seconds, settling, transition
 
-# Edits by the place of an item in the sentence and the part of it. The lead-out has no place.
-SentenceEdits = Mapping[tuple[int | None, str], Edits]
 MAIN, HOLD, LEAD_OUT = "main", "hold", "out"
 
 
@@ -40,15 +36,14 @@ def _held(clip: Clip, frames: int) -> Clip:
 
 
 @remembered(1024)
-def _seamed(clip: Clip, neighbour: Clip, first: bool) -> Clip:
-    return joined([neighbour[-1:], clip[1:]] if first else [clip[:-1], neighbour[:1]])
+def _seamed(clip: Clip, after: Clip) -> Clip:
+    return joined([clip[:-1], after[:1]])
 
 
 @dataclass
 class Track:
     body: Body
     settings: Settings
-    edits: SentenceEdits
     segments: list[Segment] = field(default_factory=list)
     raised: tuple[Side, ...] = ()  # the hands that are up
     plain: Clip | None = None  # the latest sign as it is when the signer looks at no place
@@ -105,13 +100,10 @@ class Track:
         rest, seconds = _resting(self.body, last, -1, self.raised, self.plain)
         self._join(last, rest, None, LEAD_OUT, seconds / self.tempo)
         self.hold(None, max(frames - self.end, 0) / self.settings.fps)
-        # Two segments share a frame, and the corrections there are those of one of them. The
-        # other must have the same pose underneath, or the correction would count twice.
+        # With no transition between them, two signs share a frame, in which the later has the say.
         for before, after in pairwise(self.segments):
-            if after.leads and (before.leads or after.base is not after.clip):
-                before.base = _seamed(before.base, after.base, False)
-            elif not after.leads and before.base is not before.clip:
-                after.base = _seamed(after.base, before.base, True)
+            if before.leads and after.leads:
+                before.base = _seamed(before.base, after.base)
         return tuple(self.segments)
 
     def _frames(self, seconds: float) -> int:
@@ -133,11 +125,7 @@ class Track:
             self._add_plain("transition", clip, place, part)
 
     def _add_plain(self, kind: Kind, base: Clip, place: int | None, part: str) -> None:
-        self._add(Segment(kind, self.corrected(base, place, part), base, self.end, place, part))
-
-    def corrected(self, base: Clip, place: int | None, part: str) -> Clip:
-        edits = self.edits.get((place, part))
-        return edited_clip(base, edits) if edits else base
+        self._add(Segment(kind, base, base, self.end, place, part))
 
     def _add(self, segment: Segment) -> None:
         if segment.end >= MAX_FRAMES:

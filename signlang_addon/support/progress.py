@@ -6,18 +6,9 @@ which `finished` feeds.
 
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
-
-
-class Step(NamedTuple):
-    done: int
-    total: int
-
-    def __format__(self, spec: str) -> str:
-        """As the share that is done."""
-        return format(self.done / (self.total or 1), spec)
 
 
 Steps = Generator[tuple[int, int], None, T]

@@ -17,15 +17,15 @@ def strips(armature):
     )
 
 
-def strip(bench, place):
-    return next(s for s in strips(bench.armature) if s.frame_start == bench.span_of(place).start)
+def strip(bench, index):
+    return next(s for s in strips(bench.armature) if s.frame_start == bench.extent_of(index).start)
 
 
-def poses(bench, place=None):
+def poses(bench, index=None):
     first, last = (
-        (bench.state.spans[0], bench.state.spans[-1])
-        if place is None
-        else [bench.span_of(place)] * 2
+        (bench.line.extents[0], bench.line.extents[-1])
+        if index is None
+        else [bench.extent_of(index)] * 2
     )
     return play_armature(bench.armature, range(first.start, last.end + 1))
 
@@ -37,23 +37,20 @@ def local_turn(bpy, armature, frame, bone=ELBOW):
 
 def correct(bpy, bench, frame, degrees, bone=ELBOW, axis="X"):
     """Turn a bone and add a control point, as an animator would."""
-    from mathutils import Matrix
-
     bpy.context.scene.frame_set(int(frame))
-    posed = bench.armature.pose.bones[bone]
-    posed.matrix_basis = posed.matrix_basis @ Matrix.Rotation(math.radians(degrees), 4, axis)
+    turn(bench.armature, bone, degrees, axis)
     bench.add_control_point([bone])
 
 
-def corrections(bpy, bench, frames):
+def corrections(bpy, bench, frames, bone=ELBOW):
     """In degrees: how far the control points turn the elbow from the strips below."""
     animation, found = bench.armature.animation_data, []
     for frame in frames:
         animation.action_influence = 0
-        under = local_turn(bpy, bench.armature, frame)
+        under = local_turn(bpy, bench.armature, frame, bone)
         animation.action_influence = 1
-        turn = under.rotation_difference(local_turn(bpy, bench.armature, frame))
-        found.append(math.degrees(2 * math.atan2(turn.x, turn.w)))
+        change = under.rotation_difference(local_turn(bpy, bench.armature, frame, bone))
+        found.append(math.degrees(2 * math.atan2(change.x, change.w)))
     return (np.array(found) + 180) % 360 - 180
 
 
@@ -61,10 +58,52 @@ def smooth(played):
     return distance(np.diff(played.at["hand.R"], 2, axis=0)).max() < 0.04
 
 
-def raise_elbow_in_strip(bench, place, frames=slice(None)):
+def keyed_curves(bench):
+    return [curve for curve in curves_of(bench.stored.layer) if len(curve.keyframe_points)]
+
+
+def in_editor(bpy, kind):
+    """A context in which an editor's operators run, also without a window."""
+    window = bpy.context.window_manager.windows[0]
+    area = max(window.screen.areas, key=lambda area: area.width * area.height)
+    area.type = kind
+    region = next(region for region in area.regions if region.type == "WINDOW")
+    return bpy.context.temp_override(window=window, area=area, region=region)
+
+
+def tab(bpy, armature, chosen=None):
+    """Press Tab in the NLA editor: start tweaking the chosen strip, or stop tweaking."""
+    with in_editor(bpy, "NLA_EDITOR"):
+        if chosen is None:
+            bpy.ops.nla.tweakmode_exit()
+        else:
+            for track in armature.animation_data.nla_tracks:
+                for own in track.strips:
+                    own.select = own == chosen
+                    if own.select:
+                        armature.animation_data.nla_tracks.active = track
+            bpy.ops.nla.tweakmode_enter(use_upper_stack_evaluation=True)
+    assert armature.animation_data.use_tweak_mode == (chosen is not None)
+    bpy.context.view_layer.update()
+
+
+def turn(armature, bone, degrees, axis="X"):
+    from mathutils import Matrix
+
+    posed = armature.pose.bones[bone]
+    posed.matrix_basis = posed.matrix_basis @ Matrix.Rotation(math.radians(degrees), 4, axis)
+    return posed
+
+
+def press_i(posed, **options):
+    name = "rotation_quaternion" if posed.rotation_mode == "QUATERNION" else "rotation_euler"
+    return posed.keyframe_insert(name, **options)
+
+
+def raise_elbow_in_strip(bench, index, frames=slice(None)):
     curve = next(
         c
-        for c in curves_of(strip(bench, place).action)
+        for c in curves_of(strip(bench, index).action)
         if ELBOW in c.data_path and c.array_index == 1
     )
     for key in list(curve.keyframe_points)[frames]:

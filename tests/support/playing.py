@@ -64,7 +64,7 @@ def play_bvh(path, metres=0.01, turn=Y_UP):
     return Played(at, round(1 / float(rows[1].split()[-1]), 2), turns)
 
 
-def play_armature(armature, frames=None):
+def play_armature(armature, frames=None, each=lambda: None):
     """The armature as Blender evaluates it, in these frames or all of the scene's."""
     import bpy
 
@@ -72,6 +72,7 @@ def play_armature(armature, frames=None):
     bones = armature.pose.bones
     for frame in range(scene.frame_start, scene.frame_end + 1) if frames is None else frames:
         scene.frame_set(int(frame), subframe=frame % 1)
+        each()
         flat = np.empty(len(bones) * 16, np.float32)
         bones.foreach_get("matrix", flat)
         matrices.append(np.array(armature.matrix_world) @ flat.reshape(-1, 4, 4).transpose(0, 2, 1))

@@ -84,7 +84,7 @@ def walk():
     assert window.screen.is_animation_playing
     with bpy.context.temp_override(window=window):
         bpy.ops.screen.animation_cancel()
-    editor = bpy.context.object.signlang_editor
+    editor = bpy.context.scene.signlang_editor
     editor.text = "HELLO MY HOUSE IX SCHOOL IX"
     editor.row = 3
     bpy.context.window_manager.signlang.search = "ho"
@@ -155,9 +155,9 @@ def walk():
 
     with bpy.context.temp_override(window=window, area=viewport):
         bpy.ops.object.mode_set(mode="OBJECT")
-    bpy.context.object.signlang_editor.source = "Hello, my name is Anna. What is your name?"
+    bpy.context.scene.signlang_editor.source = "Hello, my name is Anna. What is your name?"
     press(operators.build_sentence)
-    bpy.context.object.signlang_editor.row = 6
+    bpy.context.scene.signlang_editor.row = 6
     press(operators.view, part="body")
     yield from open_only("text", "sentence", "face", "space", "style")
     yield from open_only("signer", "bones", "sentence", "sentences", "output")

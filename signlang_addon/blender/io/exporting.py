@@ -15,7 +15,6 @@ from ...motion.recording import Recording
 from ...support.errors import SignLangError, blenders_cause
 from ..nla import properties
 from ..nla.actions import scene_fps
-from ..nla.built import stored_spans
 from ..render.render import quiet
 from ..rig.armature import Rig
 from ..rig.parts import all_meshes, shown
@@ -34,10 +33,10 @@ def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
 
 def frames_of(rig: Rig) -> range:
     """From the scene's start to the end of the armature's last sentence, or else of the scene."""
-    scene, spans = rig.scene, stored_spans(properties.stored(rig.object))
-    if not spans:
+    scene, frames = rig.scene, properties.Stored(rig.object).document.frames
+    if not frames:
         return range(scene.frame_start, scene.frame_end + 1)
-    return range(min(scene.frame_start, int(spans[0].start)), int(spans[-1].end) + 1)
+    return range(min(scene.frame_start, frames.start), frames.stop)
 
 
 def record(rig: Rig, frames: range) -> Recording:

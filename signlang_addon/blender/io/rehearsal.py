@@ -5,9 +5,10 @@ import bpy
 
 from ...motion.recording import Recording
 from ...signing.timeline import Timeline
+from ..nla import face_strips
 from ..nla.actions import play_clip
-from ..nla.face_strips import FaceStrips
 from ..rig.armature import Rig
+from ..rig.face import Face
 from .exporting import meshes_of, record
 
 
@@ -24,13 +25,13 @@ class Rehearsal:
             bmesh.ops.delete(mesh, geom=mesh.verts[1:])
             mesh.to_mesh(thing.data)
             mesh.free()
-        self.face = FaceStrips(rig.object)
+        self.face = Face(rig.object)
 
     def record(self, timeline: Timeline) -> tuple[Recording, list[str]]:
         """What the character does, with its constraints and drivers, and any warnings."""
         start = self.rig.scene.frame_start
         action = play_clip(self.rig, timeline.clip(), "Rehearsal")
-        earlier, warnings = self.face.write(0, start, start, timeline.face)
+        warnings = face_strips.play(self.face, timeline.face, start)
         recording = record(self.rig, range(start, start + timeline.frames))
-        bpy.data.batch_remove([action, *(face for face in earlier if not face.users)])
+        bpy.data.actions.remove(action)
         return recording, warnings

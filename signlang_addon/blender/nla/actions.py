@@ -10,6 +10,8 @@ from itertools import accumulate, pairwise
 import bpy
 import numpy as np
 
+from ...editing.bones import as_angles
+from ...editing.edits import LINEAR
 from ...motion import quat
 from ...motion.naming import is_twist_bone
 from ...motion.skeleton import Clip
@@ -17,7 +19,6 @@ from ...motion.vector import Array, X, length, unit
 from ...support.caches import remembered
 from ..rig.armature import Rig
 
-LINEAR = 1  # in Blender's list of interpolations
 _ROTATION_PATHS = {
     "QUATERNION": ("rotation_quaternion", 4),
     "AXIS_ANGLE": ("rotation_axis_angle", 4),
@@ -29,11 +30,13 @@ def curves_of(action: bpy.types.Action) -> list[bpy.types.FCurve]:
     return [curve for bag in bags for curve in bag.fcurves]
 
 
-def channelbag_of(action: bpy.types.Action) -> bpy.types.ActionChannelbag:
-    """Where the curves of an Action's first slot are."""
+def channelbag_of(
+    action: bpy.types.Action, slot: bpy.types.ActionSlot | None = None
+) -> bpy.types.ActionChannelbag:
+    """Where the curves of a slot are, or of the first one."""
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
-    return strip.channelbag(action.slots[0], ensure=True)
+    return strip.channelbag(slot or action.slots[0], ensure=True)
 
 
 def keys_of(curve: bpy.types.FCurve) -> Array:
@@ -56,11 +59,6 @@ def linear_keys(curves: Iterable[bpy.types.FCurve]) -> Array | None:
     return keys if (kinds == LINEAR).all() else None
 
 
-def key_digest(curves_keys: Iterable[Array]) -> str:
-    """Changes when any key is edited."""
-    return blake2b(b"".join(keys.tobytes() for keys in curves_keys), digest_size=12).hexdigest()
-
-
 def rotation_path(mode: str) -> tuple[str, int]:
     """The property that holds a bone's rotation in this mode, and its number of curves."""
     return _ROTATION_PATHS.get(mode, ("rotation_euler", 3))
@@ -79,17 +77,11 @@ def _moved(clip: Clip) -> tuple[frozenset[int], frozenset[int]]:
 
 @dataclass(frozen=True)
 class Channels:
-    """The curves that a set of Actions on one rig all have.
-
-    Strips must key the same channels, or a pose would depend on where the playhead came from.
-    """
+    """The curves that a set of Actions on one rig all have, so that they can be written in bulk."""
 
     rig: Rig
     turning: tuple[int, ...]
     sliding: tuple[int, ...]
-    modes: tuple[
-        tuple[int, str], ...
-    ] = ()  # of joints that are not to be taken in their present mode
 
     @classmethod
     def for_clips(cls, rig: Rig, clips: Iterable[Clip], always: Iterable[int] = ()) -> "Channels":
@@ -112,9 +104,7 @@ class Channels:
         bones = self.rig.object.pose.bones
         groups: dict[str, list[int]] = {}
         for joint in self.turning:
-            mode = (
-                dict(self.modes).get(joint) or bones[self.rig.skeleton.names[joint]].rotation_mode
-            )
+            mode = bones[self.rig.skeleton.names[joint]].rotation_mode
             groups.setdefault(mode, []).append(joint)
         return groups
 
@@ -131,7 +121,7 @@ class Channels:
 
     @cached_property
     def digest(self) -> str:
-        content = repr((self.paths, list(self.by_mode))).encode() + self.rig.axes.round(6).tobytes()
+        content = repr((self.paths, list(self.by_mode), self.rig.digest)).encode()
         return blake2b(content, digest_size=6).hexdigest()
 
     def values(self, clip: Clip) -> Array:
@@ -145,9 +135,8 @@ class Channels:
 
 
 def _in_mode(rotations: Array, mode: str) -> Array:
-    if mode not in _ROTATION_PATHS:  # Blender names the innermost axis first
-        order = mode[::-1]
-        return quat.to_euler_curves(rotations, order)[..., [order.index(axis) for axis in "XYZ"]]
+    if mode not in _ROTATION_PATHS:
+        return as_angles(rotations, mode)
     rotations = quat.continuous(rotations)
     if mode == "QUATERNION":
         return rotations
@@ -178,9 +167,8 @@ class ActionWriter:
                 curve.group = groups[bone]
                 curve.keyframe_points.add(1)
                 curve.keyframe_points[0].interpolation = "LINEAR"
-        for bone, name, value in self.channels.rig.switches:
-            curve = bag.fcurves.new(f'{bone_path(bone)}["{name}"]')
-            curve.keyframe_points.insert(0, value)
+        for target, value in self.channels.rig.held.items():
+            bag.fcurves.new(target.data_path, index=target.index).keyframe_points.insert(0, value)
         action.use_frame_range = True
         return action
 
@@ -197,8 +185,8 @@ class ActionWriter:
 
     def write(
         self, name: str, clip: Clip, frames: Array, into: bpy.types.Action | None = None
-    ) -> tuple[bpy.types.Action, str]:
-        """Key each pose of the clip at these frames. Return the Action and its `key_digest`.
+    ) -> tuple[bpy.types.Action, list[Array]]:
+        """Key each pose of the clip at these frames. Return the Action and each curve's keys.
 
         An Action to write `into` must have been made for the same channels.
         """
@@ -229,7 +217,7 @@ class ActionWriter:
             points.foreach_set("co", own)
             written.append(own)
         action.update_tag()
-        return action, key_digest([*written, *map(keys_of, curves[len(written) :])])
+        return action, [*written, *map(keys_of, curves[len(written) :])]
 
 
 @contextmanager

@@ -1,11 +1,10 @@
 """Everything that moves an armature's bones, as one Action."""
 
-from collections.abc import Generator
-
 import bpy
 import numpy as np
 
 from ...motion.skeleton import joined
+from ...support.progress import Steps
 from ..rig.armature import Rig
 from ..rig.posing import played_poses
 from ..rig.stand_ins import stretches
@@ -14,12 +13,12 @@ from .actions import Channels, action_writer
 from .layer import BAKED
 
 
-def bake(rig: Rig, frames: range) -> Generator[float, None, bpy.types.Action]:
+def bake(rig: Rig, frames: range) -> Steps[bpy.types.Action]:
     preview.end(rig.scene, rig.object)
     poses = []
     for stretch in stretches(frames):
         poses.append(played_poses(rig, stretch))
-        yield (stretch.stop - frames.start) / len(frames)
+        yield stretch.stop - frames.start, len(frames)
     clip = joined(poses)
     with action_writer(Channels.for_clips(rig, [clip], rig.body.roles.values())) as writer:
         action, _ = writer.write(f"{rig.object.name} baked", clip, np.array(frames))

@@ -1,135 +1,170 @@
 """A sentence's face as NLA strips on whatever holds it: a track for each layer, adding up."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
+from ...editing.document import Line
+from ...editing.edits import Basis, Channel, Edit
+from ...editing.shaping import times_of
 from ...motion.vector import Array
-from ..rig.face import Face
-from .actions import LINEAR, channelbag_of, curves_of, key_digest
-from .strips import KEYS, OWNER, SOURCE, is_pristine
+from ..rig.face import Face, Target
+from . import generated, resting
+from .actions import curves_of
+from .generated import OWNER, SOURCE, Change
 
-_Curves = dict[tuple[str, int], Array]  # by data path and index
+Curves = dict[str, Array]  # by data path, as (frames, curves)
 
 
-class FaceStrips:
-    """The strips of one character's face."""
+class FaceStrip(NamedTuple):
+    holder: bpy.types.ID
+    track: bpy.types.NlaTrack
+    strip: bpy.types.NlaStrip
+    layer: str
 
-    def __init__(self, armature: bpy.types.Object) -> None:
-        self.face = Face(armature)
 
-    def _strips(
-        self, uid: int
-    ) -> Iterator[tuple[bpy.types.ID, bpy.types.NlaTrack, bpy.types.NlaStrip]]:
-        for holder in self.face.holders:
-            for track in holder.animation_data.nla_tracks if holder.animation_data else ():
-                for strip in track.strips:
-                    if strip.action and strip.action.get(OWNER, "").startswith(f"{uid}/"):
-                        yield holder, track, strip
+def is_face(strip: bpy.types.NlaStrip, action: bpy.types.Action) -> bool:
+    return action.slots[0].name_display == "Face" and strip.blend_type != "REPLACE"
 
-    def shift(self, uid: int, frames: int) -> None:
-        for _, _, strip in self._strips(uid):
-            strip.frame_start_raw, strip.frame_end_raw = (
-                strip.frame_start + frames,
-                strip.frame_end + frames,
-            )
 
-    def write(
-        self, uid: int, start: int, earlier_start: int, layers: Mapping[str, Mapping[str, Array]]
-    ) -> tuple[list[bpy.types.Action], list[str]]:
-        """Make a sentence's strips. Return the Actions that it no longer uses, and warnings."""
-        old = {
-            (holder, strip.action[OWNER]): (track, strip)
-            for holder, track, strip in self._strips(uid)
-        }
-        before = {
-            (holder.id_type, owner): strip.action for (holder, owner), (_, strip) in old.items()
-        }
-        targets, warnings = self.face.curves(layers)
-        for layer, amounts in targets.items():
-            owner = f"{uid}/{layer}"
-            for kind in dict.fromkeys(target.holder.id_type for target in amounts):
-                own = {t: amount for t, amount in amounts.items() if t.holder.id_type == kind}
-                curves = {(t.data_path, t.index): amount for t, amount in own.items()}
-                users = sum((holder.id_type, had) == (kind, owner) for holder, had in old)
-                action = _action(
-                    f"Face {layer}", owner, kind, curves, before.get((kind, owner)), users
+def read(face: Face) -> dict[int, list[FaceStrip]]:
+    """By the id of their sentence."""
+    found: dict[int, list[FaceStrip]] = {}
+    for holder in (holder for holder in face.holders if holder.animation_data):
+        for track in holder.animation_data.nla_tracks:
+            for strip in track.strips:
+                if (
+                    (action := strip.action)
+                    and OWNER in action
+                    and (holder.id_type == "KEY" or is_face(strip, action))
+                ):
+                    uid, _, layer = action[OWNER].partition("/")
+                    found.setdefault(int(uid), []).append(FaceStrip(holder, track, strip, layer))
+    return found
+
+
+def actions_of(strips: Iterable[FaceStrip]) -> list[tuple[str, bpy.types.Action]]:
+    return list(dict.fromkeys((found.layer, found.strip.action) for found in strips))
+
+
+def edits(changes: Iterable[Change], layer: str, line: Line) -> Iterator[Edit]:
+    """Changed keys of a layer's Action, shared out among the segments that they lie over."""
+    for path, before, now, _ in changes:
+        for extent in line.extents:
+            own = (now - before)[round(extent.start - line.extents[0].start) :][: extent.frames + 1]
+            if len(own) == extent.frames + 1 and np.abs(own).max() > 2e-4:
+                basis = Basis((0.0,) * own.shape[1])
+                yield Edit.dense(
+                    extent.owner, Channel(layer, "", path), basis, "face", times_of(extent), own
                 )
-                for holder in dict.fromkeys(target.holder for target in own):
-                    found, at = old.pop((holder, owner), None), start
-                    if found and found[1].frame_start != start:  # The animator has slid it.
-                        at += round(found[1].frame_start) - earlier_start
-                    _place(holder, f"SignLang {layer}", action, at, found)
-                    warnings += _masked(holder, action)
-        for (holder, _), (track, strip) in old.items():
-            _relax(strip.action, holder)
-            track.strips.remove(strip)
-            if not track.strips:
-                holder.animation_data.nla_tracks.remove(track)
-        return list(before.values()), list(dict.fromkeys(warnings))
 
 
-def _relax(action: bpy.types.Action, holder: bpy.types.ID) -> None:
-    """A shape key that is no longer keyed would stay as it was last shown."""
-    paths = {curve.data_path for curve in curves_of(action)}
-    for block in getattr(holder, "key_blocks", ()):
-        if block.value and block.path_from_id("value") in paths:
-            block.value = 0
+def with_edits(
+    targets: dict[str, dict[Target, Array]],
+    face: Face,
+    line: Line,
+    owned: Mapping[str, Sequence[Edit]],
+) -> None:
+    """Add the animator's edits to the generated curves."""
+    added: dict[Channel, Array] = {}
+    for extent in line.extents if owned else ():
+        own: dict[Channel, Array] = {}
+        for edit in (edit for edit in owned.get(extent.owner, ()) if edit.kind == "face"):
+            own[edit.channel] = own.get(edit.channel, 0) + edit.at(times_of(extent))
+        for channel, values in own.items():
+            whole = added.setdefault(
+                channel, np.zeros((line.end - line.start + 1, values.shape[1]))
+            )
+            whole[round(extent.start - line.start) :][: len(values)] = values
+    for (layer, _, path), values in added.items():
+        for holder in (holder for holder in face.holders if _has(holder, path)):
+            for index, column in enumerate(values.T):
+                curves, target = targets.setdefault(layer, {}), Target(holder, path, index)
+                curves[target] = curves.get(target, 0) + column
 
 
-def _action(
-    name: str, owner: str, kind: Any, curves: _Curves, old: bpy.types.Action | None, users: int
-) -> bpy.types.Action:
-    keys = {key: _corners(weights) for key, weights in curves.items()}
-    source = blake2b(
-        repr(list(keys)).encode() + b"".join(k.tobytes() for k in keys.values()), digest_size=12
-    ).hexdigest()
-    if old and old.get(SOURCE) == source:
-        return old
-    # Keeping the curves that an Action has spares Blender from working out its dependencies anew.
-    action = old if old and old.users <= users and is_pristine(old) else bpy.data.actions.new(name)
-    if not action.slots:
-        action.slots.new(kind, "Face")
-    bag, last = channelbag_of(action), len(next(iter(curves.values()))) - 1
-    present = {(curve.data_path, curve.array_index): curve for curve in bag.fcurves}
-    written = []
-    for path in {**present, **keys}:
-        curve, own = (
-            present.get(path) or bag.fcurves.new(path[0], index=path[1]),
-            keys.get(path, np.zeros((1, 2), np.float32)),
-        )
-        points = curve.keyframe_points
-        if len(points) != len(own):
-            points.clear()
-            points.add(len(own))
-            points.foreach_set("interpolation", np.full(len(own), LINEAR, np.int32))
-        points.foreach_set("co", own.ravel())
-        written.append(own)
-    action.use_frame_range, action.frame_range = True, (0, last)
-    action[OWNER], action[SOURCE], action[KEYS] = owner, source, key_digest(written)
-    action.update_tag()
-    return action
+def _has(holder: bpy.types.ID, path: str) -> bool:
+    try:
+        return holder.path_resolve(path) is not None
+    except ValueError:
+        return False
 
 
-def _corners(weights: Array) -> Array:
-    """The keys that draw a curve: where it changes its slope, and its ends."""
-    frames = np.flatnonzero(np.concatenate([[1], np.abs(np.diff(weights, 2)) > 1e-4, [1]]))
-    return np.stack([frames, weights[frames]], axis=1).astype(np.float32)
+def by_holder_type(amounts: Mapping[Target, Array]) -> dict[Any, Curves]:
+    """Holders of one type share an Action."""
+    found: dict[Any, Curves] = {}
+    for (holder, path, index), own in amounts.items():
+        curves = found.setdefault(holder.id_type, {})
+        had = curves.get(path, np.zeros((len(own), 0)))
+        if had.shape[1] <= index:
+            curves[path] = np.c_[had, np.full((len(own), index + 1 - had.shape[1]), np.nan)]
+        curves[path][:, index] = own
+    return found
+
+
+def write(
+    uid: int,
+    start: int,
+    targets: Mapping[str, Mapping[Target, Array]],
+    strips: Sequence[FaceStrip] = (),
+    slid: Mapping[str, int] | None = None,
+    changed: Collection[bpy.types.Action] = (),
+) -> tuple[list[bpy.types.Action], list[str]]:
+    """Turn a sentence's strips into those that it should have. Return the Actions they had, and warnings."""
+    old, warnings = {(found.holder, found.layer): found for found in strips}, []
+    had = [(found.holder.id_type, found.layer, found.strip.action) for found in strips]
+    for layer, amounts in targets.items():
+        for kind, curves in by_holder_type(amounts).items():
+            own = [action for *name, action in had if name == [kind, layer]]
+            content = repr(list(curves)).encode() + b"".join(
+                c.astype(np.float32).tobytes() for c in curves.values()
+            )
+            source, action = blake2b(content, digest_size=12).hexdigest(), own[0] if own else None
+            if action is None or action.get(SOURCE) != source or action in changed:
+                if action is None:
+                    action = bpy.data.actions.new(f"Face {layer}")
+                    action.slots.new(kind, "Face")
+                elif (
+                    action.users > len(own) or action.library
+                ):  # A duplicate of the character shares it.
+                    action = action.copy()
+                generated.rewrite(action, curves, {}, sparse=True)
+                action[OWNER], action[SOURCE] = f"{uid}/{layer}", source
+            for holder in dict.fromkeys(t.holder for t in amounts if t.holder.id_type == kind):
+                _place(
+                    holder,
+                    f"SignLang {layer}",
+                    action,
+                    start + (slid or {}).get(layer, 0),
+                    old.pop((holder, layer), None),
+                )
+                warnings += _masked(holder, action)
+    for holder, track, strip, _ in old.values():
+        for curve in curves_of(strip.action) if holder.id_type == "KEY" else ():
+            resting.relax(holder, curve.data_path, (0.0,))
+        track.strips.remove(strip)
+        if not track.strips:
+            holder.animation_data.nla_tracks.remove(track)
+    return [action for _, _, action in had], list(dict.fromkeys(warnings))
+
+
+def play(face: Face, layers: Mapping[str, Mapping[str, Array]], start: int) -> list[str]:
+    """Show a face that belongs to no sentence, in place of an earlier such one. Return warnings."""
+    targets, warnings = face.curves(layers)
+    had, notes = write(0, start, targets, read(face).get(0, ()))
+    bpy.data.batch_remove({action for action in had if not action.users})
+    return warnings + notes
 
 
 def _place(
-    holder: bpy.types.ID,
-    name: str,
-    action: bpy.types.Action,
-    start: int,
-    old: tuple[bpy.types.NlaTrack, bpy.types.NlaStrip] | None,
+    holder: bpy.types.ID, name: str, action: bpy.types.Action, start: int, old: FaceStrip | None
 ) -> None:
     last = action.frame_range[1]
     if old:
-        strip = old[1]
+        strip = old.strip
     else:
         tracks = (holder.animation_data or holder.animation_data_create()).nla_tracks
         free = (
@@ -142,9 +177,8 @@ def _place(
         track.name = name
         strip = track.strips.new(action.name, start, action)
         strip.action_slot, strip.blend_type, strip.use_sync_length = action.slots[0], "ADD", False
-        strip.extrapolation = "NOTHING"
+        strip.extrapolation, strip.select = "NOTHING", False
     if strip.action != action:
-        _relax(strip.action, holder)
         strip.action = action
         strip.action_slot = action.slots[0]
     if (strip.frame_start, strip.frame_end, strip.action_frame_end) != (start, start + last, last):
@@ -153,12 +187,11 @@ def _place(
 
 
 def _masked(holder: bpy.types.ID, ours: bpy.types.Action) -> list[str]:
-    animation = holder.animation_data
-    if animation.action and animation.action_blend_type == "REPLACE":
+    active = holder.animation_data.action
+    if active and holder.animation_data.action_blend_type == "REPLACE":
         paths = {curve.data_path for curve in curves_of(ours)}
-        if not paths.isdisjoint(curve.data_path for curve in curves_of(animation.action)):
-            name = animation.action.name
+        if not paths.isdisjoint(curve.data_path for curve in curves_of(active)):
             return [
-                f"The active Action '{name}' hides part of the face. Push it down in the NLA editor."
+                f"The active Action '{active.name}' hides part of the face. Push it down in the NLA editor."
             ]
     return []

@@ -1,72 +1,254 @@
-"""Make the Action that holds the control points the active one, and lose nothing by it."""
+"""The layer: one Action that Blender combines with the strips, and whose keys are the control points.
 
-from collections.abc import Collection
+It is the active Action of the armature, and of each set of shape keys through a slot of its own. So
+the I key and auto-key store a pose as its difference from the generated motion.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 import bpy
+import numpy as np
 
+from ...editing.edits import AT_REST, BEZIER, Channel, Key, Style
+from ...support.caches import remembered
 from .actions import channelbag_of, curves_of
-from .strips import read_strips
+from .curves import Curves, by_path, channel_at, new_curve, numbers, path_of
 
 BAKED = "signlang_baked"  # marks an Action that stands for the sentences, and is kept in the file
+_TRACK, _GENERATED, _SET_BY_HAND = "SignLang edits", 5, (0, 3)  # a key type, and handle types
+_ENUMS, _FLOATS, _POINTS = (
+    Style._fields[:5],
+    Style._fields[5:8],
+    ("co", "handle_left", "handle_right"),
+)
+_SELECTION = ("select_control_point", "select_left_handle", "select_right_handle")
 
 
-def new_layer(armature: bpy.types.Object, name: str) -> bpy.types.Action:
-    layer = bpy.data.actions.new(name)
-    layer.slots.new("OBJECT", armature.name)
-    channelbag_of(layer)
+def _bags(layer: bpy.types.Action) -> dict[str, bpy.types.ActionChannelbag]:
+    """By the name of their holder. Blender may add slots for materials and the like, which are not ours."""
+    slots = [slot for slot in layer.slots[1:] if slot.target_id_type == "KEY"]
+    return {"": channelbag_of(layer)} | {
+        slot.name_display: channelbag_of(layer, slot) for slot in slots
+    }
+
+
+def holder_of(
+    layer: bpy.types.Action, armature: bpy.types.Object, channel: Channel
+) -> bpy.types.ID | None:
+    users = (
+        user
+        for slot in layer.slots[1:]
+        if slot.name_display == channel.holder
+        for user in slot.users()
+    )
+    return next(users, None) if channel.holder else armature
+
+
+def channels(layer: bpy.types.Action) -> dict[Channel, Curves]:
+    """Those of the character. Keys that move the whole object stay in the scene's time."""
+    return {
+        channel_at(path, holder): curves
+        for holder, bag in _bags(layer).items()
+        for path, curves in by_path(bag.fcurves).items()
+        if path.startswith(("pose.bones[", "[", "key_blocks["))
+    }
+
+
+def keys_in(curves: Curves) -> tuple[Key, ...]:
+    """A key for each frame in which one of the curves has one. All of ours count as stops."""
+    rows = [
+        (
+            index,
+            np.hstack(
+                [
+                    *(numbers(curve, name, 2) for name in _POINTS),
+                    *(numbers(curve, name, kind=np.int32).astype(np.float32) for name in _ENUMS),
+                    *(numbers(curve, name) for name in _FLOATS),
+                ]
+            ).tobytes(),
+        )
+        for index, curve in curves.items()
+        if len(curve.keyframe_points)
+    ]
+    return _keys(tuple(rows), max(curves) + 1) if rows else ()
+
+
+@remembered(1024)
+def _keys(rows: tuple[tuple[int, bytes], ...], width: int) -> tuple[Key, ...]:
+    columns: dict[float, tuple[float, list[Any], list[Style], list[bool]]] = {}
+    for index, row in rows:
+        for x, y, *rest in np.frombuffer(row, np.float32).reshape(-1, 14).tolist():
+            kind, easing, type_, left, right = map(int, rest[4:9])
+            handles = [
+                (rest[at] - (x, y)[at % 2]) * (kind_ in _SET_BY_HAND)
+                for at, kind_ in enumerate((left, left, right, right))
+            ]
+            back, swing, period = rest[9:] if kind > BEZIER else (0.0, 0.0, 0.0)
+            easing *= kind > BEZIER
+            _, values, styles, ours = columns.setdefault(
+                round(x, 2), (x, [None] * width, [Style()] * width, [])
+            )
+            values[index] = y
+            styles[index] = Style(
+                kind, easing, type_ % _GENERATED, left, right, back, swing, period, tuple(handles)
+            )
+            ours.append(type_ == _GENERATED)
+    return tuple(
+        Key(
+            x,
+            tuple(values),
+            "stop" if all(ours) else "own",
+            tuple(styles) * (set(styles) != {Style()}),
+        )
+        for _, (x, values, styles, ours) in sorted(columns.items())
+    )
+
+
+def write(
+    layer: bpy.types.Action,
+    channel: Channel,
+    curves: Curves,
+    keys: Sequence[Key],
+    rest: tuple[float, ...],
+) -> None:
+    """The curves stay, with their modifiers, even if no key does."""
+    bag = _bags(layer).get(channel.holder)
+    for index in (
+        range(max([len(key.values) for key in keys[:1]] + [i + 1 for i in curves], default=0))
+        if bag
+        else ()
+    ):
+        own = [key for key in keys if index < len(key.values) and key.values[index] is not None]
+        if not own and index not in curves:
+            continue
+        curve = curves.get(index) or new_curve(bag, path_of(channel), index)
+        own = own or [Key(0, rest, "stop")] * bool(curve.modifiers)  # They would else add to zero.
+        points, styles = curve.keyframe_points, [key.style(index) for key in own]
+        if len(points) != len(own):
+            chosen = [{key.co.x for key in points if getattr(key, name)} for name in _SELECTION]
+            points.clear()
+            points.add(len(own))
+            for name, frames in zip(_SELECTION, chosen, strict=True):
+                points.foreach_set(name, [key.time in frames for key in own])
+        for name in (*_ENUMS, *_FLOATS):
+            points.foreach_set(name, [getattr(style, name) for style in styles])
+        points.foreach_set(
+            "type",
+            [s.type if k.kind == "own" else _GENERATED for k, s in zip(own, styles, strict=True)],
+        )
+        at = np.array([(key.time, key.values[index]) for key in own], np.float32).reshape(-1, 2)
+        handles = np.array([style.handles for style in styles], np.float32).reshape(-1, 4)
+        for name, offsets in zip(_POINTS, (0, handles[:, :2], handles[:, 2:]), strict=True):
+            points.foreach_set(name, (at + offsets).ravel())
+        curve.update()
+    layer.update_tag()
+
+
+def offer(
+    layer: bpy.types.Action, wanted: Iterable[Channel], present: Mapping[Channel, Curves]
+) -> None:
+    """Give these channels empty curves, since Blender 5 auto-keys only a channel that has one."""
+    bag = channelbag_of(layer)
+    for channel in wanted:
+        for index in range(len(AT_REST.get(channel.name, ()))):
+            if index not in present.get(channel, ()):
+                new_curve(bag, path_of(channel), index)
+
+
+def own_layer(armature: bpy.types.Object) -> bpy.types.Action:
+    layer = armature.signlang_layer
+    if layer is None:
+        layer = bpy.data.actions.new(f"{armature.name} edits")
+        layer.slots.new("OBJECT", armature.name)
+    elif layer.library or any(o.signlang_layer == layer for o in bpy.data.objects if o != armature):
+        layer = layer.copy()  # The armature was duplicated.
+    if armature.signlang_layer != layer:
+        armature.signlang_layer = layer
     return layer
 
 
+def activate(
+    holder: bpy.types.ID,
+    layer: bpy.types.Action,
+    earlier: Collection[bpy.types.Action],
+    frames: range,
+) -> None:
+    """Let the layer play on a holder: as its active Action or, while another is that, as a strip."""
+    animation = holder.animation_data or holder.animation_data_create()
+    slot = layer.slots[0] if holder.id_type == "OBJECT" else None
+    if animation.action in earlier:
+        slot = (
+            slot or layer.slots.get(animation.action_slot.identifier)
+            if animation.action_slot
+            else slot
+        )
+    for track in list(animation.nla_tracks):
+        if (
+            len(track.strips) == 1
+            and track.strips[0].action in earlier
+            and not track.is_override_data
+        ):
+            slot = slot or layer.slots.get(track.strips[0].last_slot_identifier)
+            animation.nla_tracks.remove(track)  # Pushed down, it would count twice.
+    free = animation.action is None or animation.action in earlier
+    if slot is None and free:
+        slot = layer.slots.get(f"KE{holder.name}") or layer.slots.new("KEY", holder.name)
+    if free:
+        if animation.action != layer or animation.action_slot != slot:
+            animation.action = layer
+            animation.action_slot = slot
+        if animation.action_blend_type != "COMBINE":
+            animation.action_blend_type, animation.action_extrapolation = "COMBINE", "HOLD"
+    elif slot:
+        track = animation.nla_tracks.new()
+        strip = track.strips.new(_TRACK, frames.start, layer)
+        strip.action_slot, strip.use_sync_length, track.name = slot, False, _TRACK
+        first, last = (
+            min(layer.frame_range[0], frames.start),
+            max(layer.frame_range[1], frames.stop),
+        )
+        strip.action_frame_start = strip.frame_start_raw = first
+        strip.action_frame_end = strip.frame_end_raw = last
+        strip.blend_type, strip.extrapolation = "COMBINE", "HOLD"
+
+
 def step_aside(
-    armature: bpy.types.Object, used_as_signs: Collection[bpy.types.Action], first: bool
+    armature: bpy.types.Object, signs: Collection[bpy.types.Action], first: bool, bones: set[str]
 ) -> list[str]:
-    """Move an active Action that is not ours out of the way. The `first` sentence is about to be made."""
-    # Asking for it anew would make Blender work out all dependencies again.
+    """Move an active Action that would hide the sentences. Any other stays, as on any rig.
+
+    One that was there before the `first` sentence goes beneath it. `bones` are those that we key.
+    """
     animation = armature.animation_data or armature.animation_data_create()
     action = animation.action
-    if action is None or action == armature.signlang.layer:
+    if action is None or action == armature.signlang_layer:
         return []
-    warnings = []
-    if action not in used_as_signs and BAKED not in action and curves_of(action):
-        track = animation.nla_tracks.new()
-        track.name = action.name
-        strip = track.strips.new(action.name, int(action.frame_range[0]), action)
-        strip.action_slot, strip.blend_type = animation.action_slot, animation.action_blend_type
-        strip.extrapolation, strip.use_sync_length = animation.action_extrapolation, True
-        # A new track is the uppermost, so on an armature with sentences it would hide them.
-        hides = strip.blend_type == "REPLACE" and any(
-            c.data_path.startswith("pose.") for c in curves_of(action)
-        )
-        track.mute = hides and not first
-        warnings.append(
-            f"The active Action '{action.name}' was pushed down to a {'muted ' * track.mute}track of its own."
-        )
-    animation.action = None
-    return warnings
+    keyed = {channel_at(curve.data_path).bone for curve in curves_of(action) if not curve.is_empty}
+    hidden = keyed & bones if animation.action_blend_type == "REPLACE" else set()
+    if action in signs or BAKED in action or not keyed:
+        animation.action = None
+        return []
+    if not first and 2 * len(hidden) < len(bones):
+        names = ", ".join(sorted(hidden)[:4])
+        return [
+            f"The active Action '{action.name}' plays in place of the signing on {names}."
+        ] * bool(hidden)
+    track = animation.nla_tracks.new()
+    strip = track.strips.new(action.name, int(action.frame_range[0]), action)
+    strip.action_slot, strip.blend_type = animation.action_slot, animation.action_blend_type
+    strip.extrapolation, strip.use_sync_length = animation.action_extrapolation, True
+    track.name, track.mute, animation.action = action.name, not first, None
+    return [
+        f"The active Action '{action.name}' was pushed down to a {'muted ' * track.mute}track of its own."
+    ]
 
 
-def activate_layer(armature: bpy.types.Object) -> bpy.types.Action:
-    signer, animation = armature.signlang, armature.animation_data
-    if signer.layer is None:
-        signer.layer = new_layer(armature, f"{armature.name} control points")
-    elif any(
-        thing.signlang.layer == signer.layer for thing in bpy.data.objects if thing != armature
-    ):
-        signer.layer = signer.layer.copy()  # the armature was duplicated
-    if animation.action != signer.layer:
-        for found in read_strips(armature):  # pushed down, it would count twice
-            if found.action == signer.layer:
-                found.track.strips.remove(found.strip)
-        animation.action = signer.layer
-        animation.action_slot = signer.layer.slots[0]
-    if animation.action_blend_type != "COMBINE":
-        animation.action_blend_type, animation.action_extrapolation = "COMBINE", "HOLD"
-    signer.combining = True
-    return signer.layer
-
-
-def stop_combining(armature: bpy.types.Object) -> None:
-    """Once another Action is the active one, it should play and be keyed as Actions usually are."""
-    signer, animation = armature.signlang, armature.animation_data
-    if signer.combining and animation and animation.action != signer.layer:
-        signer.combining, animation.action_blend_type = False, "REPLACE"
+def keep_blending(armature: bpy.types.Object) -> None:
+    """The blend mode belongs to whichever Action is active. The layer combines, and others should not."""
+    animation = armature.animation_data
+    if animation and armature.signlang_layer and not animation.use_tweak_mode:
+        combining = animation.action == armature.signlang_layer
+        if combining != armature.signlang_combining:
+            armature.signlang_combining = combining
+            animation.action_blend_type = "COMBINE" if combining else "REPLACE"

@@ -7,19 +7,37 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ...editing.bones import ROTATIONS, Bones, as_turns
+from ...editing.edits import SLIDE, TURN
 from ...lexicon.entries import Entry, Lexicon, gloss_key
 from ...lexicon.perform import MAX_FRAMES
-from ...motion import quat
 from ...motion.body import Body
 from ...motion.rest import standing
 from ...motion.skeleton import Clip
 from ...motion.take import Take
-from ...motion.vector import Array, unit
+from ...motion.vector import Array
 from ...support.caches import remembered
 from ...support.errors import SignLangError
 from ..rig.armature import Rig
-from .actions import Channels, bone_path, curves_of, rotation_path
-from .strips import OWNER
+from .actions import bone_path, curves_of, scene_fps
+from .curves import by_path, channel_at, played
+from .generated import OWNER, unkeyed
+from .properties import Stored
+
+_GLOSS, _HELD = "signlang_gloss", "signlang_signs"  # on such an Action, and on the layer
+
+
+def held_by(layer: bpy.types.Action | None) -> dict[str, bpy.types.Action]:
+    """By gloss, the Actions that an armature's sentences use. They are found whatever their names are now."""
+    return {own[_GLOSS]: own for own in (layer.get(_HELD, {}) if layer else {}).values() if own}
+
+
+def hold(layer: bpy.types.Action, actions: Mapping[str, bpy.types.Action]) -> None:
+    """Refer to them from the layer, so that they come along when the armature is appended."""
+    if actions != held_by(layer):
+        for gloss, action in actions.items():
+            action[_GLOSS] = gloss
+        layer[_HELD] = {str(number): action for number, action in enumerate(actions.values())}
 
 
 class _ByContent:
@@ -42,57 +60,25 @@ def _first_alike(wrapped: _ByContent) -> Clip:
     return wrapped.clip
 
 
-def sample(rig: Rig, action: bpy.types.Action, frames: Array, under: Clip) -> Clip:
+def sample(bones: Bones, action: bpy.types.Action, frames: Array, under: Clip) -> Clip:
     """The Action's poses at these frames. What it does not key is as in the pose `under`."""
-    every = tuple(range(len(rig.skeleton)))
-    curves = curves_of(action)
-    channels = Channels(rig, every, every, _keyed_modes(rig, curves))
-    values = np.repeat(channels.values(under), len(frames), axis=0)
-    columns = [
-        (f"{bone_path(bone)}.{name}", i)
-        for bone, name, count in channels.paths
-        for i in range(count)
-    ]
-    column = {channel: place for place, channel in enumerate(columns)}
-    times = frames.tolist()
-    for curve in curves:
-        if (channel := (curve.data_path, curve.array_index)) in column and not curve.mute:
-            values[:, column[channel]] = list(map(curve.evaluate, times))
-    rotations, first = np.empty((len(frames), len(every), 4)), 0
-    for mode, joints in channels.by_mode.items():
-        width = len(joints) * (3 if len(mode) == 3 else 4)
-        rotations[:, joints] = _from_mode(
-            values[:, first : first + width].reshape(len(frames), len(joints), -1), mode
+    values = {}
+    for path, curves in by_path(curves_of(action)).items():
+        channel = channel_at(path)
+        if channel.bone not in bones.joints or channel.name not in (*ROTATIONS, SLIDE):
+            continue
+        order, turn = bones.basis(channel).order, channel._replace(name=TURN)
+        rest = (
+            bones.values(under, channel, order) if bones.poses(channel) else unkeyed(path, curves)
         )
-        first += width
-    clip = rig.clip_from_bones(rotations, values[:, first:].reshape(len(frames), -1, 3), under.fps)
-    return _first_alike(_ByContent(clip))
-
-
-def _keyed_modes(rig: Rig, curves: list[bpy.types.FCurve]) -> tuple[tuple[int, str], ...]:
-    """For bones whose rotation mode has changed since they were keyed, the mode that they had."""
-    paths, found = {curve.data_path for curve in curves}, []
-    for joint, name in enumerate(rig.skeleton.names):
-        keyed = [
-            mode
-            for mode in ("QUATERNION", "XYZ")
-            if f"{bone_path(name)}.{rotation_path(mode)[0]}" in paths
-        ]
-        if (
-            keyed
-            and f"{bone_path(name)}.{rotation_path(rig.object.pose.bones[name].rotation_mode)[0]}"
-            not in paths
-        ):
-            found.append((joint, keyed[0]))
-    return tuple(found)
-
-
-def _from_mode(values: Array, mode: str) -> Array:
-    if mode == "QUATERNION":
-        return unit(values + 1e-9 * quat.IDENTITY)
-    if mode == "AXIS_ANGLE":
-        return quat.about(unit(values[..., 1:]), values[..., 0])
-    return quat.from_euler(values[..., ["XYZ".index(a) for a in mode[::-1]]], mode[::-1])
+        own = played(curves, frames, rest)
+        if channel.name == SLIDE:
+            values[channel] = own
+        elif (
+            channel == bones.rotation(channel.bone) or turn not in values
+        ):  # Its mode may have changed.
+            values[turn] = as_turns(own, channel.name, order)
+    return _first_alike(_ByContent(bones.posed(under.repeated(len(frames)), values)))
 
 
 @remembered(512)
@@ -100,14 +86,32 @@ def _take(clip: Clip, body: Body) -> Take:
     return Take(clip, body, trimmed=True)
 
 
+def take_of(action: bpy.types.Action, rig: Rig, bones: Bones) -> Take:
+    paths = {bone_path(bone) for bone in rig.skeleton.names}
+    if paths.isdisjoint(curve.data_path.rpartition(".")[0] for curve in curves_of(action)):
+        raise SignLangError(f"the Action '{action.name}' moves no bone of '{rig.object.name}'.")
+    animation = rig.object.animation_data
+    if animation and animation.action == action and animation.action_blend_type == "COMBINE":
+        raise SignLangError(
+            f"the Action '{action.name}' was keyed to combine with the strips. Key it with Replace."
+        )
+    first, last = action.frame_range[0], action.frame_range[1]
+    if last - first > MAX_FRAMES:
+        raise SignLangError(
+            f"the Action '{action.name}' is longer than the limit of {MAX_FRAMES:,} frames."
+        )
+    frames = np.linspace(first, last, round(last - first) + 1)
+    return _take(sample(bones, action, frames, standing(rig.body, scene_fps(rig.scene))), rig.body)
+
+
 class WithActions(Lexicon):
     """A lexicon, and for any gloss that it lacks, the Action of that name."""
 
     def __init__(
-        self, lexicon: Lexicon, rig: Rig, fps: float, known: Mapping[str, bpy.types.Action]
+        self, lexicon: Lexicon, rig: Rig, bones: Bones, known: Mapping[str, bpy.types.Action]
     ) -> None:
         self.__dict__.update(lexicon.__dict__)
-        self._lexicon, self._rig, self._fps = lexicon, rig, fps
+        self._lexicon, self._rig, self._bones = lexicon, rig, bones
         self._known = {
             gloss_key(gloss): (gloss, action) for gloss, action in known.items() if action
         }
@@ -115,7 +119,7 @@ class WithActions(Lexicon):
 
     @cached_property
     def _actions(self) -> dict[str, tuple[str, bpy.types.Action]]:
-        layers = {thing.signlang.layer for thing in bpy.data.objects if thing.type == "ARMATURE"}
+        layers = {Stored(thing).layer for thing in bpy.data.objects if thing.type == "ARMATURE"}
         return {
             gloss_key(a.name): (a.name, a)
             for a in bpy.data.actions
@@ -137,24 +141,5 @@ class WithActions(Lexicon):
         found = self._action(gloss)
         if not found:
             return self._lexicon.take(gloss, body)
-        name, action = found
-        bones = {bone_path(bone) for bone in self._rig.skeleton.names}
-        if bones.isdisjoint(curve.data_path.rpartition(".")[0] for curve in curves_of(action)):
-            raise SignLangError(
-                f"the Action '{action.name}' moves no bone of '{self._rig.object.name}'."
-            )
-        animation = self._rig.object.animation_data
-        if animation and animation.action == action and animation.action_blend_type == "COMBINE":
-            raise SignLangError(
-                f"the Action '{action.name}' was keyed to combine with the strips. Key it with Replace."
-            )
-        first, last = action.frame_range[0], action.frame_range[1]
-        if last - first > MAX_FRAMES:
-            raise SignLangError(
-                f"the Action '{action.name}' is longer than the limit of {MAX_FRAMES:,} frames."
-            )
-        self.used[name] = action
-        frames = np.linspace(first, last, round(last - first) + 1)
-        return _take(
-            sample(self._rig, action, frames, standing(self._rig.body, self._fps)), self._rig.body
-        )
+        self.used[found[0]] = found[1]
+        return take_of(found[1], self._rig, self._bones)

@@ -14,9 +14,9 @@ def _objects(rig: Rig) -> dict[str, bpy.types.Object]:
     return {child[_PLACE]: child for child in rig.object.children if _PLACE in child}
 
 
-def with_dragged_places(rig: Rig, places: Places) -> Places:
-    """The places, with those that have objects taken from there. A usual one counts once it is moved."""
-    found = dict(places)
+def dragged_places(rig: Rig) -> dict[str, tuple[float, float, float]]:
+    """The places that have objects, as those lie now. A usual one counts once it is moved."""
+    found = {}
     for name, thing in _objects(rig).items():
         if name not in USUAL_PLACES or not np.allclose(
             thing.location[:], thing.get(_SHOWN_AT, np.inf), atol=1e-5
@@ -27,7 +27,7 @@ def with_dragged_places(rig: Rig, places: Places) -> Places:
                 .tolist()
             )
             found[name] = x, y, z
-    return tuple(found.items())
+    return found
 
 
 def show_places(rig: Rig, places: Places, mirror: bool, new: str = "") -> None:

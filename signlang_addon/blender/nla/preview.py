@@ -6,30 +6,24 @@ import numpy as np
 from ...motion.retarget import performed
 from ...motion.take import Take
 from ..rig.armature import Rig
-from . import properties
 from .actions import Channels, action_writer, scene_fps
 
 TRACK = "SignLang preview"
-_MARK = "signlang_preview"  # on the Action: the frame at which the clip begins
+_MARK = "signlang_preview"  # on the Action: the gloss, and the index of its use or else -1
 _MARKERS = ("Sign in", "Sign out")
 
 
-def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], place: int | None) -> None:
-    properties.ensure_registered()
+def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], index: int | None) -> None:
     scene = rig.scene
     clip = performed(take, np.arange(len(take.clip)) / take.clip.fps, take.clip.fps, rig.body).clip
     end(scene, rig.object)
     frames = np.arange(len(clip)) * (scene_fps(scene) / clip.fps)
     with action_writer(Channels.for_clips(rig, [clip], rig.body.roles.values())) as writer:
         action, _ = writer.write(f"{gloss} preview", clip, frames)
-    action[_MARK] = scene.frame_start
+    action[_MARK] = {"gloss": gloss, "use": -1 if index is None else index}
     track = rig.object.animation_data_create().nla_tracks.new()
     track.name, track.is_solo = TRACK, True
     track.strips.new(gloss, scene.frame_start, action).action_slot = action.slots[0]
-    rig.object.signlang.previewed, rig.object.signlang.previewed_use = (
-        gloss,
-        -1 if place is None else place,
-    )
     scene.use_preview_range = True
     scene.frame_preview_start, scene.frame_preview_end = (
         scene.frame_start,
@@ -50,6 +44,14 @@ def _tracks(armature: bpy.types.Object) -> list[bpy.types.NlaTrack]:
     ]
 
 
+def shown(armature: bpy.types.Object) -> tuple[str, int]:
+    """The gloss that is being previewed, if any, and its index in the sentence, or -1 for the lexicon's."""
+    for track in _tracks(armature):
+        mark = track.strips[0].action[_MARK]
+        return (mark["gloss"], mark["use"]) if hasattr(mark, "keys") else (track.strips[0].name, -1)
+    return "", -1
+
+
 def seconds_at_playhead(scene: bpy.types.Scene, armature: bpy.types.Object) -> float | None:
     """The time in the previewed clip, if there is one."""
     for track in _tracks(armature):
@@ -67,7 +69,6 @@ def end(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:
         armature.animation_data.nla_tracks.remove(track)
         if not action.users:
             bpy.data.actions.remove(action)
-    if armature.signlang.previewed:
-        armature.signlang.previewed, scene.use_preview_range = "", False
+        scene.use_preview_range = False
         for marker in [marker for marker in scene.timeline_markers if marker.name in _MARKERS]:
             scene.timeline_markers.remove(marker)

@@ -1,180 +1,194 @@
 """What SignLang stores in a .blend file. `docs/architecture.md` describes the format."""
 
 import atexit
+import json
 import os
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    FloatProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
+from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 
-from ...language.sentence import FPS_RANGE
-from ...lexicon.entries import Lexicon
+from ...editing.document import Document, Line
+from ...formats import document_json
+from ...formats.document_json import FORMAT
 from ...support.errors import SignLangError
-from ...support.resources import DEMOS, lexicon_name
-from . import watch
+from . import format_1, watch
+from .sources import SIGNLANG_PG_lexicon, related
 
-FORMAT = 1
-
-
-class SIGNLANG_PG_lexicon(bpy.types.PropertyGroup):
-    folder: StringProperty(name="Lexicon", default=DEMOS[0])
-    relative: StringProperty(description="The folder from the saved file, for when both are moved")
-    clip_fps: FloatProperty(
-        name="Clip Rate",
-        description="Frames a second of clips whose own rate is missing or wrong; 0 takes each file's",
-        min=0,
-        max=FPS_RANGE[1],
-        options=set(),
-    )
-    encoding: StringProperty(
-        name="Encoding",
-        description="Text encoding of the lexicon's files, such as cp932; empty guesses it",
-    )
-
-    def location(self) -> str:
-        if self.relative and bpy.data.filepath:
-            moved = os.path.normpath(Path(bpy.data.filepath).parent / self.relative)
-            if os.path.isdir(moved):
-                return moved
-        return self.folder
-
-    def arguments(self) -> tuple[str, float | None, str | None]:
-        """What to open it with."""
-        return self.location(), round(self.clip_fps, 4) or None, self.encoding or None
-
-    def point_at(self, lexicon: Lexicon) -> None:
-        self.folder, self.relative = lexicon_name(lexicon.folder), ""
-        self.clip_fps, self.encoding = lexicon.reader.fps or 0, lexicon.reader.encoding or ""
-
-    def relate_to(self, saved: str) -> None:
-        self.folder = self.location()
-        try:
-            relative = (
-                "" if self.folder in DEMOS else os.path.relpath(self.folder, Path(saved).parent)
-            )
-        except ValueError:  # on another drive
-            relative = ""
-        self.relative = relative.replace(os.sep, "/")
+# On the object itself, since a library override keeps neither custom properties nor groups.
+_OF_AN_ARMATURE: dict[str, tuple[Any, dict[str, Any]]] = {
+    "signlang_document": (StringProperty, {}),
+    "signlang_layer": (PointerProperty, {"type": bpy.types.Action}),
+    "signlang_combining": (BoolProperty, {}),
+    "signlang_maps": (StringProperty, {}),
+    "signlang_active": (IntProperty, {}),
+    "signlang_row": (IntProperty, {}),
+    "signlang_refusal": (StringProperty, {}),
+}
+_SPARE = (
+    "signlang_document"  # on the layer: an override loses the property if SignLang is not enabled
+)
+_decoded: dict[str, Document] = {}
 
 
-class SIGNLANG_PG_source(bpy.types.PropertyGroup):
-    """An animator's own Action that a sign is taken from. Holding it here keeps it in the file."""
+class Stored:
+    """An armature's stored properties, with their types."""
 
-    action: PointerProperty(type=bpy.types.Action)
-    # For a sign whose strip was edited: the stretch of the recording that the Action stands for.
-    clip_in: FloatProperty()
-    clip_out: FloatProperty()
-    frames: IntProperty()
-    mirror: BoolProperty()
-
-
-class SIGNLANG_PG_problem(bpy.types.PropertyGroup):
-    frame: IntProperty()
-
-
-class SIGNLANG_PG_sentence(bpy.types.PropertyGroup):
-    uid: IntProperty()
-    state: StringProperty(description="See state.py")
-    start: IntProperty()
-    lexicon: PointerProperty(type=SIGNLANG_PG_lexicon)
-    reworks: CollectionProperty(type=SIGNLANG_PG_source)  # named after their segments
-    actions: CollectionProperty(type=SIGNLANG_PG_source)  # named after their glosses
-    problems: CollectionProperty(type=SIGNLANG_PG_problem)
-    rows: CollectionProperty(type=bpy.types.PropertyGroup)  # one for each item, for the sidebar
-    row: IntProperty()
-    draft: StringProperty(description="Text that has been typed but not built")
-    text: StringProperty(name="Text", description="Ordinary text, to draft glosses from")
-    account: CollectionProperty(type=bpy.types.PropertyGroup)  # a line for each word of the text
-    refusal: StringProperty(description="Why the last change in the sidebar was not made")
-
-
-class SIGNLANG_PG_signer(bpy.types.PropertyGroup):
-    format: IntProperty()
-    last_uid: IntProperty()
-    sentences: CollectionProperty(type=SIGNLANG_PG_sentence)
-    active: IntProperty()
-    layer: PointerProperty(type=bpy.types.Action)  # that holds the control points as keys
-    combining: BoolProperty(description="Whether the active Action combines because of the layer")
-    control_points: StringProperty(description="See control_points.py")
-    previewed: StringProperty(description="The gloss whose whole clip is being shown")
-    previewed_use: IntProperty(description="Its place in the sentence; -1 for the lexicon's sign")
+    def __init__(self, armature: bpy.types.Object) -> None:
+        ensure_registered()
+        self._on: Any = armature
 
     @property
-    def sentence(self) -> SIGNLANG_PG_sentence | None:
-        return self.sentences[self.active] if 0 <= self.active < len(self.sentences) else None
+    def _text(self) -> str:
+        text, animation = self._on.signlang_document, self._on.animation_data
+        if not text and animation and animation.action and self._on.override_library:
+            return animation.action.get(_SPARE, "")
+        return text
+
+    @property
+    def document(self) -> Document:
+        text = self._text
+        if not text:
+            return format_1.document_of(self._on)
+        if text not in _decoded:
+            data = json.loads(text)
+            if data["format"] > FORMAT:
+                raise SignLangError(
+                    f"The sentences of '{self._on.name}' were made by a newer SignLang. Update it."
+                )
+            _remember(text, document_json.decode(data))
+        return _decoded[text]
+
+    @document.setter
+    def document(self, document: Document) -> None:
+        layer, text = self.layer, document_json.encode(document)
+        _remember(text, document)
+        if self._on.signlang_document != text:
+            self._on.signlang_active, self._on.signlang_layer = self.active, layer
+            self._on.signlang_document = text
+        if layer and self._on.override_library:
+            layer[_SPARE] = text
+
+    @property
+    def readable(self) -> bool:
+        """False if a newer SignLang has made it."""
+        try:
+            return self.document is not None
+        except SignLangError:
+            return False
+
+    @property
+    def layer(self) -> bpy.types.Action | None:
+        if self._on.signlang_document or self._on.signlang_layer:
+            return self._on.signlang_layer
+        return self._on.animation_data.action if self._text else self._on.signlang.layer
+
+    @property
+    def active(self) -> int:
+        """The index of the sentence that is being edited."""
+        return self._on.signlang_active if self._on.signlang_document else self._on.signlang.active
+
+    @active.setter
+    def active(self, index: int) -> None:
+        self.document, self._on.signlang_active = self.document, index
+
+    @property
+    def line(self) -> Line | None:
+        lines = self.document.lines
+        return lines[min(self.active, len(lines) - 1)] if lines else None
+
+    @property
+    def row(self) -> int:
+        """The index of the item that is chosen in the sidebar."""
+        line = self.line
+        return max(min(self._on.signlang_row, len(line.items) - 1), 0) if line else 0
+
+    @row.setter
+    def row(self, index: int) -> None:
+        self._on.signlang_row = index
+
+    @property
+    def refusal(self) -> str:
+        """Why the last change in the sidebar was not made."""
+        return self._on.signlang_refusal
+
+    @refusal.setter
+    def refusal(self, text: str) -> None:
+        if text != self.refusal:
+            self._on.signlang_refusal = text
 
 
-def stored(armature: bpy.types.Object) -> SIGNLANG_PG_signer:
+def _remember(text: str, document: Document) -> None:
+    if len(_decoded) > 16:
+        del _decoded[next(iter(_decoded))]
+    _decoded[text] = document
+
+
+def scene_lexicon() -> SIGNLANG_PG_lexicon:
     ensure_registered()
-    signer = armature.signlang
-    if signer.format > FORMAT:
-        raise SignLangError(
-            f"The sentences of '{armature.name}' were made by a newer SignLang. Update it."
-        )
-    return signer
+    return bpy.context.scene.signlang
 
 
 def relate_lexicons(scenes: list[bpy.types.Scene], saved: str) -> None:
+    """Note where each lexicon is from the file that is being saved."""
     for scene in scenes:
-        armatures = (
-            thing for thing in scene.objects if thing.type == "ARMATURE" and not thing.library
-        )
-        sentences = [sentence for armature in armatures for sentence in armature.signlang.sentences]
-        for lexicon in (scene.signlang, *(sentence.lexicon for sentence in sentences)):
-            if lexicon.folder not in DEMOS:
-                lexicon.relate_to(saved)
+        scene.signlang.source = related(scene.signlang.source, saved)
+        for thing in scene.objects:
+            if thing.type != "ARMATURE" or thing.library or not (stored := Stored(thing)).readable:
+                continue
+            document = stored.document
+            lines = tuple(
+                replace(line, source=related(line.source, saved)) for line in document.lines
+            )
+            if [line.source for line in lines] != [line.source for line in document.lines]:
+                stored.document = replace(document, lines=lines)
 
 
 @persistent
 def _before_saving(path: str = "") -> None:
-    if path and not Path(path).parent.name.startswith(".signlang-"):  # a draft has been seen to
-        relate_lexicons([scene for scene in bpy.data.scenes if not scene.library], path)
+    # A file in a folder of drafts will be moved, and its writer has related it to its destination.
+    if path and not Path(path).parent.name.startswith(".signlang-"):
+        relate_lexicons([scene for scene in bpy.data.scenes if not scene.library], os.fspath(path))
 
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (
-        SIGNLANG_PG_lexicon,
-        SIGNLANG_PG_source,
-        SIGNLANG_PG_problem,
-        SIGNLANG_PG_sentence,
-        SIGNLANG_PG_signer,
-    )
+    (SIGNLANG_PG_lexicon, *format_1.CLASSES)
 )
 
 
 def ensure_registered() -> None:
     """Register the properties, unless this or another copy of SignLang has done so."""
-    if hasattr(bpy.types.Object, "signlang"):
+    if hasattr(bpy.types.Object, "signlang_document"):
         return
     _register_classes()
-    bpy.types.Scene.signlang = PointerProperty(type=SIGNLANG_PG_lexicon)
-    bpy.types.Object.signlang = PointerProperty(type=SIGNLANG_PG_signer)
+    for name, (kind, options) in _OF_AN_ARMATURE.items():
+        setattr(
+            bpy.types.Object,
+            name,
+            kind(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}, **options),
+        )
+    for owner, group in (
+        (bpy.types.Scene, SIGNLANG_PG_lexicon),
+        (bpy.types.Object, format_1.CLASSES[-1]),
+    ):
+        owner.signlang = PointerProperty(type=group)
     bpy.app.handlers.save_pre.append(_before_saving)
     watch.register()
-    atexit.register(unregister)  # the bpy module of 4.5 hangs at exit while classes are registered
+    atexit.register(unregister)  # The bpy module of 4.5 hangs at exit while classes are registered.
 
 
 def unregister() -> None:
     atexit.unregister(unregister)
-    if SIGNLANG_PG_signer.is_registered:
+    if SIGNLANG_PG_lexicon.is_registered:
         watch.unregister()
         if _before_saving in bpy.app.handlers.save_pre:
             bpy.app.handlers.save_pre.remove(_before_saving)
-        del bpy.types.Scene.signlang, bpy.types.Object.signlang
+        for owner, name in (
+            (bpy.types.Scene, "signlang"),
+            *((bpy.types.Object, n) for n in ("signlang", *_OF_AN_ARMATURE)),
+        ):
+            delattr(owner, name)
         _unregister_classes()
-
-
-def scene_lexicon() -> SIGNLANG_PG_lexicon:
-    return bpy.context.scene.signlang
-
-
-def first_frame() -> int:
-    return bpy.context.scene.frame_start

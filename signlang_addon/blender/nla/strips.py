@@ -1,32 +1,36 @@
 """A sentence's segments as the strips of one NLA track, changed only where they differ."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from functools import cached_property
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 
-from ...motion.roles import SIDES, arm_roles
+from ...editing.bones import Bones, amount, difference
+from ...editing.edits import Edit
+from ...editing.layout import Extent
+from ...editing.plan import Staged
+from ...editing.shaping import Keyed, times_of
+from ...motion.vector import Array
 from ...signing.timeline import Segment
 from ...support.errors import SignLangError
 from ..rig.armature import Rig
-from .actions import ActionWriter, Channels, action_writer, curves_of, key_digest, linear_keys
-from .state import Span
+from . import generated
+from .actions import ActionWriter, Channels, action_writer, bone_path, curves_of
+from .curves import channel_at, path_of
+from .generated import OWNER, RECORD, SOURCE, Change
 
-# Custom properties of our Actions: their segment, what they were computed from, and their keys then.
-OWNER, SOURCE, KEYS = "signlang_owner", "signlang_source", "signlang_keys"
 _SETTINGS = (
     "mute",
-    "use_reverse",
     "use_animated_influence",
     "use_animated_time",
     "blend_type",
     "blend_in",
     "blend_out",
 )
-MAX_FRAME = 1_048_574  # Blender's
 
 
 class Strip(NamedTuple):
@@ -60,50 +64,51 @@ def read_strips(armature: bpy.types.Object) -> list[Strip]:
     return found
 
 
-def is_pristine(action: bpy.types.Action) -> bool:
-    """Whether an Action's curves are just as we wrote them."""
-    curves = curves_of(action)
-    keys = linear_keys(curves) if KEYS in action else None
-    if keys is None or key_digest([keys]) != action[KEYS]:
-        return False
-    return not any(curve.mute or curve.modifiers for curve in curves)
+def strip_edits(
+    changes: Iterable[Change], extent: Extent, owner: str, bones: Bones, least: float = 1e-6
+) -> Iterator[Edit]:
+    """Changed keys of a strip's Action as edits. One with no keys keeps a curve's shape and modifiers."""
+    for path, before, now, shaped in changes:
+        channel, mode = channel_at(path), bones.modes.get(channel_at(path).bone, "")
+        name, change = difference(channel.name, mode if len(mode) == 3 else "XYZ", before, now)
+        if channel.bone not in bones.joints and channel.name != name:  # No clip has this bone.
+            name, change = channel.name, now - before
+        channel = channel._replace(name=name)
+        basis = bones.basis(channel, tuple(before[0].tolist()))
+        if amount(name, change) > least:
+            yield Edit.dense(owner, channel, basis, "strip", times_of(extent), change)
+        if shaped:
+            yield Edit(owner, channel, basis, "strip", ())
+
+
+def values_of(channels: Channels, keyed: Keyed) -> dict[str, Array]:
+    """What a strip's Action is to play, by data path."""
+    columns = np.split(
+        channels.values(keyed.clip), np.cumsum([n for *_, n in channels.paths])[:-1], axis=1
+    )
+    found = {
+        f"{bone_path(bone)}.{name}": own
+        for (bone, name, _), own in zip(channels.paths, columns, strict=True)
+    }
+    for (_, path, index), value in channels.rig.held.items():
+        column = np.full((len(keyed.clip), 1), float(value))
+        found[path] = np.c_[found[path], column] if index and path in found else column
+    return found | {path_of(channel): values for channel, values in keyed.extras.items()}
 
 
 def check_playable(rig: Rig) -> None:
     """Refuse a rig on which strips would not show the sentence."""
-    armature, animation = rig.object, rig.object.animation_data
+    armature = rig.object
     if armature.library:
         raise SignLangError(
             f"'{armature.name}' is linked from another file. Make a library override of it."
         )
     if armature.mode == "EDIT":
         raise SignLangError(f"'{armature.name}' is in Edit mode. Leave it first.")
-    if animation and animation.use_tweak_mode:
-        raise SignLangError("A strip is being tweaked. Press Tab in the NLA editor first.")
-    for joint in rig.body.joints(role for side in SIDES for role in arm_roles(side)):
-        bone = armature.pose.bones[rig.skeleton.names[joint]]
-        for constraint in bone.constraints:
-            if (
-                constraint.enabled
-                and constraint.influence > 0
-                and not constraint.type.startswith("LIMIT")
-            ):
-                raise SignLangError(
-                    f"The constraint '{constraint.name}' on the bone {bone.name} of '{armature.name}' "
-                    "would override the signs. Switch it off."
-                )
 
 
 def label(segment: Segment) -> str:
     return f"IX:{segment.gloss}" if segment.kind == "point" else segment.gloss or segment.kind
-
-
-def shift(strips: Sequence[Strip], frames: int) -> None:
-    for found in strips:
-        found.strip.frame_start_raw, found.strip.frame_end_raw = (
-            found.start + frames,
-            found.end + frames,
-        )
 
 
 @dataclass
@@ -111,60 +116,97 @@ class TrackWriter:
     """Turns the strips that a sentence has into those that it should have."""
 
     rig: Rig
-    track: bpy.types.NlaTrack
-    channels: Channels
-    own_actions: dict[str, bpy.types.Action]  # an animator's, which these segments play as they are
+    bones: Bones
+    old: Sequence[Strip]
+    staged: Staged
+    extents: Sequence[Extent]
+    changed: Collection[bpy.types.Action]  # whose keys differ from their record
     actions: list[bpy.types.Action] = field(default_factory=list)  # of the strips, in the end
-    released: list[bpy.types.Action] = field(default_factory=list)
+    _staying: set[int] = field(default_factory=set)
+    _curve_names: list[int] = field(default_factory=list)
 
-    def write(self, old: list[Strip], segments: Sequence[Segment], spans: Sequence[Span]) -> None:
+    @cached_property
+    def channels(self) -> Channels:
+        rig, roles = self.rig, self.rig.body.roles
+        always = [joint for role, joint in roles.items() if not role.endswith(("Eye", "Palm"))]
+        channels = Channels.for_clips(rig, (keyed.clip for keyed in self.staged.strips), always)
+        ours = next(
+            (found.action for found in self.old if found.action and SOURCE in found.action), None
+        )
+        if ours is None or ours[SOURCE].startswith(channels.digest):
+            return channels
+        # What has been keyed goes on being keyed. It would else stay as it was last shown.
+        keyed = {channel_at(curve.data_path)[1:] for curve in curves_of(ours)}
+        turning, sliding = (
+            {
+                self.bones.joints[bone]
+                for bone, name in keyed
+                if bone in self.bones.joints and name.startswith(kind)
+            }
+            for kind in ("rotation", "location")
+        )
+        return Channels(
+            rig,
+            tuple(sorted({*channels.turning, *turning})),
+            tuple(sorted({*channels.sliding, *sliding})),
+        )
+
+    def _source(self, keyed: Keyed) -> str:
+        """Only an Action whose source begins with the channels' digest has just those curves."""
+        return (
+            "edited " * (keyed.edited or bool(keyed.extras)) + self.channels.digest + keyed.digest
+        )
+
+    def doomed(self) -> Iterator[Strip]:
+        """The strips whose Actions would be overwritten or removed."""
+        wanted = {
+            e.owner: self._source(keyed)
+            for e, keyed in zip(self.extents, self.staged.strips, strict=True)
+        }
+        return (s for s in self.old if s.owner and s.action.get(SOURCE) != wanted.get(s.owner, ""))
+
+    def write(self, track: bpy.types.NlaTrack) -> None:
+        old, segments, extents = self.old, self.staged.timeline.segments, self.extents
         # A strip that was trimmed or scaled, or lies on another track, is made anew.
         kept = [
             s
             for s in old
-            if s.track is self.track and s.action_start == 0 and s.end - s.start == s.action_end
+            if s.track is track and s.action_start == 0 and s.end - s.start == s.action_end
         ]
-        pairs = _paired([found.owner for found in kept], [span.owner for span in spans])
-        staying = {id(kept[before]) for before in pairs.values()}
+        pairs = _paired([found.owner for found in kept], [extent.owner for extent in extents])
+        self._staying = {id(kept[before]) for before in pairs.values()}
         spare = {}
         for found in old:
-            if id(found) not in staying:
+            if id(found) not in self._staying:
                 found.track.strips.remove(found.strip)
-                self.released += filter(None, [found.action])
                 spare[found.owner] = found
         with action_writer(self.channels) as writer:
             self.actions = actions = [
-                self._action(
-                    writer,
-                    segment,
-                    span,
-                    kept[pairs[i]] if i in pairs else spare.get(span.owner),
-                )
-                for i, (segment, span) in enumerate(zip(segments, spans, strict=True))
+                self._action(writer, i, kept[pairs[i]] if i in pairs else spare.get(extent.owner))
+                for i, extent in enumerate(extents)
             ]
         for i, before in pairs.items():
-            found, frames = kept[before], spans[i].end - spans[i].start
+            found, frames = kept[before], extents[i].end - extents[i].start
             if found.action is not actions[i] and found.action != actions[i]:
-                self.released.append(found.action)
                 found.strip.action = actions[i]
                 found.strip.action_slot = actions[i].slots[0]
             if found.action_end != frames:
                 found.strip.action_frame_end = frames
             if (
-                found.owner != spans[i].owner
-            ):  # what was set for another sign must not hold for this one
+                found.owner != extents[i].owner
+            ):  # What was set for another sign is not for this one.
                 for name in _SETTINGS:
                     if getattr(found.strip, name) != (
                         default := found.strip.bl_rna.properties[name].default
                     ):
                         setattr(found.strip, name, default)
-            if found.owner != spans[i].owner or segments[i].kind == "point":
+            if found.owner != extents[i].owner or segments[i].kind == "point":
                 self._name(found.strip, segments[i])
         # The raw ends can be set all at once, and are not held back by their neighbours.
-        self.track.strips.foreach_set("frame_start_raw", [spans[i].start for i in pairs])
-        self.track.strips.foreach_set("frame_end_raw", [spans[i].end for i in pairs])
-        for i in (i for i in range(len(spans)) if i not in pairs):
-            strip = self.track.strips.new(label(segments[i]), int(spans[i].start), actions[i])
+        track.strips.foreach_set("frame_start_raw", [extents[i].start for i in pairs])
+        track.strips.foreach_set("frame_end_raw", [extents[i].end for i in pairs])
+        for i in (i for i in range(len(extents)) if i not in pairs):
+            strip = track.strips.new(label(segments[i]), int(extents[i].start), actions[i])
             strip.action_slot, strip.extrapolation = actions[i].slots[0], "HOLD_FORWARD"
             strip.use_sync_length = strip.select = False
             self._name(strip, segments[i])
@@ -175,28 +217,48 @@ class TrackWriter:
         if strip.name.rpartition(".")[0] != label(segment) != strip.name:
             strip.name = label(segment)
 
-    def _action(
-        self, writer: ActionWriter, segment: Segment, span: Span, strip: Strip | None
-    ) -> bpy.types.Action:
-        if action := self.own_actions.get(span.owner):
-            action[OWNER], action.frame_range = span.owner, (0, span.end - span.start)
-            return action
-        source = self.channels.digest + segment.base.digest
-        old = strip.action if strip else None
-        if old and strip.owner == span.owner and old.get(SOURCE) == source:
+    def _action(self, writer: ActionWriter, index: int, strip: Strip | None) -> bpy.types.Action:
+        keyed, owner, name = (
+            self.staged.strips[index],
+            self.extents[index].owner,
+            label(self.staged.timeline.segments[index]),
+        )
+        source, old = self._source(keyed), strip.action if strip and strip.owner else None
+        own = old is not None and strip.owner == owner
+        if (
+            own
+            and old.get(SOURCE) == source
+            and old.get(OWNER) == owner
+            and RECORD in old
+            and old not in self.changed
+        ):
             return old
-        # Writing into an Action that is in use is several times as quick as swapping it.
-        reusable = (
-            old
-            and old.users <= 1
-            and old.get(SOURCE, "").startswith(self.channels.digest)
-            and is_pristine(old)
-        )
-        action, keys = writer.write(
-            label(segment), segment.base, np.arange(len(segment.base)), old if reusable else None
-        )
-        action[OWNER], action[SOURCE], action[KEYS] = span.owner, source, keys
+        alone = old is not None and old.users <= (id(strip) in self._staying) and not old.library
+        if keyed.edited and own:  # The animator's curves stay, with their shapes and modifiers.
+            action = old if alone else old.copy()
+        else:
+            # Writing into an Action that is in use is several times as quick as swapping it.
+            reusable = (
+                alone
+                and old not in self.changed
+                and RECORD in old
+                and old[SOURCE].startswith(self.channels.digest)
+            )
+            action, keys = writer.write(
+                name, keyed.clip, np.arange(len(keyed.clip)), old if reusable else None
+            )
+            generated.record(action, self._names(action), keys)
+        if keyed.edited or keyed.extras:
+            generated.rewrite(action, values_of(self.channels, keyed), self.bones.modes)
+        action[OWNER], action[SOURCE] = owner, source
         return action
+
+    def _names(self, model: bpy.types.Action) -> list[int]:
+        if not self._curve_names:
+            self._curve_names = [
+                generated.name_of(c.data_path, c.array_index) for c in curves_of(model)
+            ]
+        return self._curve_names
 
 
 def _paired(old: list[str | None], new: list[str]) -> dict[int, int]:
@@ -213,19 +275,3 @@ def _paired(old: list[str | None], new: list[str]) -> dict[int, int]:
             if tag == "equal" or (old[before] not in staying and new[after] not in staying):
                 pairs[after] = before
     return pairs
-
-
-def discard(actions: Sequence[bpy.types.Action]) -> list[str]:
-    """Remove those of these Actions that nothing uses any more, but keep an animator's keys."""
-    unused = [action for action in dict.fromkeys(actions) if not action.users]
-    edited = [action for action in unused if not is_pristine(action)]
-    for action in edited:
-        action.use_fake_user = True
-        for name in (OWNER, SOURCE, KEYS):
-            action.pop(name, None)
-    if pristine := [action for action in unused if action not in edited]:
-        bpy.data.batch_remove(pristine)
-    return [
-        f"The edited Action '{action.name}' is no longer in the sentence, and is kept in the file."
-        for action in edited
-    ]

@@ -1,40 +1,95 @@
-"""Know which Actions nobody has touched, since reading all keys of a long passage is slow.
+"""What is known of each armature while its file is open. It saves time, and decides nothing.
 
-This only saves time. Before an Action is overwritten or removed, its keys are always read.
+Reading all keys of a long passage is slow, so Actions that Blender has not reported as changed are
+passed over. Before an Action is overwritten or removed, its keys are always read.
 """
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
+from mathutils import Matrix
 
-from .layer import stop_combining
+from ...signing.timeline import Timeline
+from .layer import keep_blending
 
-untouched: set[int] = set()  # session ids
+
+@dataclass
+class Known:
+    timelines: dict[tuple[int, int], tuple[Timeline, Matrix]] = field(
+        default_factory=dict
+    )  # by line and revision
+    standing: dict[str, dict[str, Any]] = field(default_factory=dict)  # by the holder's name
+
+
+untouched: set[int] = set()  # the session ids of Actions
+_known: dict[int, Known] = {}
+_quiet: list[None] = []
+
+
+def known(armature: bpy.types.Object) -> Known:
+    return _known.setdefault(armature.session_uid, Known())
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """The changes that Blender reports within are ours."""
+    _quiet.append(None)
+    try:
+        yield
+        bpy.context.view_layer.update()
+    finally:
+        _quiet.pop()
+
+
+def is_quiet() -> bool:
+    return bool(_quiet)
 
 
 @persistent
 def _changed(_scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
     active = graph.view_layer.objects.active
     if active and active.type == "ARMATURE":
-        stop_combining(active.original)
+        keep_blending(active.original)
     if untouched and graph.id_type_updated("ACTION"):
         untouched.difference_update(update.id.original.session_uid for update in graph.updates)
 
 
 @persistent
-def _replaced(*_: object) -> None:
+def _before_frame(scene: bpy.types.Scene, *_: object) -> None:
+    """A script may edit keys and go straight to another frame, which would leave the edit unreported."""
+    in_window = threading.current_thread() is threading.main_thread()
+    if (
+        untouched
+        and in_window
+        and scene == bpy.context.scene
+        and not bpy.app.is_job_running("RENDER")
+    ):
+        bpy.context.view_layer.update()
+
+
+@persistent
+def _undone(*_: object) -> None:
     untouched.clear()
+
+
+@persistent
+def _loaded(*_: object) -> None:
+    untouched.clear()
+    _known.clear()
 
 
 _HANDLERS = (
     ("depsgraph_update_post", _changed),
-    ("load_post", _replaced),
-    ("undo_post", _replaced),
-    ("redo_post", _replaced),
+    ("frame_change_pre", _before_frame),
+    ("load_pre", _loaded),
+    ("undo_post", _undone),
+    ("redo_post", _undone),
 )
-
-
-def watching() -> bool:
-    return _changed in bpy.app.handlers.depsgraph_update_post
 
 
 def register() -> None:
@@ -43,7 +98,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    untouched.clear()
+    _loaded()
     for event, handler in _HANDLERS:
         if handler in getattr(bpy.app.handlers, event):
             getattr(bpy.app.handlers, event).remove(handler)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...language.notation import label
 from ...language.sentence import Pause
-from ..nla.state import decode
+from ..nla.properties import Stored
 from .pictures import Picture, read_picture
 from .visual_order import needs_shaping, visual
 
@@ -25,13 +25,12 @@ _BOX = 0.72  # how opaque the black behind them is
 
 def stored_captions(armature: bpy.types.Object, only_active: bool = False) -> list[Caption]:
     """Each gloss stays until the next sign or pause begins, so that a short sign's can be read."""
-    signer, captions = armature.signlang, []
-    for stored in [signer.sentence] if only_active else signer.sentences:
-        state = decode(stored.state)
-        for span in state.spans:
-            text = label(state.by_uid.get(span.uid, Pause()))
-            if span.leads or not text:
-                captions.append((span.start, text))
+    stored, captions = Stored(armature), []
+    for line in filter(None, [stored.line]) if only_active else stored.document.lines:
+        for extent in line.extents:
+            text = label(line.items.get(extent.uid, Pause()))
+            if extent.leads or not text:
+                captions.append((extent.start, text))
     return sorted(captions, key=lambda caption: caption[0])
 
 

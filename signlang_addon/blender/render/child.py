@@ -14,7 +14,7 @@ from pathlib import Path
 from ...support import children
 from ...support.errors import SignLangError
 from ...support.files import staged
-from ...support.progress import Step, Steps
+from ...support.progress import Steps
 from ..rig.armature import Rig
 from ..rig.posing import played_poses
 from . import encoding, filming, graphics, own_scene
@@ -40,7 +40,7 @@ def film_copy(rig: Rig, frames: range, path: Path, video: Video) -> Steps[list[s
             child = children.start(_PROGRAM, name, users_setup=True, scratch=name, stdout=output)
         try:
             while child.poll() is None:
-                yield Step(ticks.stat().st_size, len(frames))
+                yield ticks.stat().st_size, len(frames)
                 with suppress(subprocess.TimeoutExpired):
                     child.wait(0.05)
         finally:

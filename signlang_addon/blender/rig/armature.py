@@ -20,6 +20,7 @@ from ...support.errors import SignLangError, near_matches
 from .bone_frames import BoneFrames, measured
 from .control_rigs import Controls, controls_of
 from .joint_kinds import JointKinds, joint_kinds
+from .maps import store_map, stored_map
 from .responses import switching_off
 from .rest_pose import (
     RestPose,
@@ -224,7 +225,7 @@ def _parents(skeleton: Skeleton) -> dict[str, str]:
 
 
 def stored_bone_map(armature: bpy.types.Object) -> dict[str, str]:
-    return json.loads(armature.get(_BONE_MAP, "{}"))
+    return json.loads(stored_map(armature, _BONE_MAP))
 
 
 def store_bone_map(armature: bpy.types.Object, corrections: Mapping[str, str]) -> None:
@@ -234,7 +235,7 @@ def store_bone_map(armature: bpy.types.Object, corrections: Mapping[str, str]) -
         role: bone for role, bone in rig.bones if role not in stored_bone_map(armature)
     } | dict(corrections)
     mapped_roles(rig.skeleton, tuple(given.items()), f"The armature '{armature.name}'")
-    armature[_BONE_MAP] = json.dumps(dict(corrections))
+    store_map(armature, _BONE_MAP, dict(corrections))
 
 
 @remembered(16)

@@ -1,5 +1,6 @@
 """The pose that an armature has now, read and set without keys."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -12,7 +13,7 @@ from ...motion.handshapes import handshape
 from ...motion.roles import Side
 from ...motion.skeleton import Clip
 from ...motion.vector import Array
-from ...support.errors import SignLangError
+from ...support.errors import SignLangError, near_matches
 from .armature import Rig
 from .stand_ins import played, spare_scene
 from .targets import matrices_of
@@ -81,11 +82,28 @@ def _selectable(bone: bpy.types.PoseBone) -> Any:
     return bone if hasattr(bone, "select") else bone.bone  # Blender 5 moved it to the pose bone
 
 
-def selected_joints(rig: Rig) -> list[int]:
-    bones = rig.object.pose.bones
-    return [
-        joint for joint, name in enumerate(rig.skeleton.names) if _selectable(bones[name]).select
-    ]
+def bone_values(
+    armature: bpy.types.Object, names: Sequence[str] | None
+) -> dict[str, tuple[Array, Array, Array]]:
+    """The location, quaternion and scale that these bones have now, or else the selected ones."""
+    bones = armature.pose.bones
+    for name in (name for name in names or () if name not in bones):
+        raise SignLangError(
+            f"'{armature.name}' has no bone '{name}'.{near_matches(name, bones.keys())}"
+        )
+    chosen = (
+        [b for b in bones if _selectable(b).select]
+        if names is None
+        else [bones[name] for name in names]
+    )
+    return {
+        bone.name: (
+            np.array(bone.location),
+            np.array(bone.matrix_basis.to_quaternion()),
+            np.array(bone.scale),
+        )
+        for bone in chosen
+    }
 
 
 def select_joints(rig: Rig, joints: list[int]) -> None:

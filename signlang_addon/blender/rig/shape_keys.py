@@ -9,6 +9,7 @@ import bpy
 from ...language.expressions import FaceMap, Weights, all_names
 from ...support.caches import remembered
 from ...support.errors import SignLangError, near_matches
+from .maps import store_map, stored_map
 from .parts import all_meshes
 
 _FACE_MAP = "signlang_face"
@@ -30,7 +31,7 @@ def store_face_map(armature: bpy.types.Object, corrections: Mapping[str, Weights
                 raise SignLangError(
                     f"'{armature.name}' has no shape key '{key}'.{near_matches(key, face.names)}"
                 )
-    armature[_FACE_MAP] = json.dumps(corrections)
+    store_map(armature, _FACE_MAP, corrections)
 
 
 def store_binds(mesh: bpy.types.Object, binds: Mapping[str, Weights]) -> None:
@@ -73,7 +74,7 @@ class ShapeKeys:
         self.all_meshes = all_meshes(armature)
         self.meshes = [thing for thing in self.all_meshes if thing.data.shape_keys]
         self.keys = {thing.data.shape_keys: thing for thing in self.meshes}
-        corrections = armature.get(_FACE_MAP, "{}")
+        corrections = stored_map(armature, _FACE_MAP)
         self.corrections: dict[str, Weights] = json.loads(corrections)
         self.lookup = _lookup(
             tuple(

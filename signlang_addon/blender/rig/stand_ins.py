@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import bpy
 
 from ..nla import preview
-from ..nla.strips import OWNER
+from ..nla.generated import OWNER
 
 _STRETCH = 120  # frames that one stand-in plays
 

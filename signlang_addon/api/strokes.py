@@ -1,0 +1,50 @@
+"""What the overlay draws: each sign's hand path and centroid, and each point's ray."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..motion.body import Body
+from ..motion.skeleton import Clip
+from ..motion.vector import Array
+from ..signing.timeline import Timeline
+from ..support.caches import Scope, remembered
+
+_PATH, _CENTROID, _RAY = (0.3, 0.85, 1.0), (1.0, 0.85, 0.2), (1.0, 0.4, 0.75)
+_NEARBY = 90  # frames either side of the playhead within which signs are drawn, faintly
+
+
+class Stroke(NamedTuple):
+    start: int
+    end: int
+    colour: tuple[float, float, float]
+    lines: Array  # pairs of points
+
+
+@remembered(2048, Scope.SENTENCE)
+def _places(body: Body, clip: Clip, name: str) -> Array:
+    return body.places(clip, [name])[:, 0]
+
+
+def strokes(timeline: Timeline, frame: float) -> list[Stroke]:
+    body, found = timeline.body, []
+    cross = np.stack([np.eye(3), -np.eye(3)], axis=1).reshape(-1, 3) * 0.015 * body.size
+    for segment in timeline.segments:
+        if segment.start - _NEARBY <= frame <= segment.end + _NEARBY:
+            lines = []
+            if sign := segment.performance:
+                paths = (_places(body, sign.clip, f"{side}Hand:middle") for side in sign.hands)
+                lines += [(_PATH, np.repeat(path, 2, axis=0)[1:-1]) for path in paths]
+                lines.append((_CENTROID, sign.centroid + cross))
+            for side, target in segment.targets:
+                knuckle, tip = (
+                    _places(body, segment.clip, side + part)[-1]
+                    for part in ("IndexProximal", "IndexDistal:end")
+                )
+                lines.append(
+                    (_RAY, np.array([knuckle, knuckle + 4 * (tip - knuckle), *(target + cross)]))
+                )
+            found += [
+                Stroke(segment.start, segment.end, colour, points) for colour, points in lines
+            ]
+    return found

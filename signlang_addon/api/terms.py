@@ -1,0 +1,21 @@
+"""The types and tables of the lower floors that the sidebar names in its fields and menus."""
+
+# ruff: noqa: F401
+
+from ..blender.render.video import SUFFIXES as VIDEO_SUFFIXES
+from ..blender.render.video import TRANSPARENT, Video
+from ..formats.sensors import SUFFIXES as SENSOR_SUFFIXES
+from ..language.expressions import marker, names_in
+from ..language.loci import PLACE_NAMES
+from ..language.notation import write_item
+from ..language.sentence import MAX_SECONDS, SPEEDS, Item, Pause, Point, Sign, Spelled
+from ..language.spelling import PREFIX
+from ..lexicon.entries import Entry, Lexicon
+from ..library.changes import check_new_gloss
+from ..library.clips import SUFFIXES as CLIP_SUFFIXES
+from ..motion.handshapes import handshape_names
+from ..motion.roles import ROLES
+from ..signing.timeline import Timeline
+from ..support.errors import SignLangError
+from ..support.progress import Steps
+from ..support.resources import DEMOS, table

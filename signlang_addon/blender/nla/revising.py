@@ -1,0 +1,64 @@
+"""Every change to an armature's sentences: read, change the document, plan, and only then write."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ...editing.document import Document, Line
+from ...language.sentence import Sentence, Settings
+from ...lexicon.entries import Lexicon
+from ...signing.timeline import Timeline
+from ...support.errors import SignLangError
+from ...support.progress import Steps, finished
+from ..rig.armature import Rig
+from . import sources, watch
+from .applying import apply
+from .properties import scene_lexicon
+from .reading import Opener, Reading
+
+Verb = Callable[[Reading], Document]
+
+
+def revising(
+    rig: Rig, open_lexicon: Opener, verb: Verb, thorough: bool = False
+) -> Steps[Timeline | None]:
+    """Return the active sentence's new timeline, or None if it is empty. A refusal changes nothing."""
+    animation = rig.object.animation_data
+    if animation and animation.use_tweak_mode:
+        animation.use_tweak_mode = False
+    reading = Reading(rig, open_lexicon, thorough)
+    document = verb(reading)
+    active = reading.line.uid
+    plan = yield from reading.planning(
+        document, {active, *(line.uid for line in document.lines if thorough)}
+    )
+    with watch.quietly():
+        timelines = apply(reading, plan)
+    if timelines is None:
+        return (yield from revising(rig, open_lexicon, verb, True))
+    return timelines.get(active)
+
+
+def written_anew(
+    rig: Rig, open_lexicon: Opener, sentence: Sentence, lexicon: Lexicon, settings: Settings
+) -> Timeline:
+    """Make the active sentence this one, with no edits, and its lexicon the scene's."""
+
+    def verb(reading: Reading) -> Document:
+        line = signed_from(reading, reading.line, lexicon)
+        items = dict(enumerate(sentence.items, max(reading.document.last_uid, line.uid) + 1))
+        return reading.document.with_line(replace(line, items=items, settings=settings))
+
+    timeline = finished(revising(rig, open_lexicon, verb))
+    if timeline is None:
+        raise SignLangError("The sentence has no signs.")
+    scene_lexicon().point_at(lexicon)
+    return timeline
+
+
+def signed_from(reading: Reading, line: Line, lexicon: Lexicon | None) -> Line:
+    """The line with another lexicon, if one is given."""
+    if lexicon is None:
+        return line
+    before, source = sources.arguments(line.source), sources.source_of(lexicon)
+    reading.lexicon(line, lexicon)
+    return line if before == sources.arguments(source) else replace(line, source=source)

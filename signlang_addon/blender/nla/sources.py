@@ -1,0 +1,72 @@
+"""Where a scene's or a sentence's lexicon is, also after the project has been moved."""
+
+import os
+from pathlib import Path
+
+import bpy
+from bpy.props import FloatProperty, StringProperty
+
+from ...editing.document import Source
+from ...language.sentence import FPS_RANGE
+from ...lexicon.entries import Lexicon
+from ...support.resources import DEMOS, lexicon_name
+
+
+def source_of(lexicon: Lexicon) -> Source:
+    return Source(lexicon_name(lexicon.folder), "", lexicon.reader.fps, lexicon.reader.encoding)
+
+
+def arguments(source: Source) -> tuple[str, float | None, str | None]:
+    """What to open the lexicon with. Its path from the saved file counts first."""
+    moved = (
+        source.relative
+        and bpy.data.filepath
+        and os.path.normpath(Path(bpy.data.filepath).parent / source.relative)
+    )
+    return (
+        moved if moved and os.path.isdir(moved) else source.folder,
+        source.clip_fps,
+        source.encoding,
+    )
+
+
+def related(source: Source, saved: str) -> Source:
+    folder = arguments(source)[0]
+    try:
+        relative = "" if folder in DEMOS else os.path.relpath(folder, Path(saved).parent)
+    except ValueError:  # It is on another drive.
+        relative = ""
+    return source._replace(folder=folder, relative=relative.replace(os.sep, "/"))
+
+
+class SIGNLANG_PG_lexicon(bpy.types.PropertyGroup):
+    folder: StringProperty(name="Lexicon", default=DEMOS[0])
+    relative: StringProperty(description="The folder from the saved file, for when both are moved")
+    clip_fps: FloatProperty(
+        name="Clip Rate",
+        description="Frames a second of clips whose own rate is missing or wrong; 0 takes each file's",
+        min=0,
+        max=FPS_RANGE[1],
+        options=set(),
+    )
+    encoding: StringProperty(
+        name="Encoding",
+        description="Text encoding of the lexicon's files, such as cp932; empty guesses it",
+    )
+
+    @property
+    def source(self) -> Source:
+        return Source(
+            self.folder, self.relative, round(self.clip_fps, 4) or None, self.encoding or None
+        )
+
+    @source.setter
+    def source(self, source: Source) -> None:
+        self.folder, self.relative = source[:2]
+        self.clip_fps, self.encoding = source.clip_fps or 0, source.encoding or ""
+
+    def arguments(self) -> tuple[str, float | None, str | None]:
+        return arguments(self.source)
+
+    def point_at(self, lexicon: Lexicon) -> None:
+        self.source = source_of(lexicon)

@@ -1,0 +1,90 @@
+"""An armature's document: all that the animator has decided, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from ..language.sentence import Item, Sentence, Settings
+from ..signing.timeline import Problem
+from ..support.resources import DEMOS
+from .edits import Edit
+from .layout import Extent, Layout
+
+
+class Source(NamedTuple):
+    """Where a sentence's lexicon is, and how it is read."""
+
+    folder: str = DEMOS[0]
+    relative: str = ""  # the folder from the saved file, for when both are moved
+    clip_fps: float | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One sentence of a document, with its place in time."""
+
+    uid: int
+    start: int
+    items: Mapping[int, Item] = field(default_factory=dict)  # in order, by id
+    settings: Settings = Settings()  # noqa: RUF009 - it is frozen
+    source: Source = Source()  # noqa: RUF009
+    actions: tuple[str, ...] = ()  # the glosses that are the animator's own Actions
+    slid: Mapping[str, int] = field(
+        default_factory=dict
+    )  # frames, for each face layer that was slid
+    text: str = ""  # ordinary text, to draft glosses from
+    account: tuple[tuple[str, str, str], ...] = ()  # each word of it, how it was used, and as what
+    draft: str = ""  # notation that has been typed but not built
+    # The rest says what was last built.
+    extents: tuple[Extent, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    revision: int = 0  # the document's at that time
+    format_1: bool = False  # whether its strips are still those of that format
+
+    @cached_property
+    def uids(self) -> tuple[int, ...]:
+        return tuple(self.items)
+
+    @cached_property
+    def sentence(self) -> Sentence:
+        return Sentence(tuple(self.items.values()))
+
+    @property
+    def end(self) -> int:
+        return round(self.extents[-1].end) if self.extents else self.start
+
+    def mirrors(self, uid: int) -> bool:
+        """Whether an item is signed with the other hand than its recording."""
+        return (getattr(self.items.get(uid), "hand", "") == "left") != (
+            self.settings.hand == "left"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    lines: tuple[Line, ...] = ()
+    edits: tuple[Edit, ...] = ()  # those of one strip apply in this order
+    last_uid: int = 0  # sentences and items share one series of ids, and none is used twice
+    revision: int = 0
+    modes: str = ""  # a digest of the bones' rotation modes, for which the strips were written
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout((line.uid, line.extents) for line in self.lines)
+
+    @property
+    def frames(self) -> range:
+        """From the beginning of the first sentence to the end of the last."""
+        built = [line for line in self.lines if line.extents]
+        return range(built[0].start, built[-1].end + 1) if built else range(0)
+
+    def with_line(self, line: Line) -> "Document":
+        """With this line in place of the one that has its id, or else after the others."""
+        lines = {other.uid: other for other in self.lines} | {line.uid: line}
+        last = max(self.last_uid, line.uid, *line.uids)
+        return replace(self, lines=tuple(lines.values()), last_uid=last)
+
+    def new_line(self, first_frame: int) -> Line:
+        return Line(self.last_uid + 1, self.frames.stop if self.frames else first_frame)

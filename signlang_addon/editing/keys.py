@@ -1,0 +1,238 @@
+"""Control points as the keys of the layer: laid out in frames, taken back in, and confined.
+
+The animator's keys are never changed. We add stops, which end a correction at its segment's ends,
+and arcs, which keep a wide turn even. Each function works on the edits of one channel.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..motion import quat
+from ..motion.vector import Array, unit
+from .edits import BEZIER, LINEAR, TURN, Basis, Channel, Edit, Key, Style, at_rest, drawn, same
+from .layout import AFTER, BEFORE, END, FAR, NEAR, START, Layout
+
+_WIDEST_ARC = math.radians(60)  # Blender mixes quaternions by component, which is uneven beyond it.
+
+
+class Laid(NamedTuple):
+    frame: float
+    owner: str
+    key: Key
+
+
+def laid(edits: Iterable[Edit], layout: Layout) -> list[Laid]:
+    """The keys that have a frame, in order. Of several in one frame, the one that shows is last."""
+    found = [
+        Laid(frame, edit.owner, key)
+        for edit in edits
+        for key in edit.keys
+        if (frame := layout.frame(edit.owner, key.time)) is not None
+    ]
+    return sorted(
+        found, key=lambda one: (round(one.frame, 2), one.key.kind == "own", one.key.time < 0)
+    )
+
+
+def showing(edits: Iterable[Edit], layout: Layout) -> list[Laid]:
+    return list({round(one.frame, 2): one for one in laid(edits, layout)}.values())
+
+
+def in_frames(keys: Iterable[Laid], layout: Layout) -> list[Key]:
+    """The keys as the layer has them."""
+    return [
+        key.stretched(frame, layout[owner].rate) if key.styles else Key(frame, *key[1:])
+        for frame, owner, key in keys
+    ]
+
+
+def values_at(keys: Sequence[Laid], frames: Sequence[float] | Array, basis: Basis) -> Array:
+    return drawn([Key(frame, *key[1:]) for frame, _, key in keys], np.array(frames), basis.rest)
+
+
+def alike(ours: Sequence[Key], theirs: Sequence[Key]) -> bool:
+    def styled(key: Key) -> list[float]:
+        return [number for style in key.styles for number in (*style[:-1], *style.handles)]
+
+    return len(ours) == len(theirs) and all(
+        abs(a.time - b.time) < NEAR
+        and (a.kind == "own") == (b.kind == "own")
+        and same(a.values, b.values)
+        and (
+            a.styles == b.styles
+            or (len(a.styles) == len(b.styles) and np.allclose(styled(a), styled(b), atol=1e-3))
+        )
+        for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+def gathered(keys: Iterable[tuple[str, Key]], channel: Channel, basis: Basis) -> list[Edit]:
+    """An edit for each owner. Of two keys at one time, the animator's counts, or else the later."""
+    owners: dict[str, dict[float, Key]] = {}
+    for owner, key in sorted(keys, key=lambda pair: pair[1].kind == "own"):
+        owners.setdefault(owner, {})[key.time] = key
+    return [
+        Edit(owner, channel, basis, "points", tuple(own[time] for time in sorted(own)))
+        for owner, own in sorted(owners.items())
+    ]
+
+
+def stop_for(one: Laid, side: int, basis: Basis, layout: Layout) -> Laid | None:
+    """The stop before or after a key: at its segment's end or, for a key there, at the gap's."""
+    extent = layout[one.owner]
+    edge = extent.start if side < 0 else extent.end
+    time = ((START, END), (BEFORE, AFTER))[abs(one.frame - edge) < NEAR][side > 0]
+    frame = layout.frame(one.owner, time)
+    if frame is None or abs(frame) >= FAR:
+        return None
+    styles = tuple(Style(min(style.interpolation, BEZIER)) for style in one.key.styles)
+    return Laid(
+        frame, one.owner, Key(time, basis.rest, "stop", styles * (set(styles) != {Style()}))
+    )
+
+
+def adopted(
+    edits: Sequence[Edit],
+    found: Sequence[Key],
+    channel: Channel,
+    basis: Basis,
+    layouts: tuple[Layout, Layout],
+    open_between: tuple[float, float] = (0, 0),
+) -> list[Edit]:
+    """Take in the keys that the layer has now, in which ours all count as stops.
+
+    `layouts` are the one that the keys were written for, and the one in which the strips lie now.
+    """
+    (written, present), before = layouts, laid(edits, layouts[0])
+    there: dict[float, list[Laid]] = {}
+    for one in before:
+        there.setdefault(round(one.frame, 2), []).append(one)
+    old = [ones[-1] for ones in there.values()]
+    if alike(in_frames(old, written), found):
+        return list(edits)
+    kept = [(e.owner, k) for e in edits for k in e.keys if written.frame(e.owner, k.time) is None]
+    arcs = [one.key.values for one in old if one.key.kind == "arc"]
+    now, fresh = list[Laid](), set[Laid]()
+    for key in found:
+        if key.kind != "own" and not at_rest(
+            key.values, basis
+        ):  # Keying over a key keeps its type.
+            key = key._replace(kind="arc" if any(same(key.values, arc) for arc in arcs) else "own")
+        *under, known = there.get(round(key.time, 2), [None])
+        stays = known is not None and known.key.kind == key.kind
+        owner, time = (known.owner, known.key.time) if known and stays else present.owned(key.time)
+        one = Laid(
+            key.time, owner, key.stretched(time, 1 / (written if stays else present)[owner].rate)
+        )
+        kept += [(other.owner, other.key) for other in under if other and stays]
+        now.append(one)
+        if not (known and stays) or (
+            at_rest(known.key.values, basis) and not at_rest(key.values, basis)
+        ):
+            fresh.add(one)
+    grew = sum(one.key.kind == "own" for one in now) >= sum(one.key.kind == "own" for one in old)
+    for index, one in enumerate(now):
+        new = one in fresh and one.key.kind == "own" and not at_rest(one.key.values, basis)
+        for side in (-1, 1) if new and one.owner in present else ():
+            stop = stop_for(one, side, basis, present)
+            beside = now[index + side] if 0 <= index + side < len(now) else None
+            if (
+                stop is None
+                or open_between[0]
+                <= one.frame + side * 2 * NEAR
+                <= open_between[1]
+                != open_between[0]
+            ):
+                continue
+            if beside and (
+                side * (beside.frame - stop.frame) < NEAR
+                or (beside in fresh and beside.key.kind == "stop")
+            ):
+                continue  # It has a neighbour in its segment, or its stops were moved with it.
+            if not grew or at_rest(values_at(old, [stop.frame], basis)[0].tolist(), basis):
+                kept.append((stop.owner, stop.key))
+    result = gathered([*kept, *((one.owner, one.key) for one in now)], channel, basis)
+    result = _without_idle_stops(result, present)
+    return _with_arcs(result, edits, present) if channel.name == TURN else result
+
+
+def _without_idle_stops(edits: list[Edit], layout: Layout) -> list[Edit]:
+    needed = {edit.owner for edit in edits if any(key.kind == "own" for key in edit.keys)}
+    for pair in pairwise(showing(edits, layout)):
+        if not all(at_rest(one.key.values, edits[0].basis) for one in pair):
+            needed.update(one.owner for one in pair)
+    return [edit for edit in edits if edit.owner in needed]
+
+
+def _with_arcs(edits: list[Edit], before: Sequence[Edit], layout: Layout) -> list[Edit]:
+    """Renew the arcs between keys that have changed."""
+    unchanged = {(edit.owner, key) for edit in before for key in edit.keys}
+    keys = [(edit.owner, key) for edit in edits for key in edit.keys]
+    shown = showing(edits, layout)
+    for a, b in pairwise(one for one in shown if one.key.kind != "arc"):
+        if a[1:] in unchanged and b[1:] in unchanged:
+            continue
+        stale = {one[1:] for one in shown if a.frame < one.frame < b.frame}
+        keys = [pair for pair in keys if pair not in stale] if stale else keys
+        if (
+            a.owner == b.owner
+            and a.key.style(0).interpolation == LINEAR
+            and b.frame - a.frame > 1.5
+        ):
+            ends = unit(values_at([a, b], [a.frame, b.frame], edits[0].basis) + 1e-9)
+            steps = math.ceil(2 * math.acos(min(max(ends[0] @ ends[1], 0), 1)) / _WIDEST_ARC)
+            for share in np.arange(1, steps * (ends[0] @ ends[1] > 0)) / steps:
+                owner, time = layout.owned(a.frame + share * (b.frame - a.frame))
+                turn = quat.slerp(ends[0], ends[1], share)
+                keys += [(owner, Key(time, tuple(turn.tolist()), "arc"))] * (owner == a.owner)
+    return gathered(keys, edits[0].channel, edits[0].basis) if edits else []
+
+
+def crossings(keys: Sequence[Laid], basis: Basis) -> Iterator[tuple[Laid, Laid]]:
+    """The neighbouring keys between which a correction passes from one segment into another."""
+    for a, b in pairwise(keys):
+        beyond = a.owner != b.owner or a.key.time == BEFORE or b.key.time == AFTER
+        if beyond and not (at_rest(a.key.values, basis) and at_rest(b.key.values, basis)):
+            yield a, b
+
+
+def through(edits: Sequence[Edit], layout: Layout) -> list[Edit]:
+    """For each segment that the channel moves, an edit with keys at both of its ends."""
+    found = {edit.owner: edit for edit in edits}
+    if all(
+        edit.closed and (edit.keys[0].time, edit.keys[-1].time) == (START, END) for edit in edits
+    ):
+        return list(edits)
+    keys, model = showing(edits, layout), edits[0]
+    if not keys:
+        return []
+    reaches = [(a.frame, b.frame) for a, b in crossings(keys, model.basis)]
+    reaches += [(-FAR, keys[0].frame)] * (not at_rest(keys[0].key.values, model.basis))
+    reaches += [(keys[-1].frame, FAR)] * (not at_rest(keys[-1].key.values, model.basis))
+    extents = {extent: None for reach in reaches for extent in layout.between(*reach)}
+    extents |= {
+        layout[e.owner]: None
+        for e in edits
+        if e.owner in layout and (e.keys[0].time, e.keys[-1].time) != (START, END)
+    }
+    ends = values_at(keys, [at for extent in extents for at in extent[2:4]], model.basis).round(7)
+    stops = [one.frame for one in keys if at_rest(one.key.values, model.basis)]
+    for extent, first, last in zip(extents, ends[::2].tolist(), ends[1::2].tolist(), strict=True):
+        own = found[extent.owner].keys if extent.owner in found else ()
+        stop = next((frame for frame in stops if frame > extent.end - NEAR), FAR)
+        styles = next((key.styles for key in own if key.time == START), ())
+        inner = (key for key in own if START < key.time < END)
+        found[extent.owner] = replace(
+            model,
+            owner=extent.owner,
+            keys=(Key(START, tuple(first), "stop", styles), *inner, Key(END, tuple(last), "stop")),
+            runs_on=any(
+                later.leads for later in layout.between(extent.end, min(stop, extent.end + 1e4))
+            ),
+        )
+    return list(found.values())

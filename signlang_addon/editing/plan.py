@@ -1,0 +1,255 @@
+"""From a document to all that is to be written. Nothing here reads or changes Blender's data."""
+
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from ..language.notation import label
+from ..language.sentence import Pause, Sign
+from ..lexicon.entries import Lexicon
+from ..signing.compose import composing
+from ..signing.timeline import Timeline
+from ..support.errors import SignLangError
+from ..support.progress import Steps
+from .bones import AXIS_ANGLE, Bones, as_angles, as_turns, combined
+from .document import Document, Line
+from .edits import ANGLES, TURN, Channel, Edit, Key, by_channel, drawn
+from .keys import Laid, gathered, showing, through
+from .layout import Extent, Layout, uid_of
+from .rejoining import rejoined
+from .saving import without_saved
+from .shaping import Keyed, LineEdits, keyed_for, shaped, under_layer
+
+LAST_FRAME = 524_287  # half of Blender's range
+_ROUNDS = 4
+Owned = dict[str, tuple[Edit, ...]]
+
+
+class Staged(NamedTuple):
+    """A sentence that has been composed, with its edits."""
+
+    timeline: Timeline
+    strips: list[Keyed]  # for each segment
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    document: Document
+    anew: Collection[int]  # the ids of the lines to write anew; the others only move
+    staged: Mapping[int, Staged]  # those of them that have signs
+    keys: Mapping[Channel, list[Laid]]  # of the layer
+    owned: Owned  # the edits that shape each segment
+    warnings: tuple[str, ...]
+
+    def strip(self, owner: str) -> Keyed:
+        line = next(line for line in self.document.lines if uid_of(owner) in (line.uid, *line.uids))
+        return self.staged[line.uid].strips[line.extents.index(self.document.layout[owner])]
+
+    def timeline(self, uid: int) -> Timeline:
+        return self.staged[uid].timeline
+
+
+def planning(
+    document: Document,
+    built: Document,
+    bones: Bones,
+    lexicon_of: Callable[[Line], Lexicon],
+    again: Collection[int] = (),
+) -> Steps[Plan]:
+    """Plan the lines that differ from what is `built`, and those whose ids are in `again`.
+
+    Edits change a sentence's timing, and its timing decides how far a correction that runs on reaches
+    into each sign. So the lines are composed until the two agree, which they mostly do at once.
+    """
+    alive = {0, *(uid for line in document.lines for uid in (line.uid, *line.uids))}
+    edits = [bones.fitted(edit) for edit in document.edits if uid_of(edit.owner) in alive]
+    warnings = tuple(_notes(document, built, alive))
+    mirrors = (
+        {uid: line.mirrors(uid) for line in document.lines for uid in (line.uid, *line.uids)}
+        if edits
+        else {}
+    )
+    flipped = {
+        e.uid
+        for line in document.lines
+        for e in line.extents
+        if mirrors.get(e.uid, e.mirror) != e.mirror
+    }
+    modes = f"{crc32(repr(bones.modes).encode()):08x}"
+    before = {line.uid: line for line in built.lines}
+    stale = {
+        line.uid
+        for line in document.lines
+        if line.uid in again
+        or (line.items and modes != built.modes)
+        or _inputs(line) != _inputs(before.get(line.uid))
+    }
+    timelines: dict[int, Timeline | None] = {}
+    used = _owned(built.edits, built.layout, bones)
+    lines, layout = list(document.lines), document.layout
+    for _ in range(_ROUNDS):
+        fitted = rejoined(
+            edits, bones, document.layout, layout, lambda owner: uid_of(owner) in flipped
+        )
+        owned = _owned(fitted, layout, bones)
+        differing = {owner for owner in {*owned, *used} if owned.get(owner) != used.get(owner)}
+        shaping = {
+            uid_of(o) for o in differing if o not in layout or layout[o].leads or not timelines
+        }
+        changed = {uid_of(owner) for owner in differing}
+        stale |= {line.uid for line in lines if not changed.isdisjoint((line.uid, *line.uids))}
+        waiting = [
+            index
+            for index, line in enumerate(lines)
+            if line.uid in stale
+            and (line.uid not in timelines or not shaping.isdisjoint(line.uids))
+        ]
+        if timelines and not waiting:
+            break
+        done, total = 0, sum(len(lines[index].items) for index in waiting)
+        for index in waiting:
+            line, timelines[lines[index].uid] = lines[index], None
+            if not all(isinstance(item, Pause) for item in line.items.values()):
+                lexicon = lexicon_of(line)
+                if owned and (kept := without_saved(edits, line, lexicon, bones)) != edits:
+                    return (
+                        yield from planning(
+                            replace(document, edits=tuple(kept)), built, bones, lexicon_of, stale
+                        )
+                    )
+                own = LineEdits(bones, line.uids, owned)
+                steps = composing(line.sentence, lexicon, bones.body, line.settings, own)
+                timelines[line.uid] = yield from _counted(steps, done, total)
+            done += len(line.items)
+        used, lines = owned, list(_laid_out(document, timelines))
+        layout = Layout((line.uid, line.extents) for line in lines)
+    else:
+        fitted = rejoined(
+            edits, bones, document.layout, layout, lambda owner: uid_of(owner) in flipped
+        )
+        owned = _owned(fitted, layout, bones)
+    keys = {channel: showing(own, layout) for channel, own in by_channel(fitted).items()}
+    staged = {}
+    for line in lines:
+        if timeline := timelines.get(line.uid):
+            strips, clips = shaped(bones, timeline.segments, line.extents, owned, keys, layout)
+            staged[line.uid] = Staged(timeline.with_clips(clips), strips)
+    document = Document(tuple(lines), tuple(fitted), document.last_uid, built.revision + 1, modes)
+    plan = Plan(document, timelines.keys(), staged, keys, owned, warnings)
+    if (converted := _in_present_modes(plan, bones)) is not None:
+        document = replace(document, edits=converted)
+        plan = yield from planning(document, built, bones, lexicon_of, stale)
+    return replace(plan, warnings=warnings)
+
+
+def _counted(steps: Generator[int, None, Timeline], done: int, total: int) -> Steps[Timeline]:
+    try:
+        while True:
+            yield done + next(steps), total
+    except StopIteration as end:
+        return end.value
+
+
+def _inputs(line: Line | None) -> object:
+    """What a line's strips are made from, its edits and its clips aside."""
+    return (
+        line
+        and line.items
+        and (tuple(line.items.items()), line.settings, line.source[2:], line.slid)
+    ) or None
+
+
+def _notes(document: Document, built: Document, alive: set[int]) -> Iterator[str]:
+    gone = {uid_of(edit.owner) for edit in document.edits} - alive
+    names = [
+        label(item) or "a pause"
+        for line in built.lines
+        for uid, item in line.items.items()
+        if uid in gone
+    ]
+    if names:
+        yield f"The edits of {', '.join(names[:8])} were removed too. Undo brings them back."
+    lines = {line.uid: line for line in document.lines}
+    for old in (old for old in built.lines if old.uid in lines):
+        was, now = old.source.folder, lines[old.uid].source.folder
+        if was != now and any(isinstance(old.items.get(uid), Sign) for uid in lines[old.uid].items):
+            yield f"The signs that were from the lexicon {was} are now from {now}."
+
+
+def _owned(edits: Collection[Edit], layout: Layout, bones: Bones) -> Owned:
+    """By owner, the edits that change its strip or the pose that its neighbours are fitted to."""
+    shaping = [edit for edit in edits if edit.kind != "points"]
+    for channel, own in by_channel(edits).items():
+        shaping += through(own, layout) if bones.poses(channel) else ()
+    found: dict[str, list[Edit]] = {}
+    for edit in shaping:
+        found.setdefault(edit.owner, []).append(edit)
+    return {owner: tuple(own) for owner, own in found.items()}
+
+
+def _laid_out(document: Document, timelines: Mapping[int, Timeline | None]) -> Iterator[Line]:
+    """The lines with their extents. Each begins after the one before it has ended."""
+    free = -2 * LAST_FRAME
+    for line in document.lines:
+        start = max(line.start, free)
+        if line.uid in timelines:
+            timeline = timelines[line.uid]
+            extents = tuple(_extents(line, timeline, start)) if timeline else ()
+            line = replace(line, start=start, extents=extents)
+        elif moved := start - (line.extents[0].start if line.extents else line.start):
+            line = replace(line, start=start, extents=tuple(e.shifted(moved) for e in line.extents))
+        if line.end > LAST_FRAME or start != line.start or line.start <= -2 * LAST_FRAME:
+            raise SignLangError(f"The sentence would lie beyond frame {LAST_FRAME:,}.")
+        free = line.end + 1 if line.extents else free
+        yield line
+
+
+def _extents(line: Line, timeline: Timeline, start: int) -> Iterator[Extent]:
+    uids, mirrors = line.uids, {uid: line.mirrors(uid) for uid in (line.uid, *line.uids)}
+    for segment in timeline.segments:
+        sign, uid = segment.performance, line.uid if segment.item is None else uids[segment.item]
+        first, last = (sign.clip_in, max(sign.clip_out, sign.clip_in + 1e-3)) if sign else (0, 1)
+        frames = start + segment.start, start + segment.end
+        yield Extent(f"{uid}/{segment.part}", segment.kind, *frames, first, last, mirrors[uid])
+
+
+def _in_present_modes(plan: Plan, bones: Bones) -> tuple[Edit, ...] | None:
+    """The edits, if some turn a bone in a rotation mode that it has left. Each key keeps its pose."""
+    layout, found, changed = plan.document.layout, by_channel(plan.document.edits), False
+    for channel, edits in list(found.items()):
+        if channel.name not in (TURN, ANGLES) or not bones.poses(channel):
+            continue
+        new, old = bones.rotation(channel.bone), edits[0].basis
+        basis = bones.basis(new)
+        if (new, basis.order) == (channel, old.order) or new.name == AXIS_ANGLE:
+            continue
+        keys = [(e.owner, key) for e in found.get(new, ()) if new != channel for key in e.keys]
+        for edit in edits:
+            values = drawn(edit.keys, np.array([key.time for key in edit.keys]), old.rest)
+            for key, change in zip(edit.keys, values, strict=True):
+                frame = layout.frame(edit.owner, key.time)
+                if (
+                    frame is not None
+                    and layout[edit.owner].kind != "outside"
+                    and key.kind != "stop"
+                ):
+                    strip, at = plan.strip(edit.owner), [round(frame - layout[edit.owner].start)]
+                    under = under_layer(bones, strip, channel, old.order)[at]
+                    pose = as_turns(
+                        combined(channel.name, under, change[None]), channel.name, old.order
+                    )
+                    change = keyed_for(bones, strip, new, at, pose)[0]
+                else:
+                    turn = as_turns(change[None], channel.name, old.order)
+                    change = (as_angles(turn, basis.order) if new.name == ANGLES else turn)[0]
+                styles = key.styles and (key.styles[-1]._replace(handles=(0.0,) * 4),) * len(change)
+                keys.insert(
+                    0, (edit.owner, Key(key.time, tuple(change.tolist()), key.kind, styles))
+                )
+        del found[channel]
+        found[new], changed = gathered(keys, new, basis), True
+    others = (edit for edit in plan.document.edits if edit.kind != "points")
+    return (*others, *(edit for own in found.values() for edit in own)) if changed else None

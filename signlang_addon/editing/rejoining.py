@@ -1,0 +1,123 @@
+"""Keep corrections that run across segments playing as they did when the segments are rearranged.
+
+A correction that loses one of its ends is cut at the seams of the signs that it covers, so that each
+sign keeps its part. One that still has both goes on across a sign that is put between them.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
+
+from .bones import Bones
+from .edits import Channel, Edit, Key, at_rest, by_channel, same
+from .keys import Laid, crossings, gathered, showing, stop_for, values_at
+from .layout import END, NEAR, START, Layout
+
+_Link = tuple[str, float, str, float]  # the owners and times of two neighbouring keys
+
+
+def rejoined(
+    edits: Sequence[Edit],
+    bones: Bones,
+    old: Layout,
+    new: Layout,
+    flips: Callable[[str], bool] = lambda _: False,
+    cleared: Collection[str] = (),
+) -> list[Edit]:
+    """The edits for a new layout: mirrored if their owner `flips`, and without the `cleared` owners'."""
+    others = [e for e in edits if e.kind != "points" and e.owner not in cleared]
+    result = [bones.fitted(edit, True) if flips(edit.owner) else edit for edit in others]
+    links: dict[Channel, set[_Link]] = {}
+    points = []
+    for own in by_channel(edits).values():
+        linked: set[_Link] = set()
+        if not all(edit.closed for edit in own):
+            own, linked = _cut(own, old, new, flips, cleared)
+        for edit in (edit for edit in own if edit.owner not in cleared):
+            points.append(bones.fitted(edit, True) if flips(edit.owner) else edit)
+            if linked:
+                links.setdefault(points[-1].channel, set()).update(
+                    k for k in linked if k[0] == edit.owner
+                )
+    for channel, own in by_channel(points).items():
+        closed = all(edit.closed for edit in own)
+        result += own if closed else _closed(own, new, links.get(channel, set()))
+    return result
+
+
+def _link(a: Laid, b: Laid) -> _Link:
+    return a.owner, a.key.time, b.owner, b.key.time
+
+
+def _covered(layout: Layout, first: float, last: float) -> list[str]:
+    return [extent.owner for extent in layout.between(first, last) if extent.leads]
+
+
+def _cut(
+    edits: list[Edit],
+    old: Layout,
+    new: Layout,
+    flips: Callable[[str], bool],
+    cleared: Collection[str],
+) -> tuple[list[Edit], set[_Link]]:
+    """Add keys at the seams where needed. Also return the pairs of keys that may stay joined."""
+    channel, basis = edits[0].channel, edits[0].basis
+    keys, links, cuts = showing(edits, old), set(), []
+    later = {_link(a, b): (a.frame, b.frame) for a, b in pairwise(showing(edits, new))}
+    for a, b in crossings(keys, basis):
+        if a.owner == b.owner:
+            continue
+        covered, frames = _covered(old, a.frame, b.frame), later.get(_link(a, b))
+        whole = flips(a.owner) == flips(b.owner) and all(
+            o not in cleared for o in (a.owner, b.owner, *covered)
+        )
+        if (
+            whole
+            and frames
+            and (same(a.key.values, b.key.values) or _covered(new, *frames) == covered)
+        ):
+            links.add(_link(a, b))
+            continue
+        seams = [
+            (frame, owner, time)
+            for owner in covered
+            for frame, time in ((old[owner].start, START), (old[owner].end, END))
+            if a.frame + NEAR < frame < b.frame - NEAR
+        ]
+        values = values_at(keys, [frame for frame, _, _ in seams], basis).round(7).tolist()
+        own = [Laid(f, o, Key(t, tuple(v))) for (f, o, t), v in zip(seams, values, strict=True)]
+        cuts += [one[1:] for one in own]
+        for c, d in pairwise([a, *own, b]):
+            if whole and not (at_rest(c.key.values, basis) or at_rest(d.key.values, basis)):
+                links.add(_link(c, d))
+    if cuts:
+        edits = gathered(
+            [*((e.owner, key) for e in edits for key in e.keys), *cuts], channel, basis
+        )
+    # A first or last key whose stop was deleted goes on for ever, as on any rig.
+    links |= (
+        {(keys[0].owner, keys[0].key.time, "", -1), (keys[-1].owner, keys[-1].key.time, "", 1)}
+        if keys
+        else set()
+    )
+    return edits, links
+
+
+def _closed(edits: list[Edit], layout: Layout, links: set[_Link]) -> list[Edit]:
+    """Add stops between keys that have newly become neighbours."""
+    channel, basis = edits[0].channel, edits[0].basis
+    keys, loose = showing(edits, layout), []
+    for a, b in crossings(keys, basis):
+        if a.owner != b.owner and _link(a, b) not in links and _covered(layout, a.frame, b.frame):
+            loose += [(a, 1), (b, -1)]
+    for one, side in zip(keys[:1] + keys[-1:], (-1, 1), strict=False):
+        loose += [(one, side)] * ((one.owner, one.key.time, "", side) not in links)
+    stops = [
+        stop[1:]
+        for one, side in loose
+        if not at_rest(one.key.values, basis) and (stop := stop_for(one, side, basis, layout))
+    ]
+    if not stops:
+        return edits
+    return gathered(
+        [*((edit.owner, key) for edit in edits for key in edit.keys), *stops], channel, basis
+    )
