@@ -158,9 +158,15 @@ def test_the_face_of_a_library_override_plays_and_is_saved(
     linked = bpy.context.scene.objects["Signer"]
     linked.override_library.is_system_override = False
 
+    if not rig:  # As a rig, it shares its library with the open file, which must come to no harm.
+        signlang.make(SENTENCE, tmp_path / "s.blend", ASL, make.save(tmp_path / "rig.blend"))
     assert add_face(bpy, linked) == []
     bpy.ops.wm.open_mainfile(filepath=str(make.save(tmp_path / "shot.blend")))
     assert worst_difference(plain, shown(bpy)) < 0.01
+    if not rig:
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "s.blend"))
+        (body,) = (t for t in bpy.context.scene.objects if t.name.startswith("Body"))
+        assert worst_difference(plain, shown(bpy, mesh=body.name)) < 0.01
 
 
 def vrm_0(document, body, morphs):

@@ -19,7 +19,7 @@ from .armature import Rig, activate, is_evenly_scaled, store_bone_map
 from .drivers import controls_behind, drivers_of
 from .parts import all_meshes, holders_in, shown
 from .rest_pose import unevenness
-from .scripts import appending
+from .scripts import appending, make_local
 from .shape_keys import ShapeKeys, store_binds
 from .targets import Target, parts_of, resting, shape_key
 
@@ -43,6 +43,8 @@ def load_character(path: Path, bones: BoneMap = ()) -> Rig:
         raise SignLangError(f"{path}: the file has no armature.")
     bpy.context.view_layer.update()
     armature = max(armatures, key=lambda each: _likeness(each, bones))
+    for thing in (armature, *all_meshes(armature)):
+        _make_ours(thing)
     _bind_expressions(added, path)
     for each in holders_in([*armatures, *all_meshes(armature)]):
         _stop_animation(each)
@@ -59,6 +61,13 @@ def _likeness(armature: bpy.types.Object, bones: BoneMap) -> tuple[int, ...]:
     roles, mapped = find_roles(rig.skeleton), sum(bone in rig.skeleton.names for _, bone in bones)
     bends = any(thing.find_armature() == armature for thing in shown(all_meshes(armature)))
     return mapped, bool(roles), bends, bool(rig.switches), len(roles), len(armature.children)
+
+
+def _make_ours(thing: bpy.types.Object) -> None:
+    """Let our copy of a library override be changed, down to its bones and its shape keys."""
+    make_local(block for block in (thing, thing.data) if not block.library)
+    if thing.data.library and not thing.library:
+        thing.data = thing.data.copy()  # The open file may link the same data, and must keep it.
 
 
 def _bind_expressions(things: list[bpy.types.Object], path: Path) -> None:

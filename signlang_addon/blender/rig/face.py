@@ -41,10 +41,17 @@ class Face(ShapeKeys):
             if _is_locked(thing.data.shape_keys) and not thing.library:
                 _override_data(thing)
         face = cls(armature)
+        keys = (shape_key(key, name) for key, names in face.expressive.items() for name in names)
+        expressive = {control for key in keys for control in face._behind.get(key, ())}
         for control, value in face._controls.items():
             if override := control.holder.override_library:
                 override.is_system_override = False
-            if value != control.default and not key_ranges(control.holder, {control: value}):
+            shapes_body = value and control not in expressive
+            if (
+                value != control.default
+                and not shapes_body
+                and not key_ranges(control.holder, {control: value})
+            ):
                 whole = control.holder.path_resolve(control.data_path)
                 control.custom_settings.update(default=np.asarray(whole).tolist())
         return face
