@@ -151,6 +151,49 @@ def test_a_mesh_keeps_both_its_modifiers_and_its_face(suffix, bpy, signer, tmp_p
         assert farthest(expected, skin_at(bpy, 24)) < 1e-4
 
 
+def sleeved(bpy, signs):
+    """A clip's skeleton with a tube round a bendy forearm, whose shape key swells it by frame 20."""
+    from mathutils import Vector
+
+    armature, _ = signlang.import_clip(signs / "RAIN.bvh")
+    bone, scene = armature.data.bones["RightForeArm"], bpy.context.scene
+    bone.bbone_segments, scene.frame_end = 8, 20
+    armature.pose.bones[bone.name].bbone_rollout = 0.5
+    bpy.ops.mesh.primitive_cylinder_add(vertices=6, radius=0.04, depth=bone.length)
+    sleeve = bpy.context.object
+    for vertex in sleeve.data.vertices:
+        x, y, z = vertex.co
+        vertex.co = armature.matrix_world @ bone.matrix_local @ Vector((x, z + bone.length / 2, -y))
+    sleeve.vertex_groups.new(name=bone.name).add(range(12), 1, "REPLACE")
+    sleeve.shape_key_add(name="Basis")
+    key = sleeve.shape_key_add(name="Swell")
+    key.data[0].co.z += 0.05
+    for frame, key.value in ((1, 0), (20, 1)):
+        key.keyframe_insert("value", frame=frame)
+    sleeve.modifiers.new("Smoother", "SUBSURF").levels = 2
+    sleeve.modifiers.new("Bones", "ARMATURE").object = armature
+    return armature, sleeve
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".x3d"])
+def test_bendy_bones_bend_the_exported_skin(suffix, bpy, signs, tmp_path):
+    armature, sleeve = sleeved(bpy, signs)
+    if suffix == ".fbx":
+        sleeve.shape_key_clear()
+    own, path = (armature.data, sleeve.data), tmp_path / f"s{suffix}"
+    skins, before = [skin_at(bpy, frame) for frame in (1, 20)], everything(bpy, armature)
+    assert signlang.export(armature, [path, tmp_path / "s.wrl"]) == []
+    assert everything(bpy, armature) == before and (armature.data, sleeve.data) == own
+    assert (len(bpy.data.armatures), len(sleeve.vertex_groups)) == (1, 1)
+    assert farthest(skins[1], skin_at(bpy, 20)) == 0
+    if suffix == ".x3d":
+        assert "bend4" in path.read_text()
+        return
+    imported(bpy, path)
+    for frame, skin in zip((0, 19), skins, strict=True):
+        assert farthest(skin, skin_at(bpy, frame)) < 0.001
+
+
 def test_only_a_sentence_has_subtitles(command, signs, tmp_path):
     status, printed = command("convert", signs / "RAIN.bvh", "-o", tmp_path / "s.srt")
     assert (status, list(tmp_path.iterdir())) == (2, [])

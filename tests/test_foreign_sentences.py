@@ -182,3 +182,17 @@ def subdivided(folder):
 def test_subdivisions_share_out_their_parent_s_time(tier, ends, tmp_path):
     timeline = signlang.make(SentenceFile(subdivided(tmp_path), [tier]), tmp_path / "s.json")
     assert {gloss: end for gloss, _, end in leading(timeline)} == pytest.approx(ends, abs=0.04)
+
+
+@pytest.mark.parametrize("suffix", [".eaf", ".mms.csv"])
+def test_odd_glosses_come_back_from_a_file(suffix, tmp_path):
+    shutil.copy(signlang.open_lexicon(DEMOS[0])["YES"].path, tmp_path)
+    glosses = "HOUSE(1)", "A,B", "num-ord:1", "[cough]", "R&D", "SAD:(", "I LOVE YOU", "INDEX"
+    rows = "".join(f'"{gloss}",YES.sign\n' for gloss in glosses)
+    (tmp_path / "lexicon.csv").write_text("gloss,file\n" + rows, encoding="utf-8")
+    text = (
+        "[q: HOUSE(1)@left [cough]] IX:HOUSE(1) R&D(ndomarm=A,B) SAD:(+ "
+        "num-ord:1(domarm=I-LOVE-YOU) INDEX"
+    )
+    signlang.make(text, tmp_path / f"s{suffix}", tmp_path)
+    assert signlang.read_sentence(tmp_path / f"s{suffix}", tmp_path) == (text, [])

@@ -71,7 +71,7 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
             if draft.suffix == ".bvh":
                 bvh.write(draft, recording().clip(rig.skeleton), None)
             elif draft.suffix in exports.NEED_BLENDER:
-                warnings += exports.write_character(rig, recording(), draft, path)
+                exports.write_character(rig, recording(), draft, path)
             else:
                 warnings += exports.write_timeline(timeline(), draft, path)
     return warnings

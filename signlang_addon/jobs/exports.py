@@ -53,25 +53,27 @@ def write(signed: Signed, draft: Path, path: Path) -> list[str]:
 
         start = signed.rig.scene.frame_start
         recording = record(signed.rig, range(start, start + len(signed.clip)))
-        return write_character(signed.rig, recording, draft, path)
+        write_character(signed.rig, recording, draft, path)
+        return []
     return write_timeline(signed.timeline, draft, path)
 
 
-def write_character(rig: "Rig", recording: Recording, draft: Path, path: Path) -> list[str]:
+def write_character(rig: "Rig", recording: Recording, draft: Path, path: Path) -> None:
     from ..blender.io import exporting
 
-    if draft.suffix in hanim.WRITTEN:
-        from ..blender.io.hanim import skin_of
+    body = rig.body if draft.suffix in hanim.WRITTEN else None  # of the bones as the user has them
+    with exporting.bent(rig, recording):
+        if body:
+            from ..blender.io.hanim import skin_of
 
-        hanim.write(draft, path.stem, rig.body, skin_of(rig, recording), recording)
-    elif draft.suffix == ".fbx":
-        from ..blender.io import fbx
+            hanim.write(draft, path.stem, body, skin_of(rig, recording), recording)
+        elif draft.suffix == ".fbx":
+            from ..blender.io import fbx
 
-        fbx.write(rig, recording, draft, path.stem)
-    else:
-        exporting.write_character(rig, draft)
-        draft.write_bytes(gltf.animated(draft.read_bytes(), recording, path.stem))
-    return [f"{path}: {warning}" for warning in exporting.warnings(rig)]
+            fbx.write(rig, recording, draft, path.stem)
+        else:
+            exporting.write_character(rig, draft)
+            draft.write_bytes(gltf.animated(draft.read_bytes(), recording, path.stem))
 
 
 def write_timeline(timeline: Timeline | None, draft: Path, path: Path) -> list[str]:

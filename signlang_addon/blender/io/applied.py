@@ -24,10 +24,11 @@ def with_modifiers_applied(armature: bpy.types.Object, thing: bpy.types.Object) 
     with mannequin(with_helpers([armature, thing]), with_meshes=True) as copy:
         own = copy.copies[thing]
         own.show_only_shape_key = False
-        own.data.shape_keys.animation_data_clear()
+        if keys := own.data.shape_keys:
+            keys.animation_data_clear()
         for modifier in (each for each in own.modifiers if each.type == "ARMATURE"):
             modifier.show_viewport = False
-        basis, *blocks = own.data.shape_keys.key_blocks
+        basis, *blocks = keys.key_blocks if keys else [None]
         for block in blocks:
             block.slider_min, block.slider_max, block.value, block.mute = 0, 1, 0, False
         mesh = bpy.data.meshes.new_from_object(
@@ -35,6 +36,8 @@ def with_modifiers_applied(armature: bpy.types.Object, thing: bpy.types.Object) 
             preserve_all_data_layers=True,
             depsgraph=copy.scene.view_layers[0].depsgraph,
         )
+        if not keys:
+            return mesh
         points, corners = _geometry(mesh)
         shapes = []
         for block in blocks:

@@ -21,6 +21,7 @@ from ..rig.parts import all_meshes, shown
 from ..rig.posing import restore_transforms, transforms
 from ..rig.stand_ins import played, spare_scene
 from ..rig.targets import matrices_of
+from . import bendy
 from .applied import shaping_modifiers, with_modifiers_applied
 
 Armature = bpy.types.Object  # for modules that must not import Blender
@@ -46,6 +47,8 @@ def record(rig: Rig, frames: range) -> Recording:
     rest = placement @ matrices_of(bones, "matrix_local")[list(map(bones.find, names))]
     from_rest = np.linalg.inv(rest)
     moves = np.empty((len(frames), len(names), 4, 4), np.float32)
+    bends = bendy.bends_of(armature, meshes_of(armature))
+    shapes = np.empty((len(frames), len(bends), 4, 4), np.float32)
     faces = {mesh: mesh.data.shape_keys for mesh in meshes_of(armature) if mesh.data.shape_keys}
     weights = {
         key: np.empty((len(frames), len(key.key_blocks)), np.float32) for key in faces.values()
@@ -60,6 +63,8 @@ def record(rig: Rig, frames: range) -> Recording:
             moves[row] = (
                 np.array(now.matrix_world) @ matrices_of(now.pose.bones, "matrix") @ from_rest
             )
+            if bends:
+                shapes[row] = bendy.shapes(now, bends)
             graph = scene.view_layers[0].depsgraph
             for key, own in weights.items():
                 key.evaluated_get(graph).key_blocks.foreach_get("value", own[row])
@@ -72,9 +77,10 @@ def record(rig: Rig, frames: range) -> Recording:
         for mesh, key in faces.items()
     }
     parents = tuple(names.index(b.parent.name) if b.parent else -1 for b in armature.pose.bones)
-    return Recording(
+    recording = Recording(
         armature.name, placement, tuple(names), parents, rest, moves, face, scene_fps(rig.scene)
     )
+    return bendy.with_bends(recording, armature, bends, shapes) if bends else recording
 
 
 def change(stack: ExitStack, owner: Any, name: str, value: Any) -> None:
@@ -85,20 +91,20 @@ def change(stack: ExitStack, owner: Any, name: str, value: Any) -> None:
 
 
 def warnings(rig: Rig) -> list[str]:
-    bendy = any(bone.use_deform and bone.bbone_segments > 1 for bone in rig.object.data.bones)
-    return ["bendy bones are exported straight, so the skin bends a little differently."] * bendy
+    """For a character that is exported apart from its motion, and so is not `bent`."""
+    straight = bool(bendy.bends_of(rig.object, meshes_of(rig.object)))
+    return ["bendy bones are exported straight, so the skin bends a little differently."] * straight
 
 
-def _apply_modifiers(rig: Rig, stack: ExitStack) -> None:
-    """Blender exports a mesh with its modifiers or with its shape keys, so give it one with both."""
-    for thing in meshes_of(rig.object):
-        if thing.data.shape_keys and (modifiers := shaping_modifiers(thing)):
-            mesh = with_modifiers_applied(rig.object, thing)
-            stack.callback(bpy.data.meshes.remove, mesh)
-            change(stack, thing, "data", mesh)
-            for modifier in modifiers:
-                change(stack, modifier, "show_viewport", False)
-                change(stack, modifier, "show_render", False)
+def _replace_mesh(rig: Rig, stack: ExitStack, thing: bpy.types.Object) -> None:
+    """Give an object a copy of its mesh, with its modifiers applied."""
+    modifiers = shaping_modifiers(thing)
+    mesh: Any = with_modifiers_applied(rig.object, thing) if modifiers else thing.data.copy()
+    stack.callback(bpy.data.meshes.remove, mesh)
+    change(stack, thing, "data", mesh)
+    for modifier in modifiers:
+        change(stack, modifier, "show_viewport", False)
+        change(stack, modifier, "show_render", False)
 
 
 @contextmanager
@@ -111,10 +117,31 @@ def undisturbed(rig: Rig) -> Iterator[ExitStack]:
             bpy.ops.object.mode_set(mode="OBJECT")
         stack.callback(restore_transforms, rig, transforms(rig))
         stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-        _apply_modifiers(rig, stack)
+        for thing in meshes_of(rig.object):
+            # Blender exports a mesh with its modifiers or with its shape keys, so it gets one with both.
+            if thing.data.shape_keys and shaping_modifiers(thing):
+                _replace_mesh(rig, stack, thing)
         for thing in (rig.object, *meshes_of(rig.object)):
             change(stack, thing, "hide_viewport", False)
         yield stack
+
+
+@contextmanager
+def bent(rig: Rig, recording: Recording) -> Iterator[None]:
+    """Meanwhile the character's skin hangs on the bends that the recording has for its bendy bones."""
+    armature = rig.object
+    skins = [thing for thing in meshes_of(armature) if thing.find_armature() == armature]
+    bends = [bend for bend in bendy.bends_of(armature, skins) if bend.name in recording.bones]
+    with undisturbed(rig) if bends else ExitStack() as stack:
+        if bends:
+            for thing in skins:
+                _replace_mesh(rig, stack, thing)
+            evaluated = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            for thing in skins:
+                bendy.share_out(thing, evaluated, bends)
+            stack.callback(bpy.data.armatures.remove, data := bendy.with_bones(armature, bends))
+            change(stack, armature, "data", data)
+        yield
 
 
 def _export(rig: Rig, stack: ExitStack, exporter: Any, path: Path, **options: Any) -> None:
