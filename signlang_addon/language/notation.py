@@ -150,6 +150,8 @@ class Reader:
 
     def _first(self, token: str) -> tuple[Item | str, int]:
         """The token's first piece, and its length."""
+        if token in self.lexicon:
+            return self._plain(token), len(token)
         marks = (found.start(1) for found in _ENDING.finditer(token) if found[1])
         early = [*islice(marks, _MOST_MARKS), len(token)]
         last = range(len(token.rstrip(_ENDINGS)), len(token))[:_MOST_MARKS]
