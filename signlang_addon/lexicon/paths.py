@@ -1,6 +1,7 @@
 """Where the hands go in a recording, as all that finds the sign in it needs to know."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,8 @@ class HandPath:
         return len(self.height)
 
     def __getitem__(self, frames: slice | Array) -> "HandPath":
-        return HandPath(*(own[frames] for own in vars(self).values()))
+        parts = self.points, self.arm, self.height, self.speed, self.palm_speed
+        return HandPath(*(own[frames] for own in parts))
 
     @property
     def palm(self) -> Array:
@@ -54,6 +56,7 @@ class HandPath:
         resting = first < SURELY_RESTING or max(first, last) < MAYBE_RESTING
         return bool(resting and self.height.max() > first + RISE)
 
+    @cached_property
     def effort(self) -> float:
         """Above 1 for a hand that is held up, or that moves about and is not hanging."""
         raised = (self.height.max() - SURELY_RESTING) / (MAYBE_RESTING - SURELY_RESTING)
@@ -105,6 +108,8 @@ class Paths(NamedTuple):
         return self.right if side == "right" else self.left
 
     def part(self, first: int, stop: int) -> "Paths":
+        if (first, stop) == (0, self.frames):
+            return self
         return Paths(self.right[first:stop], self.left[first:stop], self.seconds(first), self.fps)
 
     def at(self, frames: Array) -> "Paths":
@@ -112,14 +117,14 @@ class Paths(NamedTuple):
 
     def taking_part(self) -> tuple[Side, ...]:
         """The hands that sign, or else the one that does the most."""
-        efforts = {side: self.hand(side).effort() for side in SIDES}
+        efforts = {side: self.hand(side).effort for side in SIDES}
         return tuple(side for side in SIDES if efforts[side] > 1) or (
             max(SIDES, key=efforts.__getitem__),
         )
 
     def signing(self) -> list[HandPath]:
         """Nothing for a sign of the head or the body alone."""
-        return [hand for hand in (self.right, self.left) if hand.effort() > 1]
+        return [hand for hand in (self.right, self.left) if hand.effort > 1]
 
 
 def leading(flags: Array) -> int:

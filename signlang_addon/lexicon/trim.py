@@ -83,8 +83,9 @@ def _found(take: Take, since: int, until: int) -> Found:
     if not hands:
         return Found(paths.start, seconds(paths.frames - 1), (paths.start, end))
     backwards = [hand[::-1] for hand in hands]
-    first = _beginning(hands, fps, holds=True)
-    last = paths.frames - 1 - _beginning(backwards, fps, holds=False)
+    twice = any(len(strokes_of([hand])) > 1 for hand in hands)
+    first = _beginning(hands, fps, twice, holds=True)
+    last = paths.frames - 1 - _beginning(backwards, fps, twice, holds=False)
     if last - first < 0.1 * fps < paths.frames - 1:  # one sweep up and down: keep its upper part
         height = np.max([hand.height for hand in hands], axis=0)
         high = np.flatnonzero(height >= height.min() + 0.6 * np.ptp(height))
@@ -95,15 +96,15 @@ def _found(take: Take, since: int, until: int) -> Found:
     return Found(seconds(first), seconds(last), (seconds(raised[0]), seconds(raised[1])))
 
 
-def _beginning(hands: list[HandPath], fps: float, holds: bool) -> int:
+def _beginning(hands: list[HandPath], fps: float, twice: bool, holds: bool) -> int:
     """The frame at which the sign begins; or ends, for paths that are given backwards.
 
-    Where the hands come back to rest within a sign, rest is a place in it, and the way from there
+    Where a hand leaves rest `twice` or more, rest is a place in the sign, and the way from there
     is a stroke. Unless `holds`, that is not so of a way to a pose that is then held.
     """
     frames = [_arrival(hand, fps) for hand in hands]
     for hand in hands:
-        if hand.starts_at_rest() and len(strokes := strokes_of([hand])) > 1:
+        if twice and hand.starts_at_rest() and len(strokes := strokes_of([hand])) > 1:
             first, stop = strokes[0]
             if holds or (hand.speed[first:stop] < STILL_SPEED).sum() < _TRAILING_HOLD * fps:
                 moving = (hand.palm_speed[:first] > STILL_SPEED)[::-1]
@@ -118,7 +119,7 @@ def _arrival(hand: HandPath, fps: float) -> int:
     up = int(np.argmax(hand.height > hand.height[0] + RISE))
     hand = hand[up:]
     height, speed, ahead = hand.height, hand.palm_speed, round(0.5 * fps)
-    coming = np.lib.stride_tricks.sliding_window_view(np.pad(height, (0, ahead), "edge"), ahead + 1)
+    coming = height.take(np.arange(len(hand))[:, None] + np.arange(ahead + 1), mode="clip")
     # The top is where the hand gets no higher, or from where it first comes down again.
     sinks = int(np.argmax(np.append(np.maximum.accumulate(height) - height > _LEVEL, True)))
     top = min(leading(coming.max(axis=1) > height + _LEVEL), int(height[: max(sinks, 1)].argmax()))
