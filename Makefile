@@ -45,7 +45,7 @@ benchmark: setup
 # Blender's stubs cannot share an environment with bpy itself.
 $(LINT)/ready: Makefile
 	$(PYTHON) -m venv $(LINT)
-	$(LINT)/bin/python -m pip install --quiet ruff==0.14.* mypy==1.18.* fake-bpy-module-4-5 "numpy<2.4" charset-normalizer filelock snowballstemmer
+	$(LINT)/bin/python -m pip install --quiet ruff==0.14.* mypy==1.18.* fake-bpy-module-4-5 "numpy<2.4" charset-normalizer filelock lark snowballstemmer
 	touch $@
 
 # Needs Python 3.13. mypy must see the checkout as a package called signlang, whatever the folder's name.

@@ -147,8 +147,8 @@ def test_on_the_mesh_demo_signs_touch_where_they_should_and_go_through_nothing(n
                 for where, gap in gaps.items()
                 if gap < -0.006
             ]
-            touched = "hands" if key.on_other_hand or key.meets else "body"
-            if (key.touches or key.meets) and gaps[touched] > 0.008:
+            touched = "hands" if key.pose.on_other_hand or key.pose.meets else "body"
+            if (key.pose.touches or key.pose.meets) and gaps[touched] > 0.008:
                 faults.append((entry.gloss, key.seconds, "apart", gaps[touched]))
     assert faults == []
 

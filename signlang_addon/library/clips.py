@@ -21,7 +21,8 @@ from ..formats.face_track_json import Extras
 from ..language.sentence import check_range
 from ..lexicon.choosing import chosen_animation
 from ..lexicon.entries import Entry
-from ..lexicon.keyed import KeyedSign, compile_sign
+from ..lexicon.keyed import compile_sign
+from ..lexicon.written.keys import KeyedSign
 from ..motion.body import Body, signer_body
 from ..motion.bone_map import BoneMap
 from ..motion.space import METRES_Z_UP, guess_space

@@ -23,11 +23,14 @@ _WRIST_RANGE = np.radians([90.0, 70.0, 30.0])
 WRIST_LIMITS = np.radians(
     [[-100.0, -78.0, -26.0], [105.0, 85.0, 45.0]]
 )  # the farthest that it goes
+# How far a signer swings the hand: to the little finger and back, then to the thumb and the palm.
+_SWING_RANGE = np.radians([[-40.0, -70.0], [24.0, 76.0]])
+_EASY_PRONATION = np.radians([-75.0, 85.0])
 MAX_ELBOW_BEND = np.radians(152)
 
 _SWIVELS = np.radians(np.linspace(-15, 105, 25))
 _FEW_SWIVELS = np.radians(np.linspace(0, 75, 6))
-_EASY_SWIVEL = np.radians(18)
+_EASY_SWIVEL, _WIDE_SWIVEL = np.radians([18, 32])
 
 
 class Reach(NamedTuple):
@@ -84,14 +87,34 @@ class Arm:
         The elbow lies on a circle. It takes the mean of the places on it, weighted by ease, which
         makes it a smooth function of the hand's pose. A rough solution is for comparing poses.
         """
-        wrist, centre, down, out = self.elbow_circle(wrist)
+        circle = self.elbow_circle(wrist)
+        return _on_circle(circle, *self._swivel(circle, hand, rough))
+
+    def swivel(
+        self, wrist: Array, hand: Array, rough: bool = False, loose: bool = False
+    ) -> tuple[Array, Array]:
+        """How far out from below `solve` puts the elbow, and the strain.
+
+        A `loose` hand may be turned a little instead, so its elbow is less ready to stick out.
+        """
+        return self._swivel(self.elbow_circle(wrist), hand, rough, loose)
+
+    def swivelled(self, wrist: Array, swivel: Array) -> Reach:
+        """The arm with its elbow that far out. Its strain is not worked out."""
+        return _on_circle(self.elbow_circle(wrist), swivel, 0 * swivel)
+
+    def _swivel(
+        self, circle: tuple[Array, ...], hand: Array, rough: bool, loose: bool = False
+    ) -> tuple[Array, Array]:
+        wrist, centre, down, out = circle
         swivels = (_FEW_SWIVELS if rough else _SWIVELS).reshape(-1, *[1] * wrist.ndim)
         elbows = centre + np.cos(swivels) * down + np.sin(swivels) * out
         strains = self.strain(elbows, wrist, hand) + ((swivels[..., 0] - _EASY_SWIVEL) / 0.55) ** 2
+        if loose:
+            strains = strains + (np.maximum(swivels[..., 0] - _WIDE_SWIVEL, 0) / 0.3) ** 2
         least = strains.min(axis=0)
         weights = np.exp((least - strains) / 0.35)[..., None]
-        swivel = (weights * swivels).sum(axis=0) / weights.sum(axis=0)
-        return Reach(centre + np.cos(swivel) * down + np.sin(swivel) * out, wrist, least)
+        return ((weights * swivels).sum(axis=0) / weights.sum(axis=0))[..., 0], least
 
     def strain(self, elbow: Array, wrist: Array, hand: Array) -> Array:
         """How forced a pose is: by the wrist's ranges, and an elbow in the trunk or too high."""
@@ -109,6 +132,12 @@ class Arm:
         return strain + (np.maximum(elbow[..., 2] - highest, 0) / (0.04 * self.span)) ** 2
 
 
+def _on_circle(circle: tuple[Array, ...], swivel: Array, strain: Array) -> Reach:
+    wrist, centre, down, out = circle
+    swivel = swivel[..., None]
+    return Reach(centre + np.cos(swivel) * down + np.sin(swivel) * out, wrist, strain)
+
+
 def wrist_angles(elbow: Array, wrist: Array, hand: Array) -> Array:
     """Pronation, flexion and ulnar deviation in arm space, as (..., 3), zero in a handshake."""
     forearm = unit(wrist - elbow)
@@ -124,13 +153,42 @@ def wrist_angles(elbow: Array, wrist: Array, hand: Array) -> Array:
 def within_range(elbow: Array, wrist: Array, hand: Array) -> Array:
     """The hand's rotation, turned back as far as a wrist needs to make it."""
     angles = wrist_angles(elbow, wrist, hand)
-    turn, bend, deviation = np.moveaxis(np.clip(angles, *WRIST_LIMITS), -1, 0)
+    allowed = np.clip(angles, *WRIST_LIMITS)
+    if (allowed == angles).all():
+        return hand
+    turn, bend, deviation = np.moveaxis(allowed, -1, 0)
     # The forearm's direction in the hand's axes, from which the hand swings to where it may be.
     forearm = np.stack(
         [np.cos(bend) * np.cos(deviation), -np.cos(bend) * np.sin(deviation), np.sin(bend)], axis=-1
     )
-    straight = quat.mul(arm_bones(elbow, wrist, hand)[..., 1, :], quat.about(X, turn))
+    return _hand_on(elbow, wrist, turn, forearm)
+
+
+def _hand_on(elbow: Array, wrist: Array, pronation: Array, forearm: Array) -> Array:
+    """The hand's rotation, from the forearm's direction in the hand's axes."""
+    straight = quat.mul(forearm_bone(elbow, wrist), quat.about(X, pronation))
     return quat.mul(straight, quat.between(forearm, X))
+
+
+def at_ease(elbow: Array, wrist: Array, hand: Array) -> Array:
+    """The hand's rotation as a signer makes it, who gives up some of it to spare the wrist."""
+    turn = wrist_angles(elbow, wrist, hand)[..., 0]
+    forearm = quat.rotate(quat.inverse(hand), unit(wrist - elbow))
+    # The bend as one swing, since its two angles mean little near a right angle.
+    swing = unit(forearm[..., 1:]) * np.arccos(np.clip(forearm[..., :1], -1, 1))
+    used = swing / np.where(swing < 0, *_SWING_RANGE)
+    swing = swing / np.maximum(used, 1)
+    whole, used = length(used), length(np.minimum(used, 1))
+    eased = np.minimum(whole - np.clip(0.45 * (whole - 0.6), 0, 0.2), 1)
+    swing = swing * np.minimum(eased / np.maximum(used, 1e-9), 1)[..., None]
+    bend = length(swing)[..., None]
+    forearm = np.concatenate([np.cos(bend), unit(swing) * np.sin(bend)], axis=-1)
+    turn = turn - np.clip(0.4 * (turn - np.clip(turn, *_EASY_PRONATION)), -0.2, 0.2)
+    return _hand_on(elbow, wrist, np.clip(turn, *(0.96 * WRIST_LIMITS[:, 0])), forearm)
+
+
+def forearm_bone(elbow: Array, wrist: Array) -> Array:
+    return quat.from_axes(wrist - elbow, cross(wrist - elbow, elbow))
 
 
 def clavicle_turn(arm: Arm, wrist: Array) -> Array:

@@ -28,9 +28,9 @@ def known_handshape(name: str) -> str:
     raise SignLangError(f"there is no handshape '{name}'.{near_matches(name, handshape_names())}")
 
 
-def _entry(name: str) -> dict[str, Any]:
+def library_entry(name: str) -> dict[str, Any]:
     entry = resources.table("handshapes")[name]
-    return (_entry(entry["like"]) if "like" in entry else {}) | entry
+    return (library_entry(entry["like"]) if "like" in entry else {}) | entry
 
 
 @remembered(512)
@@ -46,7 +46,11 @@ def shape_at(angles: Array) -> Array:
 
 
 def handshape_angles(name: str, hand: Hand) -> Array:
-    entry = _entry(known_handshape(name))
+    return fitted_angles(library_entry(known_handshape(name)), hand)
+
+
+def fitted_angles(entry: dict[str, Any], hand: Hand) -> Array:
+    """The angles of an entry in the terms of data/handshapes.toml."""
     listed = [entry.get(digit) or entry["fingers"] for digit in DIGITS]
     angles = np.radians(
         np.concatenate([[*own, 0][: 4 if digit else 5] for digit, own in enumerate(listed)])

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from . import quat
-from .arm import Arm, Reach, arm_bones, clavicle_turn, within_range
+from .arm import Arm, Reach, arm_bones, clavicle_turn
 from .body import Body
 from .hand import Hand, hand_roles, measure_hand, shape_from_bones, with_shape
 from .roles import SIDES, Side, arm_roles, sided
 from .skeleton import Clip, World
 from .twist import with_twist_spread
-from .vector import Array, distances, length
+from .vector import Array, distances
 
 
 @dataclass(frozen=True)
@@ -94,35 +94,12 @@ class Reacher:
         )
         return sided(self.side, self.body.to_own(places[0]))
 
-    def _solve(self, placed: PlacedHand) -> tuple[Array, Array, Reach]:
-        """The clavicle's turn, the shoulder joint and the arm."""
+    def shoulder_for(self, wrist: Array, shrug: Array | None = None) -> tuple[Array, Array]:
+        """The clavicle's turn, with any of its own, and the shoulder joint, as for a left arm."""
         root, shoulder = self.girdle
-        wrist = sided(self.side, placed.wrist)
         turn = clavicle_turn(self.arm, wrist - shoulder)
-        shoulder = root + quat.rotate(turn, shoulder - root)
-        return turn, shoulder, self.arm.solve(wrist - shoulder, sided(self.side, placed.rotation))
-
-    def possible(self, placed: PlacedHand, pivot: Array) -> PlacedHand:
-        """The hand, turned about a point of its own until the wrist is within its range."""
-        for _ in range(3):
-            reach = self._solve(placed)[2]
-            rotation = sided(
-                self.side, within_range(reach.elbow, reach.wrist, sided(self.side, placed.rotation))
-            )
-            if quat.angle(quat.relative(placed.rotation, rotation)).max() < 1e-9:
-                break
-            turned = replace(placed, rotation=rotation)
-            placed = turned.moved(placed.turned(pivot) - turned.turned(pivot))
-        return placed
-
-    def shortfall(self, placed: PlacedHand) -> Array:
-        """By how far the arm cannot bring the wrist there."""
-        _, shoulder, reach = self._solve(placed)
-        return length(shoulder + reach.wrist - sided(self.side, placed.wrist))
-
-    def pose(self, clip: Clip, placed: PlacedHand) -> Clip:
-        turn, _, reach = self._solve(placed)
-        return self.posed(clip, placed, turn, reach)
+        turn = turn if shrug is None else quat.mul(shrug, turn)
+        return turn, root + quat.rotate(turn, shoulder - root)
 
     def posed(self, clip: Clip, placed: PlacedHand, turn: Array, reach: Reach) -> Clip:
         """With the clavicle's turn and the arm given, as for a left arm."""

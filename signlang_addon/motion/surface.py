@@ -96,6 +96,11 @@ class Hull:
         ) + self.centre
         return points.min(axis=0), points.max(axis=0)
 
+    def is_near(self, points: Array, margin: float) -> Array:
+        """A quick look: for each point, whether it may be that near."""
+        low, high = self._bounds
+        return dot(np.abs(points - (low + high) / 2) > (high - low) / 2 + margin, np.ones(3)) == 0
+
     def is_far(self, points: Array, margin: float) -> bool:
         """A quick look: whether all of the points are surely that far from it."""
         low, high = self._bounds

@@ -1,0 +1,150 @@
+"""Bring a hand onto the skin of the body, or of the other hand."""
+
+import numpy as np
+
+from ...motion import quat
+from ...motion.body import Body
+from ...motion.roles import sided
+from ...motion.surface import Hull
+from ...motion.vector import Array, X, Y, Z, cross, distances, dot, length, unit
+from .limb import FREE_BALLS, HAND_BALLS, Limb
+
+GROOVES = 0.0015  # metres by which two hands' balls would sink between each other
+_GIVE = 0.0005  # of flesh that is touched
+_LEANS = np.radians([0, 12, 24])
+_LEAN_COST = 0.035  # the gap in metres that is worth leaning by a radian
+_AXES = np.array([X, -X, Y, -Y, Z, -Z])
+
+
+def body_gaps(body: Body, balls: Array, radii: Array) -> tuple[Array, Array]:
+    """How far each ball is outside the head and the trunk, up to a few centimetres, and the way out."""
+    gaps, normals = np.full(balls.shape[:-1], 0.2), np.zeros(balls.shape)
+    for hull in (body.surface.trunk, body.surface.head):
+        near = hull.is_near(balls, 0.05 * body.size)
+        if near.any():
+            own, ways = hull.clearance(balls[near])
+            closer = own < gaps[near]
+            near[near] = closer
+            gaps[near], normals[near] = own[closer], ways[closer]
+    return gaps - radii, normals
+
+
+def least_gap(body: Body, balls: Array, radii: Array) -> tuple[Array, Array]:
+    """Of `body_gaps`, the least in each frame."""
+    gaps, normals = body_gaps(body, balls, radii)
+    frames, nearest = np.arange(len(gaps)), gaps.argmin(axis=1)
+    return gaps[frames, nearest], normals[frames, nearest]
+
+
+def out_of_body(body: Body, balls: Array, radii: Array, way: Array, onto: bool) -> Array:
+    """The shift that takes balls out of the body, by `way` if it can, and `onto` its skin."""
+    shift = np.zeros((len(balls), 3))
+    for _ in range(6):
+        gap, normal = least_gap(body, balls + shift[:, None], radii)
+        gap = np.minimum(gap, 0.03 * onto)
+        if np.abs(gap).max() < 7e-4:
+            break
+        going = unit(way + 0.6 * normal)
+        shift = shift - going * (gap / np.maximum(dot(going, normal), 0.6))[:, None]
+    return shift
+
+
+def onto_body(limb: Limb, way: Array) -> Limb:
+    """A hand whose pivot is at a place, on the skin. It leans if another part is in the way."""
+    body, radii = limb.reacher.body, limb.radii[:HAND_BALLS]
+    shift = out_of_body(body, limb.balls[:, :HAND_BALLS], radii, way, onto=True)
+    if dot(shift, way)[0] < 0.012 * body.size:
+        return limb.moved(shift)
+    axis = unit(cross(limb.centre - limb.point, way))
+    leaning = limb[[0] * len(_LEANS)].rotated(quat.mul(quat.about(axis, _LEANS), limb.rotation))
+    shifts = out_of_body(body, leaning.balls[:, :HAND_BALLS], radii, way, onto=True)
+    return leaning.moved(shifts)[[int(np.argmin(length(shifts) + _LEAN_COST * _LEANS))]]
+
+
+def from_outside(limb: Limb, way: Array, touched: Limb | Hull) -> Limb:
+    """Bring the hand in along a line until its skin meets something."""
+    size, radii = limb.reacher.body.size, limb.radii[:HAND_BALLS]
+    balls, way = limb.balls[:, :HAND_BALLS], np.broadcast_to(way, limb.wrist.shape)
+    away = np.full(len(balls), 0.08 * size)
+    for _ in range(14):
+        trial = balls + (way * away[:, None])[:, None]
+        if isinstance(touched, Limb):
+            apart = distances(trial, touched.balls[:, :HAND_BALLS]) - touched.radii[:HAND_BALLS]
+            gaps = apart.min(axis=2) - GROOVES
+        else:
+            gaps = touched.clearance(trial)[0]
+        before, away = away, np.maximum(away - (gaps - radii).min(axis=1), -0.04 * size)
+        if np.abs(away - before).max() < 2e-5:
+            break
+    return limb.moved(way * away[:, None])
+
+
+def to_midline(limb: Limb) -> Limb:
+    outward = sided(limb.reacher.side, X)
+    beyond = (limb.balls @ outward - limb.radii)[:, :HAND_BALLS].min(axis=1)
+    return limb.moved(-outward * beyond[:, None])
+
+
+class Pairs:
+    """The balls of one limb against those of another, in each frame."""
+
+    def __init__(self, ours: Limb, theirs: Limb) -> None:
+        self.ours, self.theirs = ours.balls, theirs.balls
+        self.room = ours.radii[:, None] + theirs.radii - _GIVE
+        self.gaps = distances(self.ours, self.theirs) - self.room
+        self.gaps[:, FREE_BALLS:, FREE_BALLS:] = 1.0  # no hand can keep two elbows apart
+
+    def nearest(self) -> tuple[Array, Array]:
+        """The least gap, and the way that widens it."""
+        flat, frames = self.gaps.reshape(len(self.gaps), -1), np.arange(len(self.gaps))
+        ours, theirs = np.divmod(flat.argmin(axis=1), self.gaps.shape[2])
+        apart = self.ours[frames, ours] - self.theirs[frames, theirs]
+        return self.gaps[frames, ours, theirs], unit(apart)
+
+    def free_after(self, ways: Array, frames: Array | list[int], within: float = 0.07) -> Array:
+        """How far we must go each way, in that way's frame, to be first clear of them."""
+        ours, theirs = np.nonzero((self.gaps[np.unique(frames)] < within).any(axis=0))
+        apart = self.ours[frames][:, ours] - self.theirs[frames][:, theirs]
+        along = (apart @ ways[..., None])[..., 0]
+        square = along**2 - dot(apart, apart) + self.room[ours, theirs] ** 2
+        half = np.sqrt(np.maximum(square, 0))
+        enters, leaves = -along - half + 3e-4, np.where(square > 0, half - along, 0)
+        far = np.zeros(len(along))
+        for _ in range(16):
+            before, far = far, np.max(leaves * (enters < far[:, None]), axis=1, initial=0)
+            if (far <= before).all():
+                break
+        return far
+
+    def way_out(self, frame: int, liked: list[Array]) -> tuple[Array, float]:
+        """The shortest way to be clear, and its length. The ways that are `liked` count as shorter."""
+        ways = [unit(way) for way in liked if length(way) > 0.05]
+        costs = np.array([0.8 + 0.1 * at for at in range(len(ways))] + [1.3] * len(_AXES))
+        every = np.array([*ways, *_AXES])
+        far = self.free_after(every, [frame])
+        best = int(np.argmin(far * costs))
+        return every[best], float(far[best])
+
+
+def onto_limb(ours: Limb, theirs: Limb, normals: tuple[Array, Array]) -> tuple[Array, Array]:
+    """For two limbs whose parts coincide: our shift to their skin, and the way that parts them.
+
+    `normals` are the ways out from our part and from theirs.
+    """
+    (own,), (other,) = normals
+    centres = unit(ours.centre - theirs.centre)[0]
+    natural = unit(other - own + 0.5 * centres)
+    pairs = Pairs(ours, theirs)
+    (gap,), (way,) = pairs.nearest()
+    if gap >= 0:
+        return -gap * way, natural
+    if abs(natural[0]) > 0.999 and abs(centres[0]) > 0.999:  # mirror images stay so
+        return natural * pairs.free_after(natural[None], [0])[0], natural
+    way, far = pairs.way_out(0, [natural, other, -own, centres])
+    return way * far, unit(natural + way * min(far / 0.02, 1.5))
+
+
+def side_by_side(ours: Limb, theirs: Limb, way: Array) -> Array:
+    """Our shift that lays the hands against each other, along a line through their middles."""
+    shift = theirs.centre - ours.centre
+    return shift[0] + way * Pairs(ours.moved(shift), theirs).free_after(way[None], [0], 0.25)[0]
