@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import bpy
 
+from ...editing.document import Source
 from ...formats.endings import check_whole
 from ..nla import properties
 from ..render import render, stage
@@ -118,14 +120,21 @@ def _relate_lexicons(stack: ExitStack, scene: bpy.types.Scene, destination: Path
     """Until the stack closes, each lexicon has only its path from the destination."""
     properties.ensure_registered()
     properties.relate_lexicons([scene], str(destination))
-    signers = (thing.signlang for thing in scene.objects if thing.type == "ARMATURE")
-    sentences = [sentence for signer in signers for sentence in signer.sentences]
-    for lexicon in (scene.signlang, *(sentence.lexicon for sentence in sentences)):
-        if lexicon.relative:
-            _replace(stack, lexicon, "folder", "//" + lexicon.relative)
+    if scene.signlang.relative:
+        _replace(stack, scene.signlang, "folder", "//" + scene.signlang.relative)
+    for thing in scene.objects:
+        stored = properties.Stored(thing)
+        if thing.type == "ARMATURE" and stored.readable and (document := stored.document).lines:
+            lines = (replace(line, source=_relative(line.source)) for line in document.lines)
+            stack.callback(setattr, stored, "document", document)
+            stored.document = replace(document, lines=tuple(lines))
     handlers = bpy.app.handlers.save_pre  # ours would relate them again, to the draft
     stack.callback(handlers.extend, handlers.copy())
     handlers.clear()
+
+
+def _relative(source: Source) -> Source:
+    return source._replace(folder="//" + source.relative) if source.relative else source
 
 
 def _inside(path: str) -> str:
