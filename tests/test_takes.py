@@ -247,15 +247,18 @@ def test_corrections_of_a_left_handed_clip_are_saved_for_the_hand_that_signs(
     assert all(entry["role"].startswith("left") for entry in roles)
 
 
-def test_a_control_point_stays_in_its_sign_when_the_found_points_move(signer, bpy, own_signs):
+def test_a_saved_correction_stays_in_its_sign_when_the_found_points_move(
+    signer, bpy, signs, own_signs
+):
     table(own_signs, "gloss,in,out", "STILL,2.4,2.8")
     bpy.ops.signlang.import_signs(directory=str(own_signs))
     bpy.ops.signlang.build_sentence(sentence="STILL")
     bench = signlang.workbench(signer)
     bpy.context.scene.frame_set(round(bench.extent_of(0).start) + 6)
     bench.move_hand("right", (0, 0, 0.05))
+    bench.save_corrections(0)
     signlang.set_in_out(own_signs, "STILL", None, None)
-    assert signlang.in_out_points(own_signs, "STILL")[1] < 2.4
+    assert signlang.in_out_points(signs, "STILL")[1] < 2.4
 
     def lift(timeline):
         made = next(s.performance for s in timeline.segments if s.kind == "sign")
