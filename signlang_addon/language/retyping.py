@@ -33,7 +33,7 @@ def _name(item: Item) -> Hashable:
 
 
 def _matched(old: Sequence[Item], new: Sequence[Item]) -> list[int | None]:
-    """For each new item, the place of the old one that it is, if any.
+    """For each new item, the index of the old one that it is, if any.
 
     The same beginning and ending count first, then items written alike, then the same glosses.
     """
