@@ -1,7 +1,5 @@
 """The face plays on people's own characters: through drivers, a VRM's binds and library links."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -42,30 +40,6 @@ def plain(bpy):
     bpy.context.scene.render.fps = 30
     assert values["browInnerUp"].max() > 0.8
     return values
-
-
-def add_face(bpy, armature):
-    """Add what the face asks for to each of its targets, in a strip. Return the warnings."""
-    from signlang.signlang_addon.blender.nla.actions import channelbag_of
-    from signlang.signlang_addon.blender.rig.face import Face
-
-    layers = signlang.make(SENTENCE, Path(bpy.app.tempdir) / "s.json", ASL).face
-    curves, warnings = Face.made_editable(armature).curves(layers)
-    for layer in curves.values():
-        for holder in {target.holder for target in layer}:
-            action = bpy.data.actions.new("Face")
-            slot = action.slots.new(holder.id_type, "Face")
-            for (_, path, index), amounts in (
-                pair for pair in layer.items() if pair[0].holder == holder
-            ):
-                keys = channelbag_of(action).fcurves.new(path, index=index).keyframe_points
-                keys.add(len(amounts))
-                keys.foreach_set(
-                    "co", np.stack([1 + np.arange(len(amounts)), amounts], axis=1).ravel()
-                )
-            strip = holder.animation_data_create().nla_tracks.new().strips.new("Face", 1, action)
-            strip.action_slot, strip.blend_type = slot, "ADD"
-    return warnings
 
 
 def worst_difference(first, second):
@@ -123,7 +97,8 @@ def by_another_key(bpy, armature, make):
 @pytest.mark.parametrize("rig", [by_sliders, by_a_chain, by_bones, by_another_key])
 def test_driven_shape_keys_play_through_their_controls(rig, plain, bpy, armature, make):
     rig(bpy, armature, make)
-    assert add_face(bpy, armature) == []
+    for text in ("HELLO", SENTENCE):
+        assert not signlang.build_sentence(armature, text, ASL).warnings
     assert worst_difference(plain, shown(bpy)) < 0.03
     brows = shown(bpy, mesh="Brows")
     assert np.allclose(brows["browInnerUp"], plain["browInnerUp"], atol=0.03)
@@ -132,9 +107,9 @@ def test_driven_shape_keys_play_through_their_controls(rig, plain, bpy, armature
 def test_keys_that_follow_the_body_are_named_and_the_body_is_left_alone(bpy, armature, make):
     for block in (block for block in all_blocks(bpy) if block.name.startswith("viseme")):
         make.drive(block, "value", armature, bone_target="neck", transform_type="ROT_X")
-    (warning,) = add_face(bpy, armature)
-    assert "driven by nothing that can be keyed, for: mouthing." in warning
-    assert not armature.animation_data
+    timeline = signlang.build_sentence(armature, "FATHER", ASL)
+    assert "driven by nothing that can be keyed, for: mouthing." in timeline.warnings[0]
+    assert make.worst_miss(armature, timeline) < 0.001
 
 
 @pytest.mark.parametrize("rig", [None, by_sliders])
@@ -160,7 +135,8 @@ def test_the_face_of_a_library_override_plays_and_is_saved(
 
     if not rig:  # As a rig, it shares its library with the open file, which must come to no harm.
         signlang.make(SENTENCE, tmp_path / "s.blend", ASL, make.save(tmp_path / "rig.blend"))
-    assert add_face(bpy, linked) == []
+    bpy.context.scene.render.fps = 30
+    assert not signlang.build_sentence(linked, SENTENCE, ASL).warnings
     bpy.ops.wm.open_mainfile(filepath=str(make.save(tmp_path / "shot.blend")))
     assert worst_difference(plain, shown(bpy)) < 0.01
     if not rig:

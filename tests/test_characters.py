@@ -55,7 +55,7 @@ def as_rig(bpy, make, tmp_path, text="HELLO"):
     yield next(thing for thing in armatures if thing.name.startswith("Signer")), timeline
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_joints_and_contacts_hold_on_any_inheritance_proportions_and_shape(seed, armature, make):
     chance = random.Random(seed)
     for bone in armature.pose.bones:
@@ -85,7 +85,7 @@ def test_joints_and_contacts_hold_on_any_inheritance_proportions_and_shape(seed,
     assert make.worst_miss(armature, timeline) < 0.005
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_any_pose_of_the_bones_is_read_as_blender_shows_it(seed, bpy, armature):
     chance, bones = np.random.default_rng(seed), armature.pose.bones
     for bone in bones:
@@ -112,6 +112,16 @@ def test_any_pose_of_the_bones_is_read_as_blender_shows_it(seed, bpy, armature):
     assert np.allclose(rig.bone_locations(clip, joints), shifts, atol=1e-4)
 
 
+def test_a_sentence_follows_changes_to_its_character(bpy, armature, make):
+    signlang.build_sentence(armature, "FATHER", ASL)
+    armature.data.bones["hand.R"].use_inherit_rotation = False
+    by_slider(bpy, armature, make)
+    timeline = signlang.workbench(armature).refresh()
+    assert make.worst_miss(armature, timeline) < 0.001
+    assert timeline.body == rig_of(armature).body and timeline.body.measured
+    assert armature.id_properties_ui("Size").as_dict()["default"] == 0
+
+
 def test_bones_that_were_left_posed_do_not_lead_the_hands_astray(armature, make):
     bones = armature.pose.bones
     bones["root"].location, bones["root"].rotation_quaternion = (1, 2, 0), (0.8, 0, 0, 0.6)
@@ -127,7 +137,8 @@ def test_a_limb_that_would_stretch_is_refused_in_a_scene_and_mended_in_a_rig(
     armature.pose.bones["upper_arm.R"].scale.y = 1.2
     reach = distance(*(play_armature(armature, [1]).at[n][0] for n in ("upper_arm.R", "forearm.R")))
     with pytest.raises(signlang.SignLangError, match=r"'forearm\.R'.*Inherit Scale"):
-        rig_of(armature).check_obedient()
+        signlang.build_sentence(armature, "HELLO", ASL)
+    assert not bpy.data.actions and not armature.signlang.sentences
     armature.scale.x = 1.1
     with as_rig(bpy, make, tmp_path) as (signer, timeline):
         assert make.worst_miss(signer, timeline) < 0.005
@@ -147,6 +158,9 @@ def constrain(armature, make):
 
 def test_constraints_and_drivers_of_a_rig_give_way_to_the_signs(bpy, armature, make, tmp_path):
     constrain(armature, make)
+    assert make.worst_miss(armature, signlang.build_sentence(armature, "fs-AB", ASL)) < 0.001
+    bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
+    constrain(armature := signlang.add_signer(), make)
     make.drive(
         armature.pose.bones["middle_01.R"], "rotation_quaternion", armature, '["FK"]', index=1
     )

@@ -84,7 +84,7 @@ class Arm:
     def solve(self, wrist: Array, hand: Array, rough: bool = False) -> Reach:
         """Place the elbow for a wrist position and a hand rotation.
 
-        The elbow lies on a circle. It takes the mean of the places on it, weighted by ease, which
+        The elbow lies on a circle. It takes the mean of the points on it, weighted by ease, which
         makes it a smooth function of the hand's pose. A rough solution is for comparing poses.
         """
         circle = self.elbow_circle(wrist)

@@ -58,6 +58,7 @@ def drive(owner, name, source, path="", expression="x", index=-1, **transform):
     target.id, target.transform_space = source, "LOCAL_SPACE"
     for field, value in transform.items():
         setattr(target, field, value)
+    source.update_tag()  # Blender does not notice a new custom property by itself.
 
 
 def add_bone(armature, name, parent="head"):

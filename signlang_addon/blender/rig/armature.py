@@ -15,7 +15,7 @@ from ...motion.bone_map import BoneMap, mapped_roles
 from ...motion.skeleton import Clip, Skeleton
 from ...motion.surface import Surface
 from ...motion.vector import Array, Z, length
-from ...support.caches import remembered
+from ...support.caches import Recent, remembered
 from ...support.errors import SignLangError, near_matches
 from .bone_frames import BoneFrames, measured
 from .control_rigs import Controls, controls_of
@@ -35,6 +35,7 @@ from .targets import Target, numbers_of, parts_of, resting, rotation_of
 
 _BONE_MAP = "signlang_bones"
 _STRETCH = 0.01  # metres by which a limb may grow at the very most, as it turns
+_posed: Recent[tuple[Skeleton, BoneFrames]] = Recent(16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,10 @@ class Rig:
         if not build and driven.isdisjoint(plain.skeleton.names):
             return plain
         rest = evaluated_rest(armature, build | plain.held, plain.signing_bones)
-        skeleton, frames = measured(armature, _parents(plain.skeleton), rest)
+        skeleton, frames = _posed.get(
+            (plain.skeleton, plain.digest, rest.matrices.tobytes(), rest.own.tobytes()),
+            lambda: measured(armature, _parents(plain.skeleton), rest),
+        )
         return replace(plain, skeleton=skeleton, frames=frames, build=build, rest=rest)
 
     @classmethod
