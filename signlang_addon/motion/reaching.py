@@ -89,10 +89,10 @@ class Reacher:
     def girdle(self) -> Array:
         """Where the clavicle begins and ends, as for a left arm."""
         upper, collar = f"{self.side}UpperArm", f"{self.side}Shoulder"
-        places = self.body.places(
+        positions = self.body.places(
             self.body.stance, [collar if collar in self.body.roles else upper, upper]
         )
-        return sided(self.side, self.body.to_own(places[0]))
+        return sided(self.side, self.body.to_own(positions[0]))
 
     def shoulder_for(self, wrist: Array, shrug: Array | None = None) -> tuple[Array, Array]:
         """The clavicle's turn, with any of its own, and the shoulder joint, as for a left arm."""
