@@ -17,7 +17,7 @@ def handshape_warnings(
     for side in sign.hands:
         if not body.has_fingers(side):
             yield f"The rig's {side} hand has no fingers, so it shows no handshapes."
-        elif not take.body.has_fingers(other(side) if sign.mirror else side):
+        elif not take.body.has_fingers(other(side) if sign.mirror != take.left_handed else side):
             yield f"The clip of {gloss} has no fingers, so it shows no handshape."
         elif not body.roles.keys() >= set(digit_roles(side)):
             # What the sign should look like is seen on a body that has all of its fingers.
