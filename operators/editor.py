@@ -27,7 +27,6 @@ from ..signlang_addon.api.terms import (
     Sign,
     SignLangError,
     Spelled,
-    marker,
     names_in,
     table,
 )
@@ -116,12 +115,7 @@ def _set_source(editor: Any, text: str) -> None:
 
 
 def _set_face(editor: Any, text: str) -> None:
-    _attempt(
-        editor,
-        lambda bench: bench.change(
-            editor.row, face=tuple(marker(word).written for word in text.split())
-        ),
-    )
+    _attempt(editor, lambda bench: bench.change(editor.row, face=text.split()))
 
 
 def _get_row(editor: Any) -> int:
@@ -305,7 +299,9 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
     face: StringProperty(
         name="Face",
         description="Grammar and emotions on this row, such as: q happy=0.5",
-        get=lambda editor: " ".join(editor.item.face) if editor.item else "",
+        get=lambda editor: " ".join(editor.bench.line.sentence.faces[editor.row])
+        if editor.item
+        else "",
         set=_set_face,
         search=lambda _editor, _context, _text: names_in("grammar", "emotion"),
         search_options={"SUGGESTION"},

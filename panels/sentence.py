@@ -23,11 +23,12 @@ class SIGNLANG_UL_items(bpy.types.UIList):
         name: Any,
         index: int,
     ) -> None:
-        item = bench(context).items[index]
+        sentence = bench(context).line.sentence
+        item = sentence.items[index]
         if isinstance(item, Pause):
             layout.label(text="Long pause" if item.long else "Short pause", icon=_ICONS[Pause])
         else:
-            faces = "".join(f"  [{face}]" for face in item.face)
+            faces = "".join(f"  [{face}]" for face in sentence.faces[index])
             layout.label(
                 text=write_item(item) + faces, icon=_ICONS.get(type(item), "DOT"), translate=False
             )

@@ -9,6 +9,7 @@ import pytest
 from signlang import SignLangError
 from signlang.signlang_addon.language.notation import parse, write
 from signlang.signlang_addon.language.sentence import Pause, Point, Sentence, Settings, Sign
+from signlang.signlang_addon.language.spans import Span
 from signlang.signlang_addon.lexicon.entries import Entry, Lexicon
 
 GLOSSES = [
@@ -136,7 +137,7 @@ def test_any_gloss_stands_wherever_a_gloss_can():
         one, two = (name.replace("left", "LEFT") for name in (first, second))
         options = chance.choice([{}, {"speed": 1.5, "hand": "left"}, {"ndomarm": second}])
         options |= chance.choice([{}, {"domarm": first, "hold": 0.5}])
-        options |= chance.choice([{}, {"face": ("q",)}, {"face": ("q", "neg")}])
+        spans = (Span("q", 1, 2), Span("neg", 1, 2))[: chance.randrange(3)]
         item = chance.choice(
             [
                 Sign(gloss, repeat=2 * (gloss[-1] != "+"), **options),
@@ -147,7 +148,7 @@ def test_any_gloss_stands_wherever_a_gloss_can():
                 Point((one, two), **options),
             ]
         )
-        sentence = Sentence((Sign(second), item, Pause(), Sign(first)))
+        sentence = Sentence((Sign(second), item, Pause(), Sign(first)), spans)
         assert parse(write(sentence), lexicon) == sentence, write(sentence)
 
 

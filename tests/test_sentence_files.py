@@ -64,7 +64,7 @@ def test_pympi_reads_the_tiers_and_we_read_its_changes(tmp_path):
     document.to_file(str(tmp_path / "changed.eaf"))
     again = signlang.make(tmp_path / "changed.eaf", tmp_path / "s.json", settings=left_handed)
     assert leading(again) == [*leading(timeline), ("THANK-YOU", 5, 6)]
-    assert again.sentence.items[-1].face == ("happy",)
+    assert again.sentence.faces[-1] == ("happy",)
 
 
 def test_a_corpus_s_tiers_leave_time_for_transitions_and_wait_in_silences(tmp_path):

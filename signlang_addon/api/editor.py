@@ -17,8 +17,10 @@ from ..blender.rig.face import Face
 from ..blender.rig.shape_keys import store_face_map
 from ..editing.document import Document, Line
 from ..language import notation
-from ..language.retyping import retyped
-from ..language.sentence import Item, Settings
+from ..language.expressions import marker
+from ..language.retyping import Numbered, retyped
+from ..language.sentence import Settings
+from ..language.spans import Span, nested, with_item_in
 from ..language.translation import Draft
 from ..lexicon.entries import Lexicon
 from ..library.opening import open_lexicon
@@ -39,20 +41,14 @@ class Editor(Signer):
     def _revise(self, verb: Verb, thorough: bool = False) -> Timeline | None:
         return finished(revising(self.rig, open_lexicon, verb, thorough))
 
-    def _with_items(
-        self,
-        change: Callable[[Reading, list[tuple[int, Item]]], object],
-        lexicon: Lexicon | None = None,
+    def _with_line(
+        self, change: Callable[[Reading, Line], Line], lexicon: Lexicon | None = None
     ) -> Timeline | None:
-        """Let `change` alter the sentence's list of ids and items."""
+        """Let `change` give the sentence other items or spans."""
 
         def verb(reading: Reading) -> Document:
-            line, items = (
-                signed_from(reading, reading.line, lexicon),
-                list(reading.line.items.items()),
-            )
-            change(reading, items)
-            return reading.document.with_line(replace(line, items=dict(items), draft=""))
+            line = change(reading, signed_from(reading, reading.line, lexicon))
+            return reading.document.with_line(replace(line, draft=""))
 
         return self._revise(verb)
 
@@ -71,10 +67,11 @@ class Editor(Signer):
                 places = tuple((dict(line.settings.places) | dict(settings.places)).items())
                 line = replace(line, settings=replace(settings, places=places))
             known = self.items if line.source == stored.source else ()
-            typed = notation.parse(text, reading.lexicon(line), known, reading.places(line)).items
+            typed = notation.parse(text, reading.lexicon(line), known, reading.places(line))
             uids = count(max(reading.document.last_uid, line.uid) + 1)
-            items = retyped(stored.items, line.items, typed, uids)
-            return reading.document.with_line(replace(line, items=items, draft=""))
+            old, now = (Numbered(own.uids, own.sentence) for own in (stored, line))
+            items, spans = retyped(old, now, typed, uids)
+            return reading.document.with_line(replace(line, items=items, spans=spans, draft=""))
 
         return revising(self.rig, open_lexicon, verb)
 
@@ -125,32 +122,48 @@ class Editor(Signer):
     def insert(self, index: int, text: str, lexicon: Lexicon | None = None) -> Timeline | None:
         """Insert signs, points or pauses, written in the notation, before the item at `index`."""
 
-        def change(reading: Reading, items: list[tuple[int, Item]]) -> None:
-            line, at = (
-                reading.line,
-                self._now(reading, index) if index < len(self.items) else len(items),
-            )
-            new = notation.parse(text, reading.lexicon(line), (), reading.places(line)).items
-            items[at:at] = enumerate(new, max(reading.document.last_uid, line.uid) + 1)
+        def change(reading: Reading, line: Line) -> Line:
+            items = list(line.items.items())
+            at = self._now(reading, index) if index < len(self.items) else len(items)
+            new = notation.parse(text, reading.lexicon(line), (), reading.places(line))
+            items[at:at] = enumerate(new.items, max(reading.document.last_uid, line.uid) + 1)
+            line = line.with_items(dict(items))
+            own = (Span(name, at + start, at + stop) for name, start, stop in new.spans)
+            return replace(line, spans=nested((*line.spans, *own)))
 
-        return self._with_items(change, lexicon)
+        return self._with_line(change, lexicon)
 
     def remove(self, index: int) -> Timeline | None:
-        return self._with_items(lambda reading, items: items.pop(self._now(reading, index)))
+        def change(reading: Reading, line: Line) -> Line:
+            items = list(line.items.items())
+            del items[self._now(reading, index)]
+            return line.with_items(dict(items))
+
+        return self._with_line(change)
 
     def move(self, index: int, to: int) -> Timeline | None:
-        return self._with_items(
-            lambda reading, items: items.insert(max(to, 0), items.pop(self._now(reading, index)))
-        )
+        def change(reading: Reading, line: Line) -> Line:
+            items = list(line.items.items())
+            items.insert(max(to, 0), moved := items.pop(self._now(reading, index)))
+            return line.with_items(dict(items), {moved[0]: 1})
+
+        return self._with_line(change)
 
     def change(self, index: int, /, **options: Any) -> Timeline | None:
-        """Set an item's options, such as `speed`, `hand`, `place`, `clip_in` or a point's `targets`."""
+        """Set an item's options, such as `speed`, `hand`, `place`, `clip_in` or a point's `targets`.
 
-        def change(reading: Reading, items: list[tuple[int, Item]]) -> None:
-            uid, item = items[at := self._now(reading, index)]
-            items[at] = uid, _changed(item, options)
+        `face` names the spans that it lies in.
+        """
+        faces = options.pop("face", None)
 
-        return self._with_items(change)
+        def change(reading: Reading, line: Line) -> Line:
+            uid, spans = line.uids[at := self._now(reading, index)], line.spans
+            if faces is not None:
+                spans = with_item_in(spans, at, [marker(face).written for face in faces])
+            items = {**line.items, uid: _changed(line.items[uid], options)}
+            return replace(line, items=items, spans=spans)
+
+        return self._with_line(change)
 
     def move_sentence(self, start: int) -> Timeline | None:
         return self._revise(
@@ -165,7 +178,7 @@ class Editor(Signer):
     def remove_sentence(self) -> list[str]:
         """Remove the active sentence with its strips and its edits, and return warnings."""
         uid, active = self.line.uid, self.stored.active
-        self._revise(lambda reading: reading.document.with_line(replace(reading.line, items={})))
+        self._revise(lambda reading: reading.document.with_line(reading.line.with_items({})))
         document, warnings = (
             self.stored.document,
             [problem.message for problem in self.line.problems],

@@ -5,7 +5,7 @@
 from ..blender.render.video import SUFFIXES as VIDEO_SUFFIXES
 from ..blender.render.video import TRANSPARENT, Video
 from ..formats.sensors import SUFFIXES as SENSOR_SUFFIXES
-from ..language.expressions import marker, names_in
+from ..language.expressions import names_in
 from ..language.loci import PLACE_NAMES
 from ..language.notation import write_item
 from ..language.sentence import MAX_SECONDS, SPEEDS, Item, Pause, Point, Sign, Spelled

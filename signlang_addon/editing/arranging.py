@@ -47,7 +47,7 @@ def length_of(line: Line, owner: str, frames: float) -> Edit:
 def arranged(line: Line, strips: Sequence[Lying], uids: Iterator[int]) -> Arranged:
     written, items = {extent.owner: extent for extent in line.extents}, dict(line.items)
     present, owners, actions = dict[str, Extent](), [s.owner for s in strips], list(line.actions)
-    fps, lengths = line.settings.fps, []
+    fps, lengths, copies = line.settings.fps, [], {}
 
     def strayed(index: int) -> float:
         strip = strips[index]
@@ -68,7 +68,7 @@ def arranged(line: Line, strips: Sequence[Lying], uids: Iterator[int]) -> Arrang
         now = before._replace(start=strip.start, end=strip.end, first=first, last=last)
         if strip.owner in present and before.kind in ("sign", "point"):
             uid = next(uids)
-            item = line.items[before.uid]
+            item, copies[uid] = line.items[before.uid], before.uid
             items[uid] = replace(item, repeat=0) if isinstance(item, Sign) else item
             now = now._replace(owner=f"{uid}/{MAIN}")
         elif strip.owner in present:
@@ -94,7 +94,7 @@ def arranged(line: Line, strips: Sequence[Lying], uids: Iterator[int]) -> Arrang
         if a.uid == b.uid and d.start - c.end != b.start - a.end and d.start > c.end:
             lengths.append(length_of(line, d.owner.replace("/", "/to "), d.start - c.end))
     line = replace(line, actions=tuple(dict.fromkeys(actions)))
-    return Arranged(_reordered(line, items, extents), extents, owners, lengths)
+    return Arranged(_reordered(line, items, extents, copies), extents, owners, lengths)
 
 
 def _retimed(item: Item, before: Extent, now: Extent, fps: float) -> Item:
@@ -119,7 +119,9 @@ def _retimed(item: Item, before: Extent, now: Extent, fps: float) -> Item:
     return replace(item, **changes)
 
 
-def _reordered(line: Line, items: dict[int, Item], extents: list[Extent]) -> Line:
+def _reordered(
+    line: Line, items: dict[int, Item], extents: list[Extent], copies: dict[int, int]
+) -> Line:
     """Put the items in the order of their strips, and make the gaps between them transitions."""
     before, now = _reaches(line.extents), _reaches(extents)
     order = sorted(now, key=now.__getitem__)
@@ -141,7 +143,11 @@ def _reordered(line: Line, items: dict[int, Item], extents: list[Extent]) -> Lin
         if order[0] in before or first in items
         else 0
     )
-    return replace(line, items=items, start=line.start + moved)
+    dragged = {
+        uid: abs(now[uid][0] - before[uid][0]) if uid in now and uid in before else float("inf")
+        for uid in (items if line.spans else ())
+    }
+    return replace(line.with_items(items, dragged, copies), start=line.start + moved)
 
 
 def _reaches(extents: Sequence[Extent]) -> dict[int, tuple[float, float]]:

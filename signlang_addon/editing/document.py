@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..language.sentence import Item, Sentence, Settings
+from ..language.spans import Spans, carried
 from ..signing.timeline import Problem
 from ..support.resources import DEMOS
 from .edits import Edit
@@ -28,6 +29,7 @@ class Line:
     uid: int
     start: int
     items: Mapping[int, Item] = field(default_factory=dict)  # in order, by id
+    spans: Spans = ()  # over the items' indices; `with_items` keeps them on their items
     settings: Settings = Settings()  # noqa: RUF009 - it is frozen
     source: Source = Source()  # noqa: RUF009
     actions: tuple[str, ...] = ()  # the glosses that are the animator's own Actions
@@ -49,7 +51,17 @@ class Line:
 
     @cached_property
     def sentence(self) -> Sentence:
-        return Sentence(tuple(self.items.values()))
+        return Sentence(tuple(self.items.values()), self.spans)
+
+    def with_items(
+        self,
+        items: Mapping[int, Item],
+        moved: Mapping[int, float] | None = None,
+        copies: Mapping[int, int] | None = None,
+    ) -> "Line":
+        """With items added, removed or in another order. See `carried` for what the spans do."""
+        spans = carried(self.spans, self.uids, tuple(items), moved, copies)
+        return replace(self, items=items, spans=spans)
 
     @property
     def end(self) -> int:

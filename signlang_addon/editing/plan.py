@@ -158,7 +158,7 @@ def _inputs(line: Line | None) -> object:
     return (
         line
         and line.items
-        and (tuple(line.items.items()), line.settings, line.source[2:], line.slid)
+        and (tuple(line.items.items()), line.spans, line.settings, line.source[2:], line.slid)
     ) or None
 
 

@@ -8,6 +8,7 @@ from ..editing.document import Document, Line, Source
 from ..editing.edits import Basis, Channel, Edit, Key, Style
 from ..editing.layout import Extent
 from ..language.sentence import Item, Pause, Point, Settings, Sign, Spelled
+from ..language.spans import Span
 from ..signing.timeline import Problem
 from ..support.caches import remembered
 
@@ -24,7 +25,9 @@ def encode(document: Document) -> str:
 
 @remembered(1024)
 def _line(line: Line) -> str:
-    data = {name: getattr(line, name) for name in (*_PLAIN, "source", "extents", "problems")}
+    data = {
+        name: getattr(line, name) for name in (*_PLAIN, "spans", "source", "extents", "problems")
+    }
     items = [[uid, *_item(item)] for uid, item in line.items.items()]
     return json.dumps(data | {"items": items, "settings": asdict(line.settings)})
 
@@ -50,6 +53,7 @@ def decode(data: dict[str, Any]) -> Document:
         Line(
             **{name: _tuples(line[name]) for name in _PLAIN},
             **built(line["items"], line["settings"]),
+            spans=tuple(Span(*span) for span in line["spans"]),
             source=Source(*line["source"]),
             extents=tuple(Extent(*extent) for extent in line["extents"]),
             problems=tuple(Problem(*problem) for problem in line["problems"]),

@@ -10,7 +10,18 @@ from typing import NamedTuple
 from ..language import notation
 from ..language.expressions import marker
 from ..language.loci import YOU
-from ..language.sentence import HELD_ARM, MAX_ITEMS, MAX_SECONDS, Item, Pause, Point, Sign, Timed
+from ..language.sentence import (
+    HELD_ARM,
+    MAX_ITEMS,
+    MAX_SECONDS,
+    Item,
+    Pause,
+    Point,
+    Sentence,
+    Sign,
+    Timed,
+)
+from ..language.spans import Names
 from ..lexicon.entries import POINTING_GLOSS, Lexicon
 from ..motion.roles import SIDES, other
 from ..signing.score import Cue, Score
@@ -44,7 +55,7 @@ def write(path: Path, timeline: Timeline) -> None:
         ]
     tiers[FACE] = [
         over([segment for each in run for segment in each.segments], " ".join(face))
-        for face, run in groupby(signed, key=lambda each: each.item.face)
+        for face, run in groupby(signed, key=lambda each: each.faces)
         if face
     ]
     mouthed = ([segment for segment in each.segments if segment.mouth] for each in signed)
@@ -58,6 +69,7 @@ class _Marked(NamedTuple):
     start: float
     end: float
     item: Item
+    faces: Names
 
     @property
     def text(self) -> str:
@@ -82,15 +94,15 @@ def read(
     main, *second = (_marked(path, tier, faces, lexicon, loci) for tier in hands)
     marked = _with_other_hand(main, second[0], path, warnings) if second else main
     if not timed:
-        return Score(tuple(Cue(own.item) for own in marked), tuple(warnings))
+        return Score(tuple(Cue(own.item, faces=own.faces) for own in marked), tuple(warnings))
     cues, clock = list[Cue](), 0.0
     for own in _one_at_a_time(marked, path):
-        (start, end, item), wait = own, own.start - clock
+        (start, end, item, names), wait = own, own.start - clock
         if wait > (MAX_SECONDS if cues or _set(item) else _LONGEST_WAIT):
             warnings.append(f"{path}: the wait of {wait:.1f} s before {own.text} is left out.")
-            cues.append(Cue(item, None, end - start))
+            cues.append(Cue(item, None, end - start, names))
         else:
-            _add(cues, item, wait, end - start)
+            _add(cues, item, names, wait, end - start)
         clock = end
     return Score(tuple(cues), tuple(warnings))
 
@@ -110,14 +122,18 @@ def _marked(
                 raise SignLangError("it ends before it begins.")
             face = faces[: bisect_right(starts, (start + end) / 2)][-1:]
             on = [name for own in face if own.end > (start + end) / 2 for name in own.text.split()]
-            items = [_with_faces(item, on) for item in _items(text, lexicon, loci)]
+            written = _written(text, lexicon, loci)
+            on = [marker(name).written for name in on]
         except SignLangError as error:
             faults.append(f"{path}, at {start:g} s: {error}")
             if len(faults) == 10:
                 break
             continue
-        times = elan.shares(start, end, len(items))
-        marked += [_Marked(*own, item) for own, item in zip(times, items, strict=True)]
+        times = elan.shares(start, end, len(written.items))
+        marked += [
+            _Marked(*own, item, tuple(dict.fromkeys((*on, *names))))
+            for own, item, names in zip(times, written.items, written.faces, strict=True)
+        ]
         if len(marked) > MAX_ITEMS:
             raise SignLangError(f"{path}: it has more than the limit of {MAX_ITEMS:,} signs.")
     if faults:
@@ -141,21 +157,16 @@ def _one_at_a_time(marked: list[_Marked], path: Path) -> Iterator[_Marked]:
     yield marked[-1]
 
 
-def _items(text: str, lexicon: Lexicon, loci: Sequence[str]) -> tuple[Item, ...]:
+def _written(text: str, lexicon: Lexicon, loci: Sequence[str]) -> Sentence:
     if " " in text and text in lexicon:
-        return (Sign(lexicon[text].gloss),)
+        return Sentence((Sign(lexicon[text].gloss),))
     try:
-        items = notation.parse(text, lexicon, places=loci).items
+        sentence = notation.parse(text, lexicon, places=loci)
     except SignLangError as error:
         raise SignLangError(str(error).removeprefix("Word 1, ")) from error
-    if not items:
+    if not sentence.items:
         raise SignLangError(f"'{text}' holds no sign.")
-    return items
-
-
-def _with_faces(item: Item, faces: list[str]) -> Item:
-    written = (marker(face).written for face in faces)
-    return replace(item, face=tuple(dict.fromkeys((*written, *item.face))))
+    return sentence
 
 
 def _set(item: Item) -> bool:
@@ -163,15 +174,17 @@ def _set(item: Item) -> bool:
     return not isinstance(item, Timed) or item.transition is not None
 
 
-def _add(cues: list[Cue], item: Item, gap: float, seconds: float | None) -> None:
+def _add(cues: list[Cue], item: Item, faces: Names, gap: float, seconds: float | None) -> None:
     """Where annotations touch, the hands must not jump, and where they lie far apart, not crawl."""
     if not _set(item) and gap < _SHORTEST_GAP:
         taken = min(_USUAL_GAP - gap, (seconds or 0) / 3)
-        cues.append(Cue(item, gap + taken, seconds - taken) if seconds else Cue(item))
+        cues.append(
+            Cue(item, gap + taken, seconds - taken, faces) if seconds else Cue(item, faces=faces)
+        )
         return
     if not _set(item) and gap > _LONGEST_GAP and cues:
         cues[-1], gap = cues[-1].held(gap - 2 * _USUAL_GAP), 2 * _USUAL_GAP
-    cues.append(Cue(item, gap, seconds))
+    cues.append(Cue(item, gap, seconds, faces))
 
 
 def _with_other_hand(

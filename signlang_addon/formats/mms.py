@@ -27,6 +27,7 @@ from ..language.sentence import (
     Spelled,
     check_range,
 )
+from ..language.spans import spans_from
 from ..language.spelling import letters
 from ..lexicon.entries import POINTING_GLOSS, Lexicon, gloss_key
 from ..lexicon.perform import in_out
@@ -73,15 +74,16 @@ def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
     table, last, beyond = Table(draft, [columns], 0, encoding="utf-8"), 0, []
     # The player cannot read an empty cell in these columns, so each row has the neutral values.
     neutral = {name + axis: INFLECTIONS[name][0] for name in groups for axis in "xyz"}
-    for item, _, segments in signed:
+    for each in signed:
+        item, segments = each.item, each.segments
         own: dict[str, str | float] = {}
         if isinstance(item, Sign | Point):
             own = {arm: _arm_cell(getattr(item, arm)) for arm in _ARMS}
             for name, values in item.inflections:
                 own |= {name + axis: value for axis, value in zip("xyz", values, strict=True)}
             item = replace(item, inflections=(), domarm="", ndomarm="")
-        written = notation.write(Sentence((item,)))
-        if _is_beyond_mms(item):
+        written = notation.write(Sentence((item,), spans_from([each.faces])))
+        if each.faces or _is_beyond_mms(item):
             beyond.append(written)
         for segment in segments:
             frames = segment.start, segment.end, segment.end - segment.start, segment.start - last
@@ -103,7 +105,7 @@ def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
 def _is_beyond_mms(item: Item) -> bool:
     if isinstance(item, Sign):
         return replace(item, speed=1.0, hold=0.0, transition=None, repeat=0) != Sign(item.gloss)
-    return bool(item.face) or isinstance(item, Point) or getattr(item, "hand", "") == "left"
+    return isinstance(item, Point) or getattr(item, "hand", "") == "left"
 
 
 def read(path: Path, lexicon: Lexicon, loci: Sequence[str], timed: bool) -> Score:
@@ -138,7 +140,7 @@ def read(path: Path, lexicon: Lexicon, loci: Sequence[str], timed: bool) -> Scor
         f"{f' and {len(at) - 5} more' * (len(at) > 5)}: {note}"
         for note, at in reader.notes.items()
     ]
-    cues = reader.cues if timed else [Cue(cue.item) for cue in reader.cues]
+    cues = reader.cues if timed else [Cue(cue.item, faces=cue.faces) for cue in reader.cues]
     return Score(tuple(cues), (*table.warnings, *warnings))
 
 
@@ -182,13 +184,15 @@ class _Rows:
         (gap, seconds, share), changes = self._times(cells), self._changes(cells)
         if self.following:
             self._go_on(gap or 0, seconds, _is_hold(gloss))
-        elif item := self._noted(cells, later) or self._item(gloss, changes):
+        elif item := (
+            noted.items[0] if (noted := self._noted(cells, later)) else self._item(gloss, changes)
+        ):
             self.has_signs |= isinstance(item, Sign | Spelled)
             if isinstance(item, Sign | Point):
                 item, changes = replace(item, **changes), {}
             if share != 1 and self.timed and not isinstance(item, Pause):
                 item = replace(item, speed=round(1 / share, 4))
-            self.cues.append(Cue(item, gap, seconds))
+            self.cues.append(Cue(item, gap, seconds, noted.faces[0] if noted else ()))
         else:
             self._hold(gap or 0, seconds, share)
             changes = {name: own for name, own in changes.items() if own != HELD_ARM}
@@ -203,7 +207,7 @@ class _Rows:
         item = last.item
         if hold and seconds and not isinstance(item, Pause) and abs(seconds - item.hold) > 0.03:
             item = replace(item, hold=seconds)  # by more than its rounding to frames
-        self.cues[-1] = Cue(item, last.gap, whole)
+        self.cues[-1] = last._replace(item=item, seconds=whole)
 
     def _times(self, cells: Cells) -> tuple[float | None, float | None, float]:
         """The gap, the seconds, and else the share of the sign's own length."""
@@ -266,18 +270,19 @@ class _Rows:
             return Sign(letter) if changes and not more else Spelled(word)
         return Sign(gloss_for(written, self.lexicon))
 
-    def _noted(self, cells: Cells, later: Iterable[Cells]) -> Item | None:
+    def _noted(self, cells: Cells, later: Iterable[Cells]) -> Sentence | None:
         """The item in our own column, unless the rows' glosses have been changed since."""
         if cells.get("notation", _SAME) == _SAME:
             return None
-        items = notation.parse(cells["notation"], self.lexicon, places=self.loci).items
+        noted = notation.parse(cells["notation"], self.lexicon, places=self.loci)
+        items = noted.items
         rows = [cells, *takewhile(lambda row: row.get("notation") == _SAME, later)]
         found = [plain_key(row.get("maingloss", "")) for row in rows]
         if len(items) != 1 or found != list(map(plain_key, self._glosses(items[0], len(rows)))):
             self.note("the column 'notation' does not agree with maingloss, so it is not honoured.")
             return None
         self.following = len(rows) - 1
-        return items[0]
+        return noted
 
     def _glosses(self, item: Item, rows: int) -> list[str]:
         """The `maingloss` of each of an item's rows."""

@@ -17,7 +17,7 @@ def _segment(segment: Segment, timeline: Timeline) -> dict[str, Any]:
     data: dict[str, Any] = {"kind": segment.kind}
     fps, face = (
         timeline.fps,
-        () if segment.item is None else timeline.sentence.items[segment.item].face,
+        () if segment.item is None else timeline.sentence.faces[segment.item],
     )
     if segment.gloss:
         data["gloss"] = segment.gloss

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from itertools import chain, islice, product, zip_longest
+from itertools import chain, islice, product
 from typing import Any
 
 from ..language.loci import PLACE_NAMES
@@ -25,6 +25,7 @@ from .sentence import (
     Sign,
     Spelled,
 )
+from .spans import Span
 from .spelling import PREFIX, letters
 
 MAX_CHARACTERS = 500_000
@@ -43,7 +44,7 @@ _OPENING = re.compile(r"\[([^\[\]:]*):")
 _CLOSING = "]"
 _FIELDS = {"in": "clip_in", "out": "clip_out"}
 _WRITTEN = {field: name for name, field in _FIELDS.items()}
-_NOT_OPTIONS = ("gloss", "targets", "word", "place", "origin", "repeat", "face", "inflections")
+_NOT_OPTIONS = ("gloss", "targets", "word", "place", "origin", "repeat", "inflections")
 
 
 def parse(
@@ -60,10 +61,9 @@ def parse(
     reader = Reader(lexicon, (*PLACE_NAMES, *places))
     items: list[Item] = []
     faults: list[str] = []
-    known: dict[str, list[Item | str]] = {
-        write_item(item): [item] for item in earlier if not item.face
-    }
-    faces: list[str] = []
+    known: dict[str, list[Item | str]] = {write_item(item): [item] for item in earlier}
+    spans: list[Span] = []
+    opened: list[int] = []  # the indices of those that are not closed yet
     for number, token in enumerate(_tokens(text, reader), start=1):
         try:
             if len(token) > MAX_TOKEN:
@@ -72,26 +72,26 @@ def parse(
             for piece in known.get(token) or reader.pieces(token):
                 pieces.append(piece)
                 if not isinstance(piece, str):
-                    items.append(
-                        replace(piece, face=tuple(dict.fromkeys(faces))) if faces else piece
-                    )
+                    items.append(piece)
                 elif piece == _CLOSING:
-                    if not faces:
+                    if not opened:
                         raise SignLangError("a span is closed that was not opened.")
-                    faces.pop()
+                    index = opened.pop()
+                    spans[index] = spans[index]._replace(stop=len(items))
                 else:
-                    faces.append("")  # so that its bracket is no second fault
-                    faces[-1] = marker(piece[1:-1]).written
-                    if len(faces) > MAX_SPANS:
+                    opened.append(len(spans))
+                    spans.append(Span("", 0, 0))  # so that its bracket is no second fault
+                    spans[-1] = Span(marker(piece[1:-1]).written, len(items), len(items))
+                    if len(opened) > MAX_SPANS:
                         raise SignLangError(f"the limit is {MAX_SPANS} spans inside one another.")
             known[token] = pieces
         except SignLangError as error:
             faults.append(f"Word {number}, '{token[:60]}': {error}")
         if len(faults) == 10 or len(items) > MAX_ITEMS:
             break
-    sentence = Sentence(tuple(items))
-    if faces and not faults:
-        faults.append(f"The span '[{faces[-1]}:' is not closed.")
+    sentence = Sentence(tuple(items), tuple(spans))
+    if opened and not faults:
+        faults.append(f"The span '[{spans[opened[-1]].name}:' is not closed.")
     if faults:
         raise SignLangError("\n".join(faults))
     return sentence
@@ -343,15 +343,8 @@ def label(item: Item) -> str:
 
 
 def write(sentence: Sentence) -> str:
-    words: list[str] = []
-    faces: tuple[str, ...] = ()
-    for item in (*sentence.items, Pause()):
-        if item.face != faces:
-            kept = next(
-                (i for i, pair in enumerate(zip_longest(faces, item.face)) if pair[0] != pair[1]), 0
-            )
-            words[-1:] = [word + "]" * (len(faces) - kept) for word in words[-1:]]
-            words += [f"[{face}:" for face in item.face[kept:]]
-            faces = item.face
-        words.append(write_item(item))
-    return " ".join(words[:-1])
+    words = list(map(write_item, sentence.items))
+    for name, start, stop in reversed(sentence.spans):
+        words[start] = f"[{name}: {words[start]}"
+        words[stop - 1] += _CLOSING
+    return " ".join(words)

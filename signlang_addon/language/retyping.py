@@ -1,27 +1,45 @@
 """Tell which items of a sentence are still there after it has been typed anew."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from .sentence import Item, Point, Sign, Spelled
+from .sentence import Item, Point, Sentence, Sign, Spelled
+from .spans import Names, Spans, carried, nested
+
+_Marked = tuple[Item, Names]
+
+
+class Numbered(NamedTuple):
+    """A sentence whose items have ids."""
+
+    uids: Sequence[int]
+    sentence: Sentence
+
+    @property
+    def items(self) -> dict[int, Item]:
+        return dict(zip(self.uids, self.sentence.items, strict=True))
 
 
 def retyped(
-    old: Mapping[int, Item], now: Mapping[int, Item], typed: Sequence[Item], uids: Iterator[int]
-) -> dict[int, Item]:
-    """The items by id, after the `old` ones were typed anew while their strips were changed to `now`."""
-    before, ids = tuple(old.values()), list(old)
-    if tuple(typed) == before:
-        return dict(now)
-    items = []
-    for item, index in zip(typed, _matched(before, typed), strict=True):
-        uid = next(uids) if index is None else ids[index]
-        items.append((uid, _merged(old[uid], item, now[uid]) if uid in now else item))
-    for index, (uid, item) in enumerate(now.items()):
-        if uid not in old:  # Its strip was added, and the text could not show it yet.
+    old: Numbered, now: Numbered, typed: Sentence, uids: Iterator[int]
+) -> tuple[dict[int, Item], Spans]:
+    """The items by id and the spans, after `old` was typed anew while its strips became `now`."""
+    before, present = old.items, now.items
+    if typed == old.sentence:
+        return present, now.sentence.spans
+    marked = (list(zip(own.items, own.faces, strict=True)) for own in (old.sentence, typed))
+    ids = [next(uids) if index is None else old.uids[index] for index in _matched(*marked)]
+    items = [
+        (uid, _merged(before[uid], item, present[uid]) if uid in present else item)
+        for uid, item in zip(ids, typed.items, strict=True)
+    ]
+    for index, (uid, item) in enumerate(present.items()):
+        if uid not in before:  # Its strip was added, and the text could not show it yet.
             items.insert(index, (uid, item))
-    return dict(items)
+    order = [uid for uid, _ in items]
+    added = [s for s in now.sentence.spans if before.keys().isdisjoint(now.uids[s.start : s.stop])]
+    return dict(items), nested(carried(typed.spans, ids, order) + carried(added, now.uids, order))
 
 
 def _name(item: Item) -> Hashable:
@@ -32,17 +50,17 @@ def _name(item: Item) -> Hashable:
     ) else None
 
 
-def _matched(old: Sequence[Item], new: Sequence[Item]) -> list[int | None]:
+def _matched(old: Sequence[_Marked], new: Sequence[_Marked]) -> list[int | None]:
     """For each new item, the index of the old one that it is, if any.
 
     The same beginning and ending count first, then items written alike, then the same glosses.
     """
     found: list[int | None] = [None] * len(new)
     shorter = min(len(old), len(new))
-    head = next((i for i in range(shorter) if old[i] is not new[i] and old[i] != new[i]), shorter)
+    head = next((i for i in range(shorter) if old[i] != new[i]), shorter)
     tail = next((i for i in range(shorter - head) if old[-1 - i] != new[-1 - i]), shorter - head)
     found[:head], found[len(new) - tail :] = range(head), range(len(old) - tail, len(old))
-    keys: tuple[Callable[[Item], Hashable], ...] = (lambda item: item, _name)
+    keys: tuple[Callable[[_Marked], Hashable], ...] = (lambda own: own, lambda own: _name(own[0]))
     for key in keys:
         taken = set(found)
         waiting: dict[Hashable, list[int]] = {}

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 from ..motion.roles import SIDES, Side
 from ..support import resources
 from ..support.errors import SignLangError
 from .loci import Places, frozen_loci
+from .spans import Names, Spans, names_by_item, nested
 
 PointStyle = Literal["aim", "place"]
 TransitionStyle = Literal["natural", "linear"]
@@ -70,7 +72,6 @@ class Timed:
     speed: float = 1.0
     hold: float = 0.0  # at the end
     transition: float | None = None  # before it; None leaves the length to the style
-    face: tuple[str, ...] = ()  # of the spans that it lies in, outermost first
 
     def __post_init__(self) -> None:
         check_range("speed", self.speed, *SPEEDS)
@@ -140,7 +141,6 @@ class Point(Timed):
 @dataclass(frozen=True)
 class Pause:
     long: bool = False
-    face: tuple[str, ...] = ()
 
     @property
     def seconds(self) -> float:
@@ -153,10 +153,18 @@ Item = Sign | Spelled | Point | Pause
 @dataclass(frozen=True)
 class Sentence:
     items: tuple[Item, ...]
+    spans: Spans = ()  # they nest, and an outer one comes before those inside it
 
     def __post_init__(self) -> None:
         if len(self.items) > MAX_ITEMS:
             raise SignLangError(f"The sentence has more than the limit of {MAX_ITEMS:,} signs.")
+        within = (span._replace(stop=min(span.stop, len(self.items))) for span in self.spans)
+        object.__setattr__(self, "spans", nested(within))
+
+    @cached_property
+    def faces(self) -> tuple[Names, ...]:
+        """For each item, the names of the spans that it lies in."""
+        return names_by_item(self.spans, len(self.items))
 
 
 @dataclass(frozen=True)

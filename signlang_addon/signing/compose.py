@@ -141,9 +141,8 @@ class _Composer:
     def finish(self, frames: int = 0) -> Timeline:
         segments = self.track.finish(frames)
         problems = self.problems.values()
-        items = self.sentence.items
-        face.move_head(self.body, segments, face.spans_of(items, segments))
-        layers = face.layers(self.body, items, segments, self.settings)
+        face.move_head(self.body, segments, face.spans_of(self.sentence, segments))
+        layers = face.layers(self.body, self.sentence, segments, self.settings)
         return Timeline(
             self.body, self.settings.fps, segments, tuple(problems), self.sentence, layers
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..language.expressions import Marker, marker, names_in
-from ..language.sentence import Item, Pause, Settings
+from ..language.sentence import Item, Pause, Sentence, Settings
 from ..lexicon.entries import Entry
 from ..lexicon.perform import Performance
 from ..motion import quat
@@ -33,7 +33,7 @@ _SHAKE_RATE = 2.6  # a second
 _HEAD = {"q": (0, 5, 0), "whq": (0, 3, -3), "topic": (0, -6, 8), "neg": (13, 0, 0)}
 
 
-class Span(NamedTuple):
+class _Shown(NamedTuple):
     marker: Marker
     start: int  # frames
     end: int
@@ -49,12 +49,12 @@ class Span(NamedTuple):
         )
 
 
-def spans_of(items: Sequence[Item], segments: Sequence[Segment]) -> list[Span]:
+def spans_of(sentence: Sentence, segments: Sequence[Segment]) -> list[_Shown]:
     """Where each face is on: from the first sign that carries it to the end of the last."""
-    spans: list[Span] = []
-    if any(item.face for item in items):
+    spans: list[_Shown] = []
+    if sentence.spans:
         parts = [
-            (items[s.item].face, s)
+            (sentence.faces[s.item], s)
             for s in segments
             if s.item is not None and s.kind != "transition"
         ]
@@ -62,11 +62,11 @@ def spans_of(items: Sequence[Item], segments: Sequence[Segment]) -> list[Span]:
             marks = [(written in faces, segment) for faces, segment in parts]
             for carries, run in groupby(marks, key=lambda mark: mark[0]):
                 own = [segment for _, segment in run]
-                spans += [Span(marker(written), own[0].start, own[-1].end)] * carries
+                spans += [_Shown(marker(written), own[0].start, own[-1].end)] * carries
     return spans
 
 
-def move_head(body: Body, segments: Sequence[Segment], spans: Sequence[Span]) -> None:
+def move_head(body: Body, segments: Sequence[Segment], spans: Sequence[_Shown]) -> None:
     """Add the shakes and tilts of the spans."""
     marked = [span for span in spans if span.marker.name in _HEAD]
     for segment in segments if marked and "head" in body.roles else ():
@@ -84,7 +84,7 @@ def move_head(body: Body, segments: Sequence[Segment], spans: Sequence[Span]) ->
 
 
 @remembered(2048)
-def _with_head(body: Body, clip: Clip, spans: tuple[Span, ...], lead: int) -> Clip:
+def _with_head(body: Body, clip: Clip, spans: tuple[_Shown, ...], lead: int) -> Clip:
     frames, angles = np.arange(len(clip)), np.zeros((len(clip), 3))
     for span in spans:
         turn, nod, tilt = np.radians(_HEAD[span.marker.name])
@@ -101,7 +101,7 @@ def _with_head(body: Body, clip: Clip, spans: tuple[Span, ...], lead: int) -> Cl
 
 
 def layers(
-    body: Body, items: Sequence[Item], segments: Sequence[Segment], settings: Settings
+    body: Body, sentence: Sentence, segments: Sequence[Segment], settings: Settings
 ) -> Layers:
     """The same sentence always gives the same face."""
     fps, frames = settings.fps, np.arange(segments[-1].end + 1)
@@ -114,7 +114,7 @@ def layers(
         part = curve[max(start, 0) : start + len(weights)]
         np.maximum(part, weights[max(-start, 0) :][: len(part)], out=part)
 
-    spans = spans_of(items, segments)
+    spans = spans_of(sentence, segments)
     for span in spans:
         around = frames[max(span.start - round(fps), 0) : span.end + round(fps)]
         layer = "grammar" if span.marker.name in names_in("grammar") else "emotion"
@@ -139,7 +139,7 @@ def layers(
             add("eyes", "wide", segment.start, np.maximum(-lids, 0))
     if settings.blinks and not any("blink" in name.lower() for name in found[RECORDED]):
         steps = np.arange(-round(0.1 * fps) - 1, round(0.2 * fps) + 2)
-        for frame in _blinks(items, segments, spans, fps):
+        for frame in _blinks(sentence.items, segments, spans, fps):
             add("eyes", "blink", frame + steps[0], np.interp(steps / fps, *_BLINK))
     for curves in found.values():
         for curve in curves.values():
@@ -204,7 +204,7 @@ def _lids(body: Body, clip: Clip) -> Array | None:
 
 
 def _blinks(
-    items: Sequence[Item], segments: Sequence[Segment], spans: Sequence[Span], fps: float
+    items: Sequence[Item], segments: Sequence[Segment], spans: Sequence[_Shown], fps: float
 ) -> Iterator[int]:
     """At the ends of phrases, and between two signs where a phrase is long."""
     ends = {span.end for span in spans} | {

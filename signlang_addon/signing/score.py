@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..language.notation import write_item
 from ..language.sentence import MAX_SECONDS, SPEEDS, Item, Pause, Sentence, Settings
+from ..language.spans import Names, spans_from
 from ..lexicon.entries import Lexicon
 from ..motion.body import Body
 from .compose import compose
@@ -19,13 +20,14 @@ class Cue(NamedTuple):
     item: Item
     gap: float | None = None  # seconds since the last item, or the start; None leaves it to us
     seconds: float | None = None  # with its hold
+    faces: Names = ()  # the spans that it lies in
 
     def held(self, seconds: float) -> "Cue":
         """With so much more time at its end, in which nothing moves."""
         item = self.item
         if not isinstance(item, Pause):
             item = replace(item, hold=min(round(item.hold + seconds, 4), MAX_SECONDS))
-        return Cue(item, self.gap, self.seconds and self.seconds + seconds)
+        return self._replace(item=item, seconds=self.seconds and self.seconds + seconds)
 
 
 class Score(NamedTuple):
@@ -47,8 +49,8 @@ def timed(
         signed = compose(Sentence(tuple(items)), lexicon, body, plain).utterances()
         before = items.copy()
         for utterance in signed:
-            if (seconds := cues[utterance.place].seconds) is not None and tries:
-                items[utterance.place] = _hastened(utterance, round(seconds * fps), fps)
+            if (seconds := cues[utterance.index].seconds) is not None and tries:
+                items[utterance.index] = _hastened(utterance, round(seconds * fps), fps)
         if items == before:
             break
     warnings: list[str] = []
@@ -58,7 +60,7 @@ def timed(
             warnings.append(
                 f"Word {index + 1}, '{write_item(item)}', ends {late:.1f} s later than the file has it."
             )
-    return Sentence(tuple(items)), warnings
+    return Sentence(tuple(items), spans_from(cue.faces for cue in cues)), warnings
 
 
 def _with_pauses_fitted(given: Sequence[Cue]) -> list[Cue]:
@@ -69,7 +71,7 @@ def _with_pauses_fitted(given: Sequence[Cue]) -> list[Cue]:
             whole, own = max(cue.gap or 0, 0) + cue.seconds, cue.item.seconds
             if abs(whole - own) > _LATE / 2:
                 cues[-1] = cues[-1].held(whole if whole < own else whole - own)
-                cues += [Cue(cue.item, 0.0, own)] * (whole > own)
+                cues += [cue._replace(gap=0.0, seconds=own)] * (whole > own)
                 continue
         cues.append(cue)
     return cues
@@ -90,7 +92,7 @@ def _joined(
     """Each item with its transition, and how late it ends. Going by the clock, no error adds up."""
     clock, frame, last = 0.0, 0, 0
     for utterance in signed:
-        item, cue = utterance.item, cues[utterance.place]
+        item, cue = utterance.item, cues[utterance.index]
         gap, length = utterance.start - last, utterance.end - utterance.start
         clock += gap / fps if cue.gap is None else cue.gap
         if not isinstance(item, Pause):
@@ -103,7 +105,7 @@ def _joined(
                 length, item = length + short, replace(item, hold=hold)
         clock += length / fps if cue.seconds is None else cue.seconds
         frame, last = frame + gap + length, utterance.end
-        yield utterance.place, item, frame / fps - clock
+        yield utterance.index, item, frame / fps - clock
 
 
 def _seconds(frames: int, fps: float) -> float:

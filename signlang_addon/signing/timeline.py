@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..language.sentence import Item, Sentence
+from ..language.spans import Names, Span
 from ..lexicon.perform import Performance
 from ..motion.body import Body
 from ..motion.roles import Side
@@ -29,7 +30,7 @@ class Segment:
     clip: Clip  # with both of its ends; the last pose is the next segment's first
     base: Clip  # as it was generated, without the animator's edits
     start: int  # frames from the beginning of the sentence
-    item: int | None  # the place in the sentence of the item that it belongs to
+    item: int | None  # the index in the sentence of the item that it belongs to
     part: str  # which of that item's segments it is
     gloss: str = ""
     performance: Performance | None = None  # of a sign
@@ -47,11 +48,13 @@ class Segment:
         return self.kind not in ("transition", "hold")
 
 
-class Utterance(NamedTuple):
+@dataclass(frozen=True)
+class Utterance:
     """An item as it is signed: with its hold, and without the transition that leads to it."""
 
     item: Item
-    place: int  # in the sentence
+    index: int  # in the sentence
+    faces: Names  # the spans that it lies in
     segments: tuple[Segment, ...]
 
     @property
@@ -99,11 +102,12 @@ class Timeline:
 
     def utterances(self) -> list[Utterance]:
         """In the order of signing."""
+        items, faces = self.sentence.items, self.sentence.faces
         own = (segment for segment in self.segments if segment.kind != "transition")
         return [
-            Utterance(self.sentence.items[place], place, tuple(segments))
-            for place, segments in groupby(own, key=lambda segment: segment.item)
-            if place is not None
+            Utterance(items[index], index, faces[index], tuple(segments))
+            for index, segments in groupby(own, key=lambda segment: segment.item)
+            if index is not None
         ]
 
 
@@ -111,6 +115,7 @@ def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
     """Several sentences as one, each from its frame on. Between them the signer keeps still."""
     segments: list[Segment] = []
     items: list[Item] = []
+    spans: list[Span] = []
     problems: list[Problem] = []
     face: dict[str, dict[str, Array]] = {}
     frames = timelines[-1][0] + timelines[-1][1].frames
@@ -124,6 +129,10 @@ def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
             replace(s, start=s.start + start, item=None if s.item is None else s.item + len(items))
             for s in timeline.segments
         ]
+        spans += [
+            Span(name, at + len(items), stop + len(items))
+            for name, at, stop in timeline.sentence.spans
+        ]
         items += timeline.sentence.items
         problems += [each._replace(frame=each.frame + start) for each in timeline.problems]
         for layer, curves in timeline.face.items():
@@ -132,5 +141,10 @@ def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
                 whole.setdefault(name, np.zeros(frames))[start : start + len(weights)] = weights
     first = timelines[0][1]
     return Timeline(
-        first.body, first.fps, tuple(segments), tuple(problems), Sentence(tuple(items)), face
+        first.body,
+        first.fps,
+        tuple(segments),
+        tuple(problems),
+        Sentence(tuple(items), tuple(spans)),
+        face,
     )

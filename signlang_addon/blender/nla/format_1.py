@@ -12,6 +12,7 @@ from ...editing.edits import AT_REST, Basis, Channel, Key
 from ...editing.keys import gathered
 from ...editing.layout import Extent
 from ...formats.document_json import FORMAT, built
+from ...language.spans import spans_from
 from ...signing.timeline import Problem
 from ...support.caches import remembered
 from .curves import channel_at
@@ -85,8 +86,9 @@ def _line(stored: Any) -> Line:
 @remembered(256)
 def _built(uid: int, state: str) -> Line:
     data = json.loads(state or '{"items": [], "settings": {}, "spans": []}')
-    line = Line(uid, 0, **built(data["items"], data["settings"]))
-    extents = (Extent(*span) for span in data["spans"])
+    spans = spans_from(options.pop("face", ()) for *_, options in data["items"])
+    line = Line(uid, 0, spans=spans, **built(data["items"], data["settings"]))
+    extents = (Extent(*extent) for extent in data["spans"])
     return replace(line, extents=tuple(e._replace(mirror=line.mirrors(e.uid)) for e in extents))
 
 

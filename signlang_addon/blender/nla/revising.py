@@ -46,7 +46,9 @@ def written_anew(
     def verb(reading: Reading) -> Document:
         line = signed_from(reading, reading.line, lexicon)
         items = dict(enumerate(sentence.items, max(reading.document.last_uid, line.uid) + 1))
-        return reading.document.with_line(replace(line, items=items, settings=settings))
+        return reading.document.with_line(
+            replace(line, items=items, spans=sentence.spans, settings=settings)
+        )
 
     timeline = finished(revising(rig, open_lexicon, verb))
     if timeline is None:
