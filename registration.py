@@ -7,7 +7,6 @@ import bpy
 
 from . import operators, panels
 from .signlang_addon import cli
-from .signlang_addon.blender import lifetime
 from .signlang_addon.blender.nla import properties
 from .signlang_addon.support.caches import forget_all
 from .signlang_addon.support.resources import table
@@ -27,7 +26,6 @@ def register() -> None:
     if _commands:
         return
     properties.ensure_registered()
-    lifetime.watch()
     operators.register()
     panels.register()
     bpy.app.translations.register(__package__, _translations())
@@ -44,5 +42,4 @@ def unregister() -> None:
     panels.unregister()
     operators.unregister()
     properties.unregister()
-    lifetime.stop_watching()
     forget_all()

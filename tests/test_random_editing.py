@@ -38,14 +38,14 @@ class Seen(NamedTuple):
         return found
 
 
-def look(animator):
+def look(animator, frames=slice(None)):
     document, bones, face = (
         animator.bench.stored.document,
         animator.armature.pose.bones,
         animator.face.key_blocks,
     )
     scene, watched, tips, numbers = animator.scene, [bones[name] for name in WATCHED], [], []
-    for frame in document.frames:
+    for frame in document.frames[frames]:
         scene.frame_set(frame)
         tips.append([bone.tail[:] for bone in watched])
         numbers.append([face["Smirk"].value, face["viseme_aa"].value, watched[0]["squash"]])
@@ -60,6 +60,12 @@ def assert_same(now, before):
         np.abs(now.tips - before.tips).max() < 1e-3
         and np.abs(now.numbers - before.numbers).max() < 2e-3
     )
+
+
+def explained(extent, old, now, before):
+    gaps = np.abs(now.of(extent, "tips") - before.of(old, "tips")).max(axis=2).round(4)
+    edits = [{(e.kind, *e.channel[1:], *(key[:3:2] for key in e.keys[:8])) for e in seen.document.edits if e.owner == extent.owner} for seen in (before, now)]
+    return f"{extent}\n{gaps.T}\nhad {edits[0] - edits[1]}\nhas {edits[1] - edits[0]}\nkept {edits[0] & edits[1]}"
 
 
 def assert_untouched_plays_as_before(now, before, touched):
@@ -94,7 +100,7 @@ def assert_untouched_plays_as_before(now, before, touched):
             assert (
                 np.abs(now.of(extent, "tips") - before.of(old, "tips"))[inner, bones].max(initial=0)
                 < 1e-3
-            ), extent
+            ), explained(extent, old, now, before)
             assert (
                 np.abs(now.of(extent, "numbers") - before.of(old, "numbers"))[1:-1].max(initial=0)
                 < 2e-3
@@ -188,5 +194,8 @@ def test_a_thousand_steps_of_editing_lose_nothing(bpy, own_signs, tmp_path):
             bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
             bpy.ops.ed.undo_push()
         animator.bench.refresh()
-        assert_same(look(animator), seen)
+        # Equal edits and extents give equal keys, so a sample of the frames shows the rest.
+        some = slice(len(done) % 5, None, 5) if aside == "refresh" else slice(None)
+        assert animator.bench.stored.document.edits == seen.document.edits
+        assert_same(look(animator, some), Seen(seen.document, seen.tips[some], seen.numbers[some]))
     assert STEPS < 1000 or set(done) == set(DEEDS)

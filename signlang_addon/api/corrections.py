@@ -43,7 +43,7 @@ class Workbench(Editor):
     def _correct(
         self, first: float, last: float, verb: Callable[[Reading, Plan], Document]
     ) -> Timeline | None:
-        """Correct what plays between two frames. Other bones may be posed and waiting for their keys."""
+        """Correct what plays between two frames."""
         if self.previewed[0]:
             raise SignLangError("End the preview first.")
         self.choose(first)
@@ -52,12 +52,8 @@ class Workbench(Editor):
             for line in self.stored.document.lines
             if line.start <= last and first <= line.end
         ]
-        restore = self.pose_keeper()
-        timeline = self._revise(
-            lambda reading: verb(reading, reading.plan(reading.document, lines))
-        )
-        restore()
-        return timeline
+        with self._in_view():
+            return self._revise(lambda reading: verb(reading, reading.plan(reading.document, lines)))
 
     def _pose(self, bones: Sequence[str] | None) -> correcting.Pose:
         pose = posing.bone_values(self.armature, bones)
@@ -141,7 +137,10 @@ class Workbench(Editor):
 
     def move_point(self, index: int, offset: Offset, target: int = 0) -> Timeline | None:
         """Let one point land elsewhere. The place that it points at stays where it is."""
-        return self._revise(self._aiming(index, offset, target))
+        with self._in_view():
+            timeline = self._revise(self._aiming(index, offset, target))
+        self.scene.frame_set(self.scene.frame_current)
+        return timeline
 
     def pose_point(self, index: int, offset: Offset, target: int = 0) -> Array:
         """Show the last pose that `move_point` would give, without keys. Return where it lands."""

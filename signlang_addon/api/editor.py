@@ -1,6 +1,7 @@
 """The verbs that change an armature's sentences. Each says what becomes of the document."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from itertools import count
 from typing import Any
@@ -40,6 +41,17 @@ class Editor(Signer):
 
     def _revise(self, verb: Verb, thorough: bool = False) -> Timeline | None:
         return finished(revising(self.rig, open_lexicon, verb, thorough))
+
+    @contextmanager
+    def _in_view(self) -> Iterator[None]:
+        """Keep the playhead at its time in a segment, and bones that wait for keys as they are posed."""
+        scene, restore = self.scene, self.pose_keeper()
+        moment = self.stored.document.layout.owned(scene.frame_current)
+        yield
+        frame = self.stored.document.layout.frame(*moment)
+        if frame is not None and round(frame) != scene.frame_current and "outside" not in moment[0]:
+            scene.frame_set(round(frame))
+        restore()
 
     def _with_line(
         self, change: Callable[[Reading, Line], Line], lexicon: Lexicon | None = None
@@ -99,7 +111,7 @@ class Editor(Signer):
         if self.previewed[0] or not self.items:
             return
         with watch.quietly():
-            shown, reading = posing.transforms(rig), Reading(rig, open_lexicon)
+            reading = Reading(rig, open_lexicon)
             # While another Action is active, the animator is at work on that one.
             if (
                 animation.action != self.stored.layer
@@ -107,8 +119,8 @@ class Editor(Signer):
             ):
                 self._timelines(reading, [self.line])
             else:
-                self._revise(lambda reading: reading.document)
-                posing.restore_transforms(rig, shown)
+                with self._in_view():
+                    self._revise(lambda reading: reading.document)
 
     def configure(self, **settings: Any) -> Timeline | None:
         def verb(reading: Reading) -> Document:
@@ -179,15 +191,14 @@ class Editor(Signer):
         """Remove the active sentence with its strips and its edits, and return warnings."""
         uid, active = self.line.uid, self.stored.active
         self._revise(lambda reading: reading.document.with_line(reading.line.with_items({})))
-        document, warnings = (
-            self.stored.document,
-            [problem.message for problem in self.line.problems],
-        )
-        lines = tuple(line for line in document.lines if line.uid != uid)
-        self.stored.document, self.stored.active = (
-            replace(document, lines=lines),
-            max(active - 1, 0),
-        )
+        warnings = [problem.message for problem in self.line.problems]
+
+        def verb(reading: Reading) -> Document:
+            lines = tuple(line for line in reading.document.lines if line.uid != uid)
+            return replace(reading.document, lines=lines)
+
+        self._revise(verb)
+        self.stored.active = max(active - 1, 0)
         return warnings
 
     def note(self, **texts: Any) -> None:

@@ -65,7 +65,7 @@ def planning(
     into each sign. So the lines are composed until the two agree, which they mostly do at once.
     """
     alive = {0, *(uid for line in document.lines for uid in (line.uid, *line.uids))}
-    edits = [bones.fitted(edit) for edit in document.edits if uid_of(edit.owner) in alive]
+    edits = [bones.fitted(edit) for edit in document.edits]
     warnings = tuple(_notes(document, built, alive))
     mirrors = (
         {uid: line.mirrors(uid) for line in document.lines for uid in (line.uid, *line.uids)}
@@ -84,16 +84,19 @@ def planning(
         line.uid
         for line in document.lines
         if line.uid in again
-        or (line.items and modes != built.modes)
+        or (line.items and modes != built.modes and not line.format_1)
         or _inputs(line) != _inputs(before.get(line.uid))
     }
     timelines: dict[int, Timeline | None] = {}
     used = _owned(built.edits, built.layout, bones)
     lines, layout = list(document.lines), document.layout
+
+    def fitted_to(layout: Layout) -> list[Edit]:
+        own = rejoined(edits, bones, document.layout, layout, lambda o: uid_of(o) in flipped)
+        return [edit for edit in own if uid_of(edit.owner) in alive]
+
     for _ in range(_ROUNDS):
-        fitted = rejoined(
-            edits, bones, document.layout, layout, lambda owner: uid_of(owner) in flipped
-        )
+        fitted = fitted_to(layout)
         owned = _owned(fitted, layout, bones)
         differing = {owner for owner in {*owned, *used} if owned.get(owner) != used.get(owner)}
         shaping = {
@@ -127,9 +130,7 @@ def planning(
         used, lines = owned, list(_laid_out(document, timelines))
         layout = Layout((line.uid, line.extents) for line in lines)
     else:
-        fitted = rejoined(
-            edits, bones, document.layout, layout, lambda owner: uid_of(owner) in flipped
-        )
+        fitted = fitted_to(layout)
         owned = _owned(fitted, layout, bones)
     keys = {channel: showing(own, layout) for channel, own in by_channel(fitted).items()}
     staged = {}

@@ -6,8 +6,8 @@ import bpy
 
 from ...editing.bones import Bones
 from ...editing.document import Document
-from ...editing.edits import by_channel
-from ...editing.layout import FAR, Layout, uid_of
+from ...editing.edits import Edit, by_channel
+from ...editing.layout import Layout, uid_of
 from . import layer
 
 
@@ -27,32 +27,20 @@ def follow(
     ]
     edits = by_channel(old.edits) if found else {}
     for channel, index, curve, modifier in found:
-        ranged = modifier.use_restricted_range
-        within = old.layout.between(
-            *((modifier.frame_start, modifier.frame_end) if ranged else (-FAR, FAR))
-        )
-        own = [
-            edit
-            for edit in edits.get(channel, ())
-            if edit.owner in old.layout and old.layout[edit.owner] in within
-        ]
-        staying = [
-            edit for edit in own if uid_of(edit.owner) in alive and edit.owner not in cleared
-        ]
-        if ranged:
+        owners = [edit.owner for edit in edits.get(channel, ()) if edit.owner in old.layout]
+        if modifier.use_restricted_range:
+            owners = [e.owner for e in old.layout.between(modifier.frame_start, modifier.frame_end)]
             _retime(modifier, old.layout, new.layout)
-        flipped = [
-            e
-            for e in staying
-            if e.owner in new.layout and new.layout[e.owner].mirror != old.layout[e.owner].mirror
-        ]
-        twin = bones.fitted(staying[0], True).channel if staying and flipped == staying else channel
+        staying = [o for o in owners if uid_of(o) in alive and o not in cleared]
+        twin = channel
+        if staying and all(o in new.layout and new.layout[o].mirror != old.layout[o].mirror for o in staying):
+            twin = bones.fitted(Edit("", channel, bones.basis(channel), "points", ()), True).channel
         if twin != channel and index in curves.get(twin, ()):
             copy = curves[twin][index].modifiers.new(modifier.type)
-            for setting in (p for p in modifier.bl_rna.properties[::-1] if not p.is_readonly):
+            for setting in (p for p in list(modifier.bl_rna.properties)[::-1] if not p.is_readonly):
                 setattr(copy, setting.identifier, getattr(modifier, setting.identifier))
             staying = []
-        if own and not staying:
+        if owners and not staying:
             curve.modifiers.remove(modifier)
 
 

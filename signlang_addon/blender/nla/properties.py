@@ -15,6 +15,7 @@ from ...editing.document import Document, Line
 from ...formats import document_json
 from ...formats.document_json import FORMAT
 from ...support.errors import SignLangError
+from .. import lifetime
 from . import format_1, watch
 from .sources import SIGNLANG_PG_lexicon, related
 
@@ -177,6 +178,7 @@ def ensure_registered() -> None:
         owner.signlang = PointerProperty(type=group)
     bpy.app.handlers.save_pre.append(_before_saving)
     watch.register()
+    lifetime.watch()
     atexit.register(unregister)  # The bpy module of 4.5 hangs at exit while classes are registered.
 
 
@@ -184,6 +186,7 @@ def unregister() -> None:
     atexit.unregister(unregister)
     if SIGNLANG_PG_lexicon.is_registered:
         watch.unregister()
+        lifetime.stop_watching()
         if _before_saving in bpy.app.handlers.save_pre:
             bpy.app.handlers.save_pre.remove(_before_saving)
         for owner, name in (

@@ -99,11 +99,18 @@ class Reading:
         fps = scene_fps(self.rig.scene)
         for line in document.lines:
             moved = tuple(self.places(line).items())
-            if (line.settings.fps, line.settings.places) != (fps, moved):
+            if (line.settings.fps, line.settings.places) != (fps, moved) and (line.uid in again or self._opens(line)):
                 document = document.with_line(
                     replace(line, settings=replace(line.settings, fps=fps, places=moved))
                 )
         return planning(document, self.built, self.bones, self.lexicon, {*again, *self.again})
+
+    def _opens(self, line: Line) -> bool:
+        """A sentence whose lexicon is missing stays as it is, and does not hold up the others."""
+        try:
+            return not line.items or self.lexicon(line) is not None
+        except SignLangError:
+            return False
 
     def plan(self, document: Document, again: Collection[int] = ()) -> Plan:
         return finished(self.planning(document, again))

@@ -51,7 +51,7 @@ class SIGNLANG_PG_lexicon(bpy.types.PropertyGroup):
     )
     encoding: StringProperty(
         name="Encoding",
-        description="Text encoding of the lexicon's files, such as cp932; empty guesses it",
+        description="Text encoding of the lexicon's files, such as cp932; empty is Unicode",
     )
 
     @property

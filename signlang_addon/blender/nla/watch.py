@@ -4,7 +4,6 @@ Reading all keys of a long passage is slow, so Actions that Blender has not repo
 passed over. Before an Action is overwritten or removed, its keys are always read.
 """
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -62,14 +61,9 @@ def _changed(_scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
 @persistent
 def _before_frame(scene: bpy.types.Scene, *_: object) -> None:
     """A script may edit keys and go straight to another frame, which would leave the edit unreported."""
-    in_window = threading.current_thread() is threading.main_thread()
-    if (
-        untouched
-        and in_window
-        and scene == bpy.context.scene
-        and not bpy.app.is_job_running("RENDER")
-    ):
-        bpy.context.view_layer.update()
+    graphs = (layer.depsgraph for layer in scene.view_layers if untouched)
+    if any(graph and graph.id_type_updated("ACTION") for graph in graphs):
+        untouched.clear()
 
 
 @persistent
