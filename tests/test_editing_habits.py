@@ -37,7 +37,10 @@ def reopened(bpy, path):
 def checks_agree(bench):
     timeline = bench.last_timeline()[0]
     joint = timeline.body.roles["rightHand"]
-    return distance(timeline.clip().world().positions[:, joint], poses(bench).at["hand.R"]).max() < 1e-3
+    return (
+        distance(timeline.clip().world().positions[:, joint], poses(bench).at["hand.R"]).max()
+        < 1e-3
+    )
 
 
 def test_tab_twice_changes_nothing_and_later_keys_are_right(bpy, bench, tmp_path):
@@ -60,7 +63,9 @@ def test_the_sidebar_works_while_a_strip_is_tweaked(bpy, bench):
     wanted = bone.matrix_basis.to_quaternion()
     press_i(bone)
     bench.insert(0, "STILL")
-    assert local_turn(bpy, bench.armature, middle(bench, 2)).rotation_difference(wanted).angle < 1e-3
+    assert (
+        local_turn(bpy, bench.armature, middle(bench, 2)).rotation_difference(wanted).angle < 1e-3
+    )
 
 
 def test_a_shift_of_the_hips_in_a_strip_is_saved_to_the_lexicon(bpy, bench, own_signs):
@@ -173,7 +178,10 @@ def test_a_strip_s_keys_that_were_thinned_and_eased_are_retimed_as_they_are(bpy,
         curve.update()
     bench.change(1, speed=2)
     curve = next(c for c in curves_of(strip(bench, 1).action) if ELBOW in c.data_path)
-    assert [(key.co.x, key.interpolation) for key in curve.keyframe_points] == [(0, "BEZIER"), (15, "LINEAR")]
+    assert [(key.co.x, key.interpolation) for key in curve.keyframe_points] == [
+        (0, "BEZIER"),
+        (15, "LINEAR"),
+    ]
 
 
 def test_moving_all_of_a_correction_s_keys_adds_none(bpy, bench):
@@ -185,7 +193,9 @@ def test_moving_all_of_a_correction_s_keys_adds_none(bpy, bench):
     before = poses(bench, 1)
     bench.refresh()
     assert {len(curve.keyframe_points) for curve in keyed_curves(bench)} == {4}
-    bench.insert(2, "STILL")  # The last stop lay in the transition to the sign that has now moved on.
+    bench.insert(
+        2, "STILL"
+    )  # The last stop lay in the transition to the sign that has now moved on.
     assert worst_gap(poses(bench, 1), before) < 1e-5
     assert np.abs(corrections(bpy, bench, range(*bench.extent_of(2)[2:4]))).max() < 0.01
 
@@ -222,7 +232,11 @@ def test_keys_on_shape_keys_and_properties_go_with_their_sign(what, bpy, bench):
     owner.__setitem__("squash", 0.8) if what == "property" else setattr(owner, name, 0.8)
     owner.keyframe_insert(name)
     bench.insert(0, "STILL")
-    play_armature(bench.armature, [middle(bench, i) for i in range(4)], lambda: values.append(owner.path_resolve(name)))
+    play_armature(
+        bench.armature,
+        [middle(bench, i) for i in range(4)],
+        lambda: values.append(owner.path_resolve(name)),
+    )
     assert values == pytest.approx([standing, standing, 0.8, standing])
 
 
@@ -230,15 +244,22 @@ def test_auto_key_keys_a_bone_that_has_no_correction_yet(bpy, bench):
     bpy.context.scene.frame_set(middle(bench, 1))
     assert press_i(turn(bench.armature, ELBOW, 15), options={"INSERTKEY_AVAILABLE"})
     bench.follow()
-    assert corrections(bpy, bench, [middle(bench, i) for i in range(3)]) == pytest.approx([0, 15, 0], abs=0.01)
+    assert corrections(bpy, bench, [middle(bench, i) for i in range(3)]) == pytest.approx(
+        [0, 15, 0], abs=0.01
+    )
 
 
 def test_a_letter_s_strip_can_be_scaled_and_a_letter_given_a_length(bpy, bench):
     bench.build("fs-ANNA", signlang.open_lexicon("demo-asl"))
     second, *later = bench.letters_of(0)[1:]
-    next(s for s in strips(bench.armature) if s.frame_start == second.start).scale = 3 / second.frames
+    next(s for s in strips(bench.armature) if s.frame_start == second.start).scale = (
+        3 / second.frames
+    )
     bench.refresh()
-    assert [letter[2:4] for letter in bench.letters_of(0)[1:]] == [(second.start, second.start + 3), *(e[2:4] for e in later)]
+    assert [letter[2:4] for letter in bench.letters_of(0)[1:]] == [
+        (second.start, second.start + 3),
+        *(e[2:4] for e in later),
+    ]
     bench.retime_letter(0, 1, 0.6)
     bench.change(0, speed=2)
     assert bench.letters_of(0)[1].frames == 9
@@ -250,7 +271,9 @@ def test_clear_acts_on_the_sign_in_view(bpy, bench):
     bpy.context.scene.signlang_editor.row = 0
     bpy.context.scene.frame_set(middle(bench, 1))
     bpy.ops.signlang.clear_edits()
-    assert corrections(bpy, bench, [middle(bench, 0), middle(bench, 1)]) == pytest.approx([20, 0], abs=0.01)
+    assert corrections(bpy, bench, [middle(bench, 0), middle(bench, 1)]) == pytest.approx(
+        [20, 0], abs=0.01
+    )
 
 
 def test_a_place_is_set_in_the_sidebar_and_by_script(bpy, bench):

@@ -27,17 +27,25 @@ class Puppet:
     def __init__(self, seed):
         self.body, self.scale, self.digest = signer_body(), 1.0, str(seed)
         self.skeleton = self.body.skeleton
-        self.axes = quat.from_vector(np.random.default_rng(seed).normal(size=(len(self.skeleton), 3)))
+        self.axes = quat.from_vector(
+            np.random.default_rng(seed).normal(size=(len(self.skeleton), 3))
+        )
 
     def bone_rotations(self, clip, joints):
-        return quat.mul(quat.relative(self.axes[joints], clip.rotations[:, joints]), self.axes[joints])
+        return quat.mul(
+            quat.relative(self.axes[joints], clip.rotations[:, joints]), self.axes[joints]
+        )
 
     def bone_locations(self, clip, joints):
-        return quat.rotate(quat.inverse(self.axes[joints]), (clip.translations - self.skeleton.offsets)[:, joints])
+        return quat.rotate(
+            quat.inverse(self.axes[joints]), (clip.translations - self.skeleton.offsets)[:, joints]
+        )
 
     def clip_from_bones(self, rotations, locations, fps):
         turns = quat.mul(quat.mul(self.axes, rotations), quat.inverse(self.axes))
-        return Clip(self.skeleton, turns, self.skeleton.offsets + quat.rotate(self.axes, locations), fps)
+        return Clip(
+            self.skeleton, turns, self.skeleton.offsets + quat.rotate(self.axes, locations), fps
+        )
 
 
 def bones_of(seed, mode="QUATERNION"):
@@ -68,14 +76,23 @@ def test_edits_play_the_same_on_a_character_whose_bones_lie_otherwise(seed, corr
     moved = planned(corrected.document, bones_of(seed), signs)
     assert np.abs(sign_positions(moved) - sign_positions(corrected)).max() < 1e-4
     on_angles = planned(corrected.document, bones_of(seed, "ZXY"), signs)
-    assert np.abs(sign_positions(on_angles, [0, 10, 30]) - sign_positions(corrected, [0, 10, 30])).max() < 1e-4
+    assert (
+        np.abs(
+            sign_positions(on_angles, [0, 10, 30]) - sign_positions(corrected, [0, 10, 30])
+        ).max()
+        < 1e-4
+    )
 
 
 def test_mirroring_twice_gives_the_edits_back(corrected, signs):
     plan, bones = corrected, bones_of(1)
     for hand in ("left", "right"):
         line = plan.document.lines[0]
-        plan = planned(plan.document.with_line(replace(line, settings=replace(line.settings, hand=hand))), bones, signs)
+        plan = planned(
+            plan.document.with_line(replace(line, settings=replace(line.settings, hand=hand))),
+            bones,
+            signs,
+        )
     assert np.abs(sign_positions(plan) - sign_positions(corrected)).max() < 1e-4
 
 
@@ -88,5 +105,8 @@ def test_a_document_is_read_back_as_it_was_written(corrected):
 def test_every_frame_has_one_owner_whose_time_leads_back_to_it(corrected):
     chance, line = random.Random(3), corrected.document.lines[0]
     layout = Layout([(1, line.extents)])
-    for frame in [*range(-5, line.end + 5), *(chance.uniform(-5, line.end + 5) for _ in range(200))]:
+    for frame in [
+        *range(-5, line.end + 5),
+        *(chance.uniform(-5, line.end + 5) for _ in range(200)),
+    ]:
         assert layout.frame(*layout.owned(frame)) == pytest.approx(frame, abs=0.011)

@@ -48,7 +48,7 @@ def look(animator, frames=slice(None)):
     for frame in document.frames[frames]:
         scene.frame_set(frame)
         tips.append([bone.tail[:] for bone in watched])
-        numbers.append([face["Smirk"].value, face["viseme_aa"].value, watched[0]["squash"]])
+        numbers.append([face["Smirk"].value, face["viseme_aa"].value, bones["Spine"]["squash"]])
     return Seen(document, np.array(tips), np.array(numbers))
 
 
@@ -64,7 +64,14 @@ def assert_same(now, before):
 
 def explained(extent, old, now, before):
     gaps = np.abs(now.of(extent, "tips") - before.of(old, "tips")).max(axis=2).round(4)
-    edits = [{(e.kind, *e.channel[1:], *(key[:3:2] for key in e.keys[:8])) for e in seen.document.edits if e.owner == extent.owner} for seen in (before, now)]
+    edits = [
+        {
+            (e.kind, *e.channel[1:], *(key[:3:2] for key in e.keys[:8]))
+            for e in seen.document.edits
+            if e.owner == extent.owner
+        }
+        for seen in (before, now)
+    ]
     return f"{extent}\n{gaps.T}\nhad {edits[0] - edits[1]}\nhas {edits[1] - edits[0]}\nkept {edits[0] & edits[1]}"
 
 
@@ -121,7 +128,7 @@ def assert_timeline_agrees(animator, seen):
         animator.armature.location
     )
     worst = np.abs(tips - shown).max(axis=(1, 2))
-    assert worst.max() < 1e-3, seen.document.layout.at(line.start + worst.argmax())
+    assert worst.max() < 1e-3, (line.start, np.abs(tips - shown).max(axis=2).round(3).T.nonzero())
 
 
 def test_a_thousand_steps_of_editing_lose_nothing(bpy, own_signs, tmp_path):

@@ -45,7 +45,9 @@ def test_one_point_is_dragged_to_land_elsewhere_and_its_place_stays(hand, bpy, b
     assert np.allclose(np.subtract(targets(), before), [(0.05, 0, 0.04), (0, 0, 0)], atol=1e-4)
     played, bones = poses(bench, 1), bench.bone_map()
     knuckle, tip = (played.at[bones[f"{hand}Index{part}"]][-1] for part in ("Proximal", "Distal"))
-    assert distance(np.cross(targets()[0] - knuckle, tip - knuckle)) / distance(tip, knuckle) < 0.005
+    assert (
+        distance(np.cross(targets()[0] - knuckle, tip - knuckle)) / distance(tip, knuckle) < 0.005
+    )
     assert worst_gap(poses(bench, 0), sign) < 1e-6
     bench.clear_edits(1)
     assert np.allclose(targets(), before)

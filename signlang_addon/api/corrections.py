@@ -53,7 +53,9 @@ class Workbench(Editor):
             if line.start <= last and first <= line.end
         ]
         with self._in_view():
-            return self._revise(lambda reading: verb(reading, reading.plan(reading.document, lines)))
+            return self._revise(
+                lambda reading: verb(reading, reading.plan(reading.document, lines))
+            )
 
     def _pose(self, bones: Sequence[str] | None) -> correcting.Pose:
         pose = posing.bone_values(self.armature, bones)

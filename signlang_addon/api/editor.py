@@ -13,7 +13,6 @@ from ..blender.nla.applying import as_played
 from ..blender.nla.generated import OWNER
 from ..blender.nla.reading import Reading
 from ..blender.nla.revising import Verb, revising, signed_from
-from ..blender.rig import posing
 from ..blender.rig.face import Face
 from ..blender.rig.shape_keys import store_face_map
 from ..editing.document import Document, Line

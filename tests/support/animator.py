@@ -22,7 +22,7 @@ def add_character(bpy, signs):
     armature, _ = signlang.import_clip(signs / "RAIN.bvh")
     armature.name, armature.animation_data.action = "Signer", None
     armature.pose.bones["LeftForeArm"].rotation_mode = "XYZ"
-    armature.pose.bones["Head"]["squash"] = 0.25
+    armature.pose.bones["Spine"]["squash"] = 0.25
     for bone in armature.pose.bones:
         bone.matrix_basis.identity()
     armature.location.z = 1
@@ -280,10 +280,10 @@ class Animator:
         return {extent.uid}
 
     def key_a_property(self):
-        extent, head = self.go_to("sign", inside=True), self.armature.pose.bones["Head"]
-        head["squash"] = self.pick(0.6, 0.9)
-        self.expect(extent, lambda: self.armature.pose.bones["Head"]["squash"])
-        head.keyframe_insert('["squash"]')
+        extent, bone = self.go_to("sign", inside=True), self.armature.pose.bones["Spine"]
+        bone["squash"] = self.pick(0.6, 0.9)
+        self.expect(extent, lambda: self.armature.pose.bones["Spine"]["squash"])
+        bone.keyframe_insert('["squash"]')
         return {extent.uid}
 
     def move_keys(self):

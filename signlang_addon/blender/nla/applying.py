@@ -143,6 +143,9 @@ def _write_strips(
         {line.uid: line for line in reading.built.lines},
     )
     emptied = {found.track for own in reading.strips.values() for found in own}
+    for found in reading.pushed_down:  # Blender puts the layer on any track that has room.
+        if found.track in emptied:
+            found.track.strips.remove(found.strip)
     # Later sentences move out of the way first, since their faces share tracks with the earlier ones.
     for uid in reversed({**written, **lines}):
         strips, faces, line = (

@@ -27,7 +27,7 @@ class FaceStrip(NamedTuple):
 
 
 def is_face(strip: bpy.types.NlaStrip, action: bpy.types.Action) -> bool:
-    return action.slots[0].name_display == "Face" and strip.blend_type != "REPLACE"
+    return OWNER in action and strip.blend_type != "REPLACE"
 
 
 def read(face: Face) -> dict[int, list[FaceStrip]]:

@@ -183,14 +183,12 @@ def activate(
             if animation.action_slot
             else slot
         )
-    for track in list(animation.nla_tracks):
-        if (
-            len(track.strips) == 1
-            and track.strips[0].action in earlier
-            and not track.is_override_data
-        ):
-            slot = slot or layer.slots.get(track.strips[0].last_slot_identifier)
-            animation.nla_tracks.remove(track)  # Pushed down, it would count twice.
+    for track in list(animation.nla_tracks):  # Pushed down, the layer would count twice.
+        for strip in {s for s in (*track.strips[:1], *track.strips[-1:]) if s.action in earlier}:
+            slot = slot or layer.slots.get(strip.last_slot_identifier)
+            track.strips.remove(strip)
+            if not track.strips:
+                animation.nla_tracks.remove(track)
     free = animation.action is None or animation.action in earlier
     if slot is None and free:
         slot = layer.slots.get(f"KE{holder.name}") or layer.slots.new("KEY", holder.name)

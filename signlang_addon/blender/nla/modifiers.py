@@ -33,7 +33,9 @@ def follow(
             _retime(modifier, old.layout, new.layout)
         staying = [o for o in owners if uid_of(o) in alive and o not in cleared]
         twin = channel
-        if staying and all(o in new.layout and new.layout[o].mirror != old.layout[o].mirror for o in staying):
+        if staying and all(
+            o in new.layout and new.layout[o].mirror != old.layout[o].mirror for o in staying
+        ):
             twin = bones.fitted(Edit("", channel, bones.basis(channel), "points", ()), True).channel
         if twin != channel and index in curves.get(twin, ()):
             copy = curves[twin][index].modifiers.new(modifier.type)

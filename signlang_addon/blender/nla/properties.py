@@ -4,7 +4,6 @@ import atexit
 import json
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -150,8 +149,7 @@ def relate_lexicons(scenes: list[bpy.types.Scene], saved: str) -> None:
 
 @persistent
 def _before_saving(path: str = "") -> None:
-    # A file in a folder of drafts will be moved, and its writer has related it to its destination.
-    if path and not Path(path).parent.name.startswith(".signlang-"):
+    if path:
         relate_lexicons([scene for scene in bpy.data.scenes if not scene.library], os.fspath(path))
 
 

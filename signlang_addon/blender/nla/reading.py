@@ -99,7 +99,9 @@ class Reading:
         fps = scene_fps(self.rig.scene)
         for line in document.lines:
             moved = tuple(self.places(line).items())
-            if (line.settings.fps, line.settings.places) != (fps, moved) and (line.uid in again or self._opens(line)):
+            if (line.settings.fps, line.settings.places) != (fps, moved) and (
+                line.uid in again or self._opens(line)
+            ):
                 document = document.with_line(
                     replace(line, settings=replace(line.settings, fps=fps, places=moved))
                 )
@@ -119,8 +121,8 @@ class Reading:
         lines = {
             extent.owner: (line.uid, extent) for line in self.built.lines for extent in line.extents
         }
-        self.all_strips, foreign = strips.read_strips(self.rig.object), []
-        for found in self.all_strips:
+        self.pushed_down, foreign = list[Strip](), []
+        for found in strips.read_strips(self.rig.object):
             if found.owner in lines:
                 self.strips.setdefault(lines[found.owner][0], []).append(found)
             elif found.action is None and any(
@@ -129,13 +131,9 @@ class Reading:
                 raise SignLangError(
                     f"The meta strip '{found.strip.name}' hides signs. Use Strip > Remove Meta."
                 )
-            elif not (
-                found.action
-                and (
-                    found.action == self.stored.layer
-                    or face_strips.is_face(found.strip, found.action)
-                )
-            ):
+            elif found.action and found.action == self.stored.layer:
+                self.pushed_down.append(found)
+            elif not (found.action and face_strips.is_face(found.strip, found.action)):
                 foreign.append(found._replace(owner=None))
         for uid, own in self.strips.items():
             # The sentence's track is where its transitions are; a dragged sign may have jumped off it.
