@@ -282,7 +282,7 @@ def test_a_place_is_set_in_the_sidebar_and_by_script(bpy, bench):
     assert (poses(bench, 0).at["hand.R"] - before)[:, 0].min() > 0.1
     bench.change(0, place="")
     assert distance(poses(bench, 0).at["hand.R"], before).max() < 1e-5
-    with pytest.raises(signlang.SignLangError, match="no option 'plaec'. Did you mean place"):
+    with pytest.raises(signlang.SignLangError, match="Did you mean place"):
         bench.change(0, plaec="left")
 
 

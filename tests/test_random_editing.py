@@ -72,7 +72,7 @@ def explained(extent, old, now, before):
         }
         for seen in (before, now)
     ]
-    return f"{extent}\n{gaps.T}\nhad {edits[0] - edits[1]}\nhas {edits[1] - edits[0]}\nkept {edits[0] & edits[1]}"
+    return f"{extent}\n{gaps.T}\nhad {edits[0]}\nhas {edits[1]}"
 
 
 def assert_untouched_plays_as_before(now, before, touched):

@@ -123,10 +123,10 @@ def holding(
         )
 
     for extent in layout.between(first - ease - 1, last + ease + 1):
-        if (
-            extent.kind == "outside"
-            or not (weight := weights(frames := extent.start + np.arange(extent.frames + 1))).any()
-        ):
+        if extent.kind == "outside":
+            continue
+        frames = extent.start + np.arange(extent.frames + 1)
+        if (weight := weights(frames)).max() < 1e-3:
             continue
         if not extent.leads:  # A gap is generated from the held signs, and needs only what is left.
             ends = [weight[end] * layout.at(frames[end]).leads for end in (0, -1)]

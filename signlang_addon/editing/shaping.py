@@ -201,10 +201,16 @@ def shaped(
             )
             if edits[index] or shares or base is not segments[index].base:
                 shape(index, _without(bones, base, shares))
-    for index in range(1, len(extents)):
-        if strips[index - 1].edited:
-            clips[index] = _beginning_in(clips[index], clips[index - 1])
-    return strips, clips
+    return strips, seamed(strips, clips)
+
+
+def seamed(strips: Sequence[Keyed], clips: Sequence[Clip]) -> list[Clip]:
+    """Blender shows the earlier of two strips in the frame that they share, even if it was edited there."""
+    later = zip(strips, clips, clips[1:], strict=False)
+    return [
+        clips[0],
+        *(_beginning_in(clip, before) if strip.edited else clip for strip, before, clip in later),
+    ]
 
 
 def _carried(

@@ -12,7 +12,7 @@ from ...editing.document import Line
 from ...editing.edits import SLIDE, Channel
 from ...editing.keys import alike, in_frames
 from ...editing.plan import Plan
-from ...editing.shaping import Keyed, layered, times_of
+from ...editing.shaping import Keyed, layered, seamed, times_of
 from ...motion.vector import Array
 from ...signing.timeline import Problem, Timeline
 from ..rig.face import Target
@@ -320,4 +320,4 @@ def as_played(
         clips[index] = layered(
             bones, keyed, above, {channel: bones.basis(channel).order for channel in above}
         )
-    return staged.timeline.with_clips(clips)
+    return staged.timeline.with_clips(seamed(staged.strips, clips))
