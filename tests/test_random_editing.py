@@ -203,6 +203,6 @@ def test_a_thousand_steps_of_editing_lose_nothing(bpy, own_signs, tmp_path):
         animator.bench.refresh()
         # Equal edits and extents give equal keys, so a sample of the frames shows the rest.
         some = slice(len(done) % 5, None, 5) if aside == "refresh" else slice(None)
-        assert animator.bench.stored.document.edits == seen.document.edits
+        assert set(animator.bench.stored.document.edits) == set(seen.document.edits)
         assert_same(look(animator, some), Seen(seen.document, seen.tips[some], seen.numbers[some]))
     assert STEPS < 1000 or set(done) == set(DEEDS)

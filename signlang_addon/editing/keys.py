@@ -135,30 +135,32 @@ def adopted(
             at_rest(known.key.values, basis) and not at_rest(key.values, basis)
         ):
             fresh.add(one)
-    grew = sum(one.key.kind == "own" for one in now) >= sum(one.key.kind == "own" for one in old)
-    for index, one in enumerate(now):
-        new = one in fresh and one.key.kind == "own" and not at_rest(one.key.values, basis)
-        for side in (-1, 1) if new and one.owner in present else ():
-            stop = stop_for(one, side, basis, present)
-            beside = now[index + side] if 0 <= index + side < len(now) else None
-            if (
-                stop is None
-                or open_between[0]
-                <= one.frame + side * 2 * NEAR
-                <= open_between[1]
-                != open_between[0]
-            ):
-                continue
-            if beside and (
-                side * (beside.frame - stop.frame) < NEAR
-                or (beside in fresh and beside.key.kind == "stop")
-            ):
-                continue  # It has a neighbour in its segment, or its stops were moved with it.
-            if not grew or at_rest(values_at(old, [stop.frame], basis)[0].tolist(), basis):
-                kept.append((stop.owner, stop.key))
+    kept += [stop[1:] for stop in _new_stops(old, now, fresh, basis, present, open_between)]
     result = gathered([*kept, *((one.owner, one.key) for one in now)], channel, basis)
     result = _without_idle_stops(result, present)
     return _with_arcs(result, edits, present) if channel.name == TURN else result
+
+
+def _new_stops(
+    old: list[Laid], now: list[Laid], fresh: set[Laid], basis: Basis, layout: Layout, open_between: tuple[float, float]
+) -> Iterator[Laid]:
+    """Confine the keys that are `fresh`, unless they lie in a correction that was left to run on."""
+    grew = sum(one.key.kind == "own" for one in now) >= sum(one.key.kind == "own" for one in old)
+    frames = {round(one.frame, 2) for one in now if one.key.kind == "stop"}
+    dragged = any(one.key.kind == "stop" and round(one.frame, 2) not in frames for one in old)
+    for index, one in enumerate(now):
+        new = one in fresh and one.key.kind == "own" and not at_rest(one.key.values, basis)
+        for side in (-1, 1) if new and one.owner in layout else ():
+            stop = stop_for(one, side, basis, layout)
+            if stop is None or open_between[0] < one.frame + side * NEAR < open_between[1]:
+                continue
+            beside = now[index + side] if 0 <= index + side < len(now) else None
+            if beside and side * (beside.frame - stop.frame) < NEAR:
+                continue  # It has a neighbour within its segment.
+            if beside and dragged and beside in fresh and beside.key.kind == "stop":
+                continue  # Its stops were moved along with it.
+            if not grew or at_rest(values_at(old, [stop.frame], basis)[0].tolist(), basis):
+                yield stop
 
 
 def _without_idle_stops(edits: list[Edit], layout: Layout) -> list[Edit]:
