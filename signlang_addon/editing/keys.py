@@ -142,7 +142,12 @@ def adopted(
 
 
 def _new_stops(
-    old: list[Laid], now: list[Laid], fresh: set[Laid], basis: Basis, layout: Layout, open_between: tuple[float, float]
+    old: list[Laid],
+    now: list[Laid],
+    fresh: set[Laid],
+    basis: Basis,
+    layout: Layout,
+    open_between: tuple[float, float],
 ) -> Iterator[Laid]:
     """Confine the keys that are `fresh`, unless they lie in a correction that was left to run on."""
     grew = sum(one.key.kind == "own" for one in now) >= sum(one.key.kind == "own" for one in old)
