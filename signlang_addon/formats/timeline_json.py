@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..signing.checks import check
+from ..signing.tiers import Phase
 from ..signing.timeline import Segment, Timeline
 
 FORMAT = 1
@@ -35,6 +36,12 @@ def _segment(segment: Segment, timeline: Timeline) -> dict[str, Any]:
     return data
 
 
+def _phase(phase: Phase, fps: float) -> dict[str, Any]:
+    data: dict[str, Any] = {"kind": phase.doing} | ({"name": phase.name} if phase.name else {})
+    data.update(start=round(phase.start / fps, 9), end=round(phase.end / fps, 9))
+    return data | ({} if phase.target is None else {"target": phase.target.round(6).tolist()})
+
+
 def _hand(sides: list[Any]) -> str:
     return "both" if len(sides) == 2 else sides[0]
 
@@ -61,5 +68,10 @@ def write(path: Path, timeline: Timeline) -> None:
             if kind != "warning"
         ],
         "segments": [_segment(segment, timeline) for segment in timeline.segments],
+        "dominant": timeline.tiers.dominant,
+        "tiers": {
+            name: [_phase(phase, fps) for phase in tier.phases if phase.end > phase.start]
+            for name, tier in timeline.tiers.by_name().items()
+        },
     }
     path.write_text(json.dumps(data, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")

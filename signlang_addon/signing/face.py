@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,9 @@ from ..motion.roles import SLOT
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, Y, smoothstep
 from ..support.caches import remembered
+from .tiers import Phase, Tier
 from .timeline import Segment
+from .track import MAIN
 from .visemes import visemes
 
 Layers = dict[str, dict[str, Array]]  # by layer and by expression, a weight for each frame
@@ -49,34 +51,47 @@ class _Shown(NamedTuple):
         )
 
 
-def spans_of(sentence: Sentence, segments: Sequence[Segment]) -> list[_Shown]:
-    """Where each face is on: from the first sign that carries it to the end of the last."""
-    spans: list[_Shown] = []
-    if sentence.spans:
-        parts = [
-            (sentence.faces[s.item], s)
-            for s in segments
-            if s.item is not None and s.kind != "transition"
-        ]
-        for written in dict.fromkeys(written for faces, _ in parts for written in faces):
-            marks = [(written in faces, segment) for faces, segment in parts]
-            for carries, run in groupby(marks, key=lambda mark: mark[0]):
-                own = [segment for _, segment in run]
-                spans += [_Shown(marker(written), own[0].start, own[-1].end)] * carries
-    return spans
+def phases(sentence: Sentence, segments: Sequence[Segment], settings: Settings) -> list[Phase]:
+    """The face's tier: what it shows for the spans, and the words that it mouths."""
+    found = [*_showing(sentence, segments)] if sentence.spans else []
+    for segment in (s for s in segments if s.mouth) if settings.mouthing else ():
+        if segment.kind == "letter" and segment.part != MAIN:  # A spelled word is mouthed whole.
+            found[-1].end = segment.end
+        else:
+            own = Phase("mouthing", segment.item, segment.mouth, language=segment.language)
+            own.start, own.end = segment.start, segment.end
+            found.append(own)
+    return sorted(found, key=attrgetter("start"))
 
 
-def move_head(body: Body, segments: Sequence[Segment], spans: Sequence[_Shown]) -> None:
-    """Add the shakes and tilts of the spans."""
-    marked = [span for span in spans if span.marker.name in _HEAD]
+def _showing(sentence: Sentence, segments: Sequence[Segment]) -> Iterator[Phase]:
+    """A face is on for as long as items that lie in a span of its name are signed in a row."""
+    on: dict[str, Phase] = {}
+    for segment in segments:
+        if segment.item is not None and segment.kind != "transition":
+            before, on = on, {}
+            for name in sentence.faces[segment.item]:
+                if name not in before:
+                    before[name] = Phase("showing", segment.item, name, start=segment.start)
+                    yield before[name]
+                on[name] = before[name]
+                on[name].end = segment.end
+
+
+def _shown(tier: Tier) -> list[_Shown]:
+    return [_Shown(marker(p.name), p.start, p.end) for p in tier.phases if p.doing == "showing"]
+
+
+def move_head(body: Body, segments: Sequence[Segment], tier: Tier) -> None:
+    """Add the shakes and tilts that go with what the face shows."""
+    marked = [face for face in _shown(tier) if face.marker.name in _HEAD][::-1]
+    begun: list[_Shown] = []
     for segment in segments if marked and "head" in body.roles else ():
         reach, start = _ONSET * segment.clip.fps, segment.start
-        near = tuple(
-            span._replace(start=span.start - start, end=span.end - start)
-            for span in marked
-            if span.start - reach < segment.end and start < span.end + reach
-        )
-        if near:
+        while marked and marked[-1].start - reach < segment.end:
+            begun.append(marked.pop())
+        if begun := [face for face in begun if start < face.end + reach]:
+            near = tuple(_Shown(own, first - start, last - start) for own, first, last in begun)
             lead = min(start, round(reach) + 1)
             segment.base, segment.clip = (
                 _with_head(body, clip, near, lead) for clip in (segment.base, segment.clip)
@@ -84,13 +99,13 @@ def move_head(body: Body, segments: Sequence[Segment], spans: Sequence[_Shown]) 
 
 
 @remembered(2048)
-def _with_head(body: Body, clip: Clip, spans: tuple[_Shown, ...], lead: int) -> Clip:
+def _with_head(body: Body, clip: Clip, shown: tuple[_Shown, ...], lead: int) -> Clip:
     frames, angles = np.arange(len(clip)), np.zeros((len(clip), 3))
-    for span in spans:
-        turn, nod, tilt = np.radians(_HEAD[span.marker.name])
-        shake = np.sin(2 * np.pi * _SHAKE_RATE * (frames - span.start) / clip.fps)
+    for face in shown:
+        turn, nod, tilt = np.radians(_HEAD[face.marker.name])
+        shake = np.sin(2 * np.pi * _SHAKE_RATE * (frames - face.start) / clip.fps)
         # A span cannot begin before the sentence does, which is at least `lead` frames back.
-        later = span._replace(start=span.start + lead, end=span.end + lead)
+        later = face._replace(start=face.start + lead, end=face.end + lead)
         angles += later.weights(frames + lead, clip.fps)[:, None] * np.stack(
             np.broadcast_arrays(turn * shake, nod, tilt), axis=-1
         )
@@ -101,7 +116,7 @@ def _with_head(body: Body, clip: Clip, spans: tuple[_Shown, ...], lead: int) -> 
 
 
 def layers(
-    body: Body, sentence: Sentence, segments: Sequence[Segment], settings: Settings
+    body: Body, items: Sequence[Item], segments: Sequence[Segment], tier: Tier, settings: Settings
 ) -> Layers:
     """The same sentence always gives the same face."""
     fps, frames = settings.fps, np.arange(segments[-1].end + 1)
@@ -114,33 +129,29 @@ def layers(
         part = curve[max(start, 0) : start + len(weights)]
         np.maximum(part, weights[max(-start, 0) :][: len(part)], out=part)
 
-    spans = spans_of(sentence, segments)
-    for span in spans:
-        around = frames[max(span.start - round(fps), 0) : span.end + round(fps)]
-        layer = "grammar" if span.marker.name in names_in("grammar") else "emotion"
-        add(layer, span.marker.name, around[0], span.weights(around, fps))
-    for _, run in groupby(
-        (s for s in segments if s.mouth and settings.mouthing), key=lambda s: s.item
-    ):
-        own = list(run)
-        whole_word = own[0].kind == "letter"
-        for start, end in (
-            [(own[0].start, own[-1].end)] if whole_word else [(s.start, s.end) for s in own]
-        ):
-            for name, weights in _mouthing(own[0].mouth, own[0].language, end - start):
-                add("mouth", name, start, weights)
+    shown = _shown(tier)
+    for face in shown:
+        around = frames[max(face.start - round(fps), 0) : face.end + round(fps)]
+        layer = "grammar" if face.marker.name in names_in("grammar") else "emotion"
+        add(layer, face.marker.name, around[0], face.weights(around, fps))
+    for phase in (phase for phase in tier.phases if phase.doing == "mouthing"):
+        for name, weights in _mouthing(phase.name, phase.language, phase.end - phase.start):
+            add("mouth", name, phase.start, weights)
+    eye = body.roles.get("leftEye")
     for segment in segments:
         if segment.performance and segment.performance.face:
             fade = max(1, round(0.12 * fps))
             for name, weights in segment.performance.face.items():
                 add(RECORDED, name, segment.start - fade, np.pad(weights, fade, "linear_ramp"))
-        if (lids := _lids(body, segment.clip)) is not None:
+        if eye is not None and _turns(segment.clip, eye):
+            lids = _lids(body, segment.clip)
             add("eyes", "blink", segment.start, np.maximum(lids, 0))
             add("eyes", "wide", segment.start, np.maximum(-lids, 0))
     if settings.blinks and not any("blink" in name.lower() for name in found[RECORDED]):
         steps = np.arange(-round(0.1 * fps) - 1, round(0.2 * fps) + 2)
-        for frame in _blinks(sentence.items, segments, spans, fps):
-            add("eyes", "blink", frame + steps[0], np.interp(steps / fps, *_BLINK))
+        blink = np.interp(steps / fps, *_BLINK)
+        for frame in _blinks(items, segments, shown, fps):
+            add("eyes", "blink", frame + int(steps[0]), blink)
     for curves in found.values():
         for curve in curves.values():
             curve[[0, -1]] = 0
@@ -192,28 +203,34 @@ def _mouthing(text: str, language: str, frames: int) -> tuple[tuple[str, Array],
 
 
 @remembered(4096)
-def _lids(body: Body, clip: Clip) -> Array | None:
-    """How far the lids come down with the gaze, or go up, if the eyes turn at all."""
-    if (
-        "leftEye" not in body.roles
-        or np.abs(clip.rotations[:, body.roles["leftEye"], 1:]).max() < 1e-4
-    ):
-        return None
+def _turns(clip: Clip, joint: int) -> bool:
+    return bool(np.abs(clip.rotations[:, joint, 1:]).max() >= 1e-4)
+
+
+@remembered(4096)
+def _lids(body: Body, clip: Clip) -> Array:
+    """How far the lids come down with the gaze, or go up."""
     head, eye = body.bones(clip, ["head", "leftEye"]).swapaxes(0, 1)
     return np.clip(0.9 * quat.rotate(quat.relative(head, eye), Y)[:, 2], -0.5, 0.5)
 
 
 def _blinks(
-    items: Sequence[Item], segments: Sequence[Segment], spans: Sequence[_Shown], fps: float
+    items: Sequence[Item], segments: Sequence[Segment], shown: Sequence[_Shown], fps: float
 ) -> Iterator[int]:
     """At the ends of phrases, and between two signs where a phrase is long."""
-    ends = {span.end for span in spans} | {
+    ends = {face.end for face in shown} | {
         segments[-1].start if segments[-1].kind == "transition" else segments[-2].start
     }
     last = -fps
     for segment in segments:
-        pause = segment.item is not None and isinstance(items[segment.item], Pause)
-        stared = segment.kind == "transition" and segment.start - last > _LONGEST_STARE * fps
-        if (pause or stared or segment.start in ends) and segment.start - last > 0.8 * fps:
+        if (open_for := segment.start - last) > 0.8 * fps and (
+            segment.start in ends
+            or (segment.kind == "transition" and open_for > _LONGEST_STARE * fps)
+            or (
+                segment.kind == "hold"
+                and segment.item is not None
+                and isinstance(items[segment.item], Pause)
+            )
+        ):
             last = segment.start
             yield segment.start + round(0.1 * fps)

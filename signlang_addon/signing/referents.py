@@ -21,6 +21,7 @@ class Referents:
     signed: dict[str, tuple[str, Performance, Callable[[], bool]]] = field(default_factory=dict)
     assigned: dict[str, str] = field(default_factory=dict)  # places of signs made on the body
     last: str | None = None
+    pointed_at: dict[str, Locus] = field(default_factory=dict)
 
     def is_place(self, name: str) -> bool:
         return name in PLACE_NAMES or any(name == own for own, _ in self.settings.places)
@@ -49,6 +50,16 @@ class Referents:
         if key not in self.assigned:
             self.assigned[key] = self._free_place()
         return self._named(self.assigned[key], gloss)
+
+    def point_at(self, here: Locus) -> Locus | None:
+        """Note a point. Return an earlier one's locus, if a viewer would take this one for it."""
+        if self.pointed_at.get(here.name) is here or self.is_place(here.name):
+            return None
+        self.pointed_at[here.name] = here
+        others = (there for there in self.pointed_at.values() if there is not here)
+        return next(
+            (there for there in others if not distinguishable(self.body, there, here)), None
+        )
 
     def _named(self, place: str, name: str = "") -> Locus:
         if not self.is_place(place):

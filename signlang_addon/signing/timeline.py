@@ -1,4 +1,4 @@
-"""A composed sentence: segments that follow one another without gaps."""
+"""A composed sentence: segments that follow one another without gaps, and the tiers beneath them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +14,7 @@ from ..motion.body import Body
 from ..motion.roles import Side
 from ..motion.skeleton import Clip, joined
 from ..motion.vector import Array
+from .tiers import Tiers
 
 Kind = Literal["sign", "letter", "point", "transition", "hold"]
 
@@ -40,7 +41,7 @@ class Segment:
     end: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.end = self.start + len(self.clip) - 1
+        self.end = self.start + len(self.clip.rotations) - 1
 
     @property
     def leads(self) -> bool:
@@ -71,6 +72,7 @@ class Timeline:
     body: Body
     fps: float
     segments: tuple[Segment, ...]
+    tiers: Tiers
     problems: tuple[Problem, ...]
     sentence: Sentence
     face: Mapping[str, Mapping[str, Array]]  # by layer and by expression, a weight for each frame
@@ -118,6 +120,8 @@ def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
     spans: list[Span] = []
     problems: list[Problem] = []
     face: dict[str, dict[str, Array]] = {}
+    first = timelines[0][1]
+    tiers = Tiers(first.tiers.dominant)
     frames = timelines[-1][0] + timelines[-1][1].frames
     for start, timeline in timelines:
         end = segments[-1].end if segments else 0
@@ -129,6 +133,7 @@ def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
             replace(s, start=s.start + start, item=None if s.item is None else s.item + len(items))
             for s in timeline.segments
         ]
+        tiers.extend(timeline.tiers, start, len(items))
         spans += [
             Span(name, at + len(items), stop + len(items))
             for name, at, stop in timeline.sentence.spans
@@ -139,11 +144,11 @@ def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
             whole = face.setdefault(layer, {})
             for name, weights in curves.items():
                 whole.setdefault(name, np.zeros(frames))[start : start + len(weights)] = weights
-    first = timelines[0][1]
     return Timeline(
         first.body,
         first.fps,
         tuple(segments),
+        tiers,
         tuple(problems),
         Sentence(tuple(items), tuple(spans)),
         face,

@@ -1,18 +1,18 @@
-"""Lay signs, points and holds end to end, with the transitions that join them."""
+"""Lay signs, points and holds end to end, with the transitions that join them, and time the tiers."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any
+from functools import cached_property
 
 from ..language.sentence import Settings, Timed
 from ..lexicon.perform import MAX_FRAMES
 from ..motion.body import Body
-from ..motion.rest import lowered
+from ..motion.rest import lowered, standing
 from ..motion.roles import Side
 from ..motion.skeleton import Clip, joined
 from ..support.caches import remembered
 from ..support.errors import SignLangError
-from .timeline import Kind, Segment
+from .tiers import Parts, Phase, Tiers
+from .timeline import Segment
 from .transitions import natural_seconds, settling, transition
 
 MAIN, HOLD, LEAD_OUT = "main", "hold", "out"
@@ -20,13 +20,13 @@ MAIN, HOLD, LEAD_OUT = "main", "hold", "out"
 
 @remembered(64)
 def _resting(
-    body: Body, clip: Clip, frame: int, hands: tuple[Side, ...], plain: Clip | None
+    body: Body, clip: Clip, frame: int, hands: tuple[Side, ...], ahead: Clip | None
 ) -> tuple[Clip, float]:
     """The pose of rest next to an end of a clip, and the seconds that it takes to get there."""
     rest = lowered(body, clip[[frame]], hands)
-    if plain:
+    if ahead:
         gaze = body.joints((body.top, "head", "leftEye", "rightEye"))
-        rest.rotations[:, gaze] = plain.rotations[frame, gaze]
+        rest.rotations[:, gaze] = ahead.rotations[frame, gaze]
     return rest, natural_seconds(body, rest, clip[[frame]])
 
 
@@ -40,70 +40,78 @@ def _seamed(clip: Clip, after: Clip) -> Clip:
     return joined([clip[:-1], after[:1]])
 
 
+def _raised(hands: dict[Side, Phase]) -> tuple[Side, ...]:
+    return tuple(side for side, phase in hands.items() if phase.doing != "resting")
+
+
 @dataclass
 class Track:
     body: Body
     settings: Settings
-    segments: list[Segment] = field(default_factory=list)
-    raised: tuple[Side, ...] = ()  # the hands that are up
-    plain: Clip | None = None  # the latest sign as it is when the signer looks at no place
+    tiers: Tiers
     tempo: float = 1.0
+    segments: list[Segment] = field(default_factory=list)
+    end: int = 0  # the last frame so far
     _opening_pauses: list[tuple[int, float]] = field(default_factory=list)
 
-    @property
-    def end(self) -> int:
-        return self.segments[-1].end if self.segments else 0
+    @cached_property
+    def standing(self) -> Clip:
+        return standing(self.body, self.settings.fps)
 
-    def move_to(
-        self,
-        kind: Kind,
-        clip: Clip,
-        base: Clip,
-        place: int,
-        part: str,
-        item: Timed,
-        looks: bool = False,
-        **details: Any,
-    ) -> None:
-        """Add a sign or a point, with the transition before it and the hold after it."""
+    @property
+    def last_pose(self) -> Clip:
+        return self.segments[-1].clip[-1:] if self.segments else self.standing
+
+    def ahead(self, head: Phase) -> Clip:
+        """Where the head goes back to from a phase, to look at no locus."""
+        return head.kept.ahead if head.kept else self.standing
+
+    def move_to(self, segment: Segment, item: Timed, parts: Parts) -> None:
+        """Add a sign or a point at the end, with the transition before it and the hold after it."""
+        clip, index = segment.clip, segment.item
+        looks = parts.head.doing == "looking"
         if self.segments:
             before, seconds = self.segments[-1].clip, self.settings.transition_time
         else:
-            before, seconds = _resting(
-                self.body, clip, 0, self.raised, self.plain if looks else None
-            )
+            ahead = self.ahead(parts.head) if looks else None
+            before, seconds = _resting(self.body, clip, 0, _raised(parts.hands), ahead)
             seconds /= self.tempo
-            for pause_place, pause in self._opening_pauses:
-                self._add_plain("hold", _held(before, self._frames(pause) or 1), pause_place, HOLD)
+            for pause_index, pause in self._opening_pauses:
+                self._add_hold(_held(before, self._frames(pause) or 1), pause_index)
         self._join(
             before,
             clip,
-            place,
-            f"to {part}",
+            index,
+            f"to {segment.part}",
             seconds if item.transition is None else item.transition,
             looks,
         )
-        self._add(Segment(kind, clip, base, self.end, place, part, **details))
-        self.hold(place, item.hold)
+        # With no transition between them, two signs share a frame, in which the later has the say.
+        if self.segments and (last := self.segments[-1]).leads:
+            last.base = _seamed(last.base, segment.base)
+        segment.start, segment.end = self.end, self.end + segment.end - segment.start
+        self._add(segment)
+        self.tiers.add(parts, segment.start, segment.end)
+        if item.hold:
+            self.hold(index, item.hold)
 
-    def hold(self, place: int | None, seconds: float, settle: bool = False) -> None:
+    def hold(self, index: int | None, seconds: float, settle: bool = False) -> None:
         """Keep the last pose. In a pause, the body is left to `settle` into it."""
         if not self.segments:
-            assert place is not None
-            self._opening_pauses.append((place, seconds))
+            assert index is not None
+            self._opening_pauses.append((index, seconds))
         elif seconds and (frames := self._frames(seconds)):
             still = settling if settle and self.settings.transition == "natural" else _held
-            self._add_plain("hold", still(self.segments[-1].clip, frames), place, HOLD)
+            self._add_hold(still(self.segments[-1].clip, frames), index)
 
     def finish(self, frames: int = 0) -> tuple[Segment, ...]:
-        last = self.segments[-1].clip
-        rest, seconds = _resting(self.body, last, -1, self.raised, self.plain)
+        """Bring the body to rest, and keep it there until the sentence has so many frames."""
+        last, tiers = self.segments[-1].clip, self.tiers
+        raised = _raised({side: tier.now for side, tier in tiers.hands.items()})
+        rest, seconds = _resting(self.body, last, -1, raised, self.ahead(tiers.head.now))
         self._join(last, rest, None, LEAD_OUT, seconds / self.tempo)
+        tiers.add(Parts.at_rest(), self.end, self.end)
         self.hold(None, max(frames - self.end, 0) / self.settings.fps)
-        # With no transition between them, two signs share a frame, in which the later has the say.
-        for before, after in pairwise(self.segments):
-            if before.leads and after.leads:
-                before.base = _seamed(before.base, after.base)
         return tuple(self.segments)
 
     def _frames(self, seconds: float) -> int:
@@ -113,7 +121,7 @@ class Track:
         self,
         before: Clip,
         after: Clip,
-        place: int | None,
+        index: int | None,
         part: str,
         seconds: float | None,
         looks: bool = False,
@@ -122,12 +130,14 @@ class Track:
             clip = transition(
                 self.body, before, after, self.settings.transition, seconds, self.tempo, looks
             )
-            self._add_plain("transition", clip, place, part)
+            self._add(Segment("transition", clip, clip, self.end, index, part))
 
-    def _add_plain(self, kind: Kind, base: Clip, place: int | None, part: str) -> None:
-        self._add(Segment(kind, base, base, self.end, place, part))
+    def _add_hold(self, clip: Clip, index: int | None) -> None:
+        self._add(Segment("hold", clip, clip, self.end, index, HOLD))
+        self.tiers.hold(self.end)
 
     def _add(self, segment: Segment) -> None:
         if segment.end >= MAX_FRAMES:
             raise SignLangError(f"the sentence is longer than the limit of {MAX_FRAMES:,} frames.")
         self.segments.append(segment)
+        self.end = segment.end

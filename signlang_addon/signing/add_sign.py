@@ -1,0 +1,144 @@
+"""Add a sign or a spelled word to a composition."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..language.loci import ME, YOU
+from ..language.sentence import MAX_SECONDS, Sign, Spelled
+from ..language.spelling import PREFIX, letters
+from ..lexicon.perform import Performance, lasting
+from ..motion import quat
+from ..motion.contacts import out_of_reach
+from ..motion.roles import SIDES, sided
+from ..motion.skeleton import Clip
+from ..motion.vector import X, length
+from . import face, rhythm
+from .composition import Composition, arms_of
+from .placing import Placement, Position, placed, shifted, sign_looking_at
+from .space import within_reach
+from .tiers import Kept, Parts, Phase
+from .timeline import Kind, Segment
+from .track import MAIN
+
+_DOUBLE_LETTER = 0.04  # metres by which the hand slides outwards
+
+
+def add_sign(work: Composition, index: int, item: Sign) -> None:
+    speed = item.speed * work.tempo
+    if work.settings.pace == "fluent":
+        recorded = work.perform(item, 1.0)
+        speed *= rhythm.fluent_speed(
+            recorded.clip_out - recorded.clip_in, rhythm.ends_phrase(work.sentence.items, index)
+        )
+    made = work.perform(item, speed)
+    sign, goal = _at_its_locus(work, item, made)
+    if item.domarm or item.ndomarm or item.inflections:
+        sign = work.inflect(item, sign)
+    gaze = goal if work.settings.gaze and item.place not in (ME, YOU) else None
+    for again in range(item.repeat + 1):
+        use = item
+        if item.repeat:  # The transition comes before the first time, and the hold after the last.
+            transition = None if again else item.transition
+            use = replace(item, transition=transition, hold=item.hold * (again == item.repeat))
+        part = f"again {again}" if again else MAIN
+        played = _add(work, "sign", index, part, use, sign, made.clip, gaze)
+    locus = "" if item.origin else item.place
+    work.referents.note(item.gloss, played, lambda: work.anchored(item.gloss, made), locus)
+
+
+def _at_its_locus(
+    work: Composition, item: Sign, sign: Performance
+) -> tuple[Performance, Position | None]:
+    """The sign moved, turned and scaled as the item asks, and the position of its locus."""
+    size = item.size * work.size
+    if not (item.place or item.turn or size != 1):
+        return sign, None
+    goal, origin = (
+        within_reach(work.body, work.referents.locus(name), sign.mirror) if name else None
+        for name in (item.place, item.origin)
+    )
+    if not work.anchored(item.gloss, sign):
+        turn = np.radians(item.turn) * (1 - 2 * work.left_handed)
+        return placed(sign, Placement(goal, origin, size, turn)), goal
+    if item.origin or item.turn or item.size != 1:
+        work.warn(f"{item.gloss} is made on the body, so it is not moved, turned or scaled.")
+    return sign, goal
+
+
+def add_spelled(work: Composition, index: int, item: Spelled) -> None:
+    settings, body, glosses = work.settings, work.body, letters(item.word, work.lexicon)
+    rate, pace = settings.spelling_rate * item.speed * work.tempo, item.speed * settings.speed
+    spot, doubled = None, False
+    for count, gloss in enumerate(glosses):
+        part = f"letter {count}" if count else MAIN
+        transition = min((1 - rhythm.HELD_SHARE) / rate, 1.0) if count else item.transition
+        for seconds in work.edits.setting(index, f"to {part}", "length"):
+            transition = min(seconds / pace, MAX_SECONDS)
+        letter = Sign(
+            gloss,
+            hand=item.hand,
+            mouth=item.mouth or item.word,
+            transition=transition,
+            hold=item.hold * (count == len(glosses) - 1),
+        )
+        made = work.perform(letter, 1.0)
+        sign = work.perform(letter, rhythm.letter_speed(made, rate))
+        for seconds in work.edits.setting(index, part, "length"):
+            sign = lasting(sign, max(round(seconds / pace * settings.fps), 1))
+        doubled = count > 0 and gloss == glosses[count - 1] and not doubled
+        # The letters of a one-handed alphabet are made at one spot.
+        if len(made.hands) == 1 and not work.anchored(gloss, made):
+            palm = sign.starting_palm if rhythm.letter_moves(made) else sign.centroid
+            spot = palm if spot is None else spot
+            outwards = quat.rotate(body.facing, sided(made.hands[0], X))
+            shift = spot + outwards * _DOUBLE_LETTER * body.size * doubled - palm
+            if length(shift) > 0.003:
+                sign = shifted(sign, tuple(shift.round(5).tolist()))
+        played = _add(work, "letter", index, part, letter, sign, sign.clip)
+    work.referents.note(PREFIX + item.word, played, lambda: False)
+
+
+def _add(
+    work: Composition,
+    kind: Kind,
+    index: int,
+    part: str,
+    item: Sign,
+    sign: Performance,
+    ahead: Clip,
+    gaze: Position | None = None,
+) -> Performance:
+    """Put one use of a sign on the track, and return it as it plays, with the animator's edits."""
+    sign = sign_looking_at(sign, gaze) if gaze else sign
+    played, entry = work.edits.sign(index, part, sign), work.sources[item.gloss][0]
+    pose = (sign if played is sign else work.edits.sign(index, part, sign, kept=True)).clip
+    language = entry.details.get("language", "")
+    if (written := (item.gloss, item.mouth)) not in work.mouthed:
+        work.mouthed[written] = face.word_to_mouth(item.mouth, entry, played)
+    mouth = work.mouthed[written]
+    segment = Segment(
+        kind, played.clip, sign.clip, 0, index, part, item.gloss, played, mouth, language
+    )
+    kept = Kept(index, item.gloss, played, pose, ahead)
+    work.track.move_to(segment, item, _parts(work, index, item, kept, gaze))
+    if kind == "sign" and item.mouth and not face.can_mouth(item.mouth, language):
+        work.warn(f"'{item.mouth}' cannot be mouthed. Write it in letters, kana or pinyin.")
+    if played.shortfall > 0.01:
+        work.warn(out_of_reach(item.gloss, played.shortfall), "reach")
+    return played
+
+
+def _parts(work: Composition, index: int, item: Sign, kept: Kept, gaze: Position | None) -> Parts:
+    """The trunk and the head take part in every sign, and a hand that takes none rests."""
+    head = signing = Phase("signing", index, item.gloss, kept)
+    if gaze:
+        head = Phase("looking", index, item.place, kept, np.array(gaze))
+    hands, raised = {}, kept.sign.hands
+    for side in SIDES:
+        hands[side] = signing if side in raised else Phase("resting")
+    for side, gloss in arms_of(item, "left" if kept.sign.mirror else "right").items():
+        if side in raised:
+            hands[side] = own = work.arm_phase(index, side, gloss)
+            own.kept = replace(kept, item=own.item, name=own.name)
+    return Parts(hands, signing, head)
