@@ -174,10 +174,10 @@ class _Studio:
         except SignLangError as error:
             # The cause alone, since a word's lesson is no sentence to the user.
             cause = error.__cause__ if lesson.kind == "word" and error.__cause__ else error
-            self.syllabus.failures.append(f"{lesson.place}: {cause}")
+            self.syllabus.failures.append(f"{lesson.called}: {cause}")
             return False
         recording, warnings = self.rehearsal.record(timeline)
-        self.syllabus.warnings += [*(f"{lesson.place}: {w}" for w in timeline.warnings), *warnings]
+        self.syllabus.warnings += [*(f"{lesson.called}: {w}" for w in timeline.warnings), *warnings]
         motion = gltf.animated(self.glb, recording, "Motion", meshes=False)
         self.site.add_data(lesson.kind, cue_sheet(timeline) | {"gltf": packed(motion)}, name)
         self.signed += 1

@@ -36,7 +36,7 @@ _HEADINGS = Headings(
 @dataclass(frozen=True)
 class Lesson:
     kind: str  # word or sentence
-    place: str  # how a message names it
+    called: str  # how a message names it
     sentence: Sentence
     settings: Settings
     signs: tuple[Entry, ...]  # all that it is made of
@@ -78,15 +78,15 @@ class Syllabus:
             self.warnings.append(f"{path}: the table has no sentences.")
         for index, cells in records:
             name = cells.get("text") or cells.get("sentence", "")
-            place = table.place(index) + f", '{name[:60]}'" * bool(name)
+            called = table.place(index) + f", '{name[:60]}'" * bool(name)
             try:
                 if fault := table.fault(index, cells):
                     raise SignLangError(fault)
-                self.lessons.append(self._sentence(place, name, cells))
+                self.lessons.append(self._sentence(called, name, cells))
             except SignLangError as error:
-                self.failures.append(f"{place}: {error}")
+                self.failures.append(f"{called}: {error}")
 
-    def _sentence(self, place: str, name: str, cells: Mapping[str, str]) -> Lesson:
+    def _sentence(self, called: str, name: str, cells: Mapping[str, str]) -> Lesson:
         if not name:
             raise SignLangError("the row has no sentence and no text.")
         written = cells.get("sentence") or translate(name, self.lexicon, self._rules).notation
@@ -104,7 +104,7 @@ class Syllabus:
             about["drafted"] = True
         if "text" in cells:
             about["meaning"] = " ".join(filter(None, map(_plain, sentence.items)))
-        return Lesson("sentence", place, sentence, self.settings, signs, about)
+        return Lesson("sentence", called, sentence, self.settings, signs, about)
 
     @cached_property
     def _rules(self) -> Rules:

@@ -69,7 +69,7 @@ def inflected(sign: Performance, inflections: Inflections) -> tuple[Performance,
     hips = body.bones(clip, ["hips"])[:, 0]
     if "torsoreloc" in given or "torsoreloca" in given:
         upright = body.bones(clip, [body.top])[:, 0]
-        if "torsoreloc" in given:  # a spine bends towards the place, and does not stretch
+        if "torsoreloc" in given:  # a spine bends towards the position, and does not stretch
             end = body.top if body.top != spine else "leftUpperArm"
             clip = _swung(body, clip, spine, end, quat.rotate(hips, shift("torsoreloc")))
         clip = _turned(body, clip, body.top, hips, turn("torsoreloca"), upright)
@@ -104,7 +104,7 @@ def _turned(body: Body, clip: Clip, role: str, axes: Array, turn: Array, bone: A
 
 
 def _swung(body: Body, clip: Clip, role: str, end: str, by: Array) -> Clip:
-    """Swing a bone so that a joint which it carries goes towards another place."""
+    """Swing a bone so that a joint which it carries goes towards another position."""
     pivot, tip = body.places(clip, [role, end]).swapaxes(0, 1)
     swing = quat.between(tip - pivot, tip - pivot + by)
     return body.with_bones(clip, [role], quat.mul(swing[:, None], body.bones(clip, [role])))

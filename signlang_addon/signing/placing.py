@@ -25,7 +25,7 @@ _HEAD_SHARE, _HEAD_RANGE, _EYE_RANGE = 0.4, np.radians(22), np.radians(15)
 
 @dataclass(frozen=True)
 class Placement:
-    place: Position | None = None  # in the world: of the centroid, or of the end of a verb
+    goal: Position | None = None  # in the world: of the centroid, or of the end of a verb
     origin: Position | None = None  # where a verb sets off
     size: float = 1.0
     turn: float = 0.0  # radians to the signer's left
@@ -104,8 +104,8 @@ def _path(middle: Array, placement: Placement) -> tuple[Array, Array]:
     """The turn about the upright, and the new path of the point between the palms."""
     centroid, radians = middle.mean(axis=0), placement.turn
     own, way = reject(middle[-1] - middle[0], Z), None
-    if placement.origin and placement.place:
-        way = reject(np.subtract(placement.place, placement.origin), Z)
+    if placement.origin and placement.goal:
+        way = reject(np.subtract(placement.goal, placement.origin), Z)
         if min(length(own), length(way)) > 0.04:
             angle = np.arctan2(np.cross(own, way)[2], own @ way)
             # Going back along its line, a verb keeps the way it faces.
@@ -115,15 +115,15 @@ def _path(middle: Array, placement: Placement) -> tuple[Array, Array]:
     turn = quat.about(Z, radians)
     path = quat.rotate(turn, middle - centroid) * placement.size
     if way is None:
-        return turn, path + (centroid if placement.place is None else placement.place)
+        return turn, path + (centroid if placement.goal is None else placement.goal)
     travel = np.concatenate([[0], np.cumsum(length(np.diff(path, axis=0)))])
     progress = (
         travel / travel[-1] if travel[-1] > 0.05 else smoothstep(np.linspace(0, 1, len(path)))
     )[:, None]
-    # The sign's own rise or fall stays; level travel is replaced by that between the two places.
+    # The sign's own rise or fall stays; level travel is replaced by that between the two loci.
     level = reject(path[0] + (path[-1] - path[0]) * progress, Z) + Z * path[:, 2].mean()
     return turn, path - level + np.array(placement.origin) * (1 - progress) + np.array(
-        placement.place
+        placement.goal
     ) * progress
 
 
@@ -155,22 +155,22 @@ def shifted(sign: Performance, by: Position) -> Performance:
 
 
 @remembered(1024)
-def looking_at(body: Body, clip: Clip, place: Position | None, plain: Clip | None = None) -> Clip:
-    """The clip with the head turned part of the way to a place, and the eyes the rest.
+def looking_at(body: Body, clip: Clip, target: Position | None, ahead: Clip | None = None) -> Clip:
+    """The clip with the head turned part of the way to a locus, and the eyes the rest.
 
-    They start from where `plain` ends, since the clip may hold a pose that looked elsewhere.
+    They start from where `ahead` ends, since the clip may hold a pose that looked elsewhere.
     """
-    if plain:
+    if ahead:
         gaze = ("head", "leftEye", "rightEye")
         clip = body.with_bones(
-            clip, gaze, np.repeat(body.bones(plain[-1:], gaze), len(clip), axis=0)
+            clip, gaze, np.repeat(body.bones(ahead[-1:], gaze), len(clip), axis=0)
         )
-    if place is None or "head" not in body.roles:
+    if target is None or "head" not in body.roles:
         return clip
     head = body.bones(clip, ["head"])[:, 0]
     eyes = body.places(clip, ["leftEye", "rightEye"]).mean(axis=1)
-    way = quat.rotate(quat.inverse(head), unit(np.array(place) - eyes))
-    # A signer glances towards a place, and does not stare down at the hands.
+    way = quat.rotate(quat.inverse(head), unit(np.array(target) - eyes))
+    # A signer glances towards a locus, and does not stare down at the hands.
     yaw, pitch = np.arctan2(way[:, 0], -way[:, 1]), 0.5 * np.arcsin(-way[:, 2])
     whole = np.stack([yaw, pitch, 0 * yaw], axis=-1)
     of_head = np.clip(_HEAD_SHARE * whole, -_HEAD_RANGE, _HEAD_RANGE)
@@ -184,8 +184,8 @@ def looking_at(body: Body, clip: Clip, place: Position | None, plain: Clip | Non
 
 
 @remembered(1024)
-def sign_looking_at(sign: Performance, place: Position) -> Performance:
-    return replace(sign, clip=looking_at(sign.body, sign.clip, place))
+def sign_looking_at(sign: Performance, target: Position) -> Performance:
+    return replace(sign, clip=looking_at(sign.body, sign.clip, target))
 
 
 @remembered(1024)

@@ -1,4 +1,4 @@
-"""Point at a place. The arm is posed anew, and the rest of the body keeps its pose."""
+"""Point at a locus. The arm is posed anew, and the rest of the body keeps its pose."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -45,7 +45,7 @@ class _Choices:
         -0.03,
         -0.06,
         -0.085,
-    )  # short of the place
+    )  # short of the locus
     pitches: tuple[float, ...] = (-60, -42, -26, -12, 0, 12, 24, 38)
     yaws: tuple[float, ...] = (-9, 0, 9)  # outwards from the bearing
     rolls: tuple[float, ...] = (10, 35, 60)  # from palm down
@@ -53,7 +53,7 @@ class _Choices:
 
 
 _NEAR = _Choices()
-_PAIRED = _Choices(yaws=(-13,))  # two hands come at one place each from its own side
+_PAIRED = _Choices(yaws=(-13,))  # two hands come at one locus each from its own side
 _FAR_GAPS = (0.14, 0.2, 0.3, 0.42, 0.55, 0.7, -0.14, -0.2, -0.27)
 _PERSONS = {
     ME: _Choices((0.008,), (-10, 0, 10, 20), (-160, -148, -136), (70, 90, 105), (32, 50)),
@@ -90,7 +90,7 @@ class PointingHand:
 
 
 def bearing(body: Body, pose: Clip, target: Array) -> Array:
-    """The level direction in which a place lies from the chest."""
+    """The level direction in which a locus lies from the chest."""
     chest = body.places(pose, ["chest" if "chest" in body.roles else body.top])[0, 0]
     flat = reject(target - chest, Z)
     return unit(flat) if length(flat) > 0.02 * body.size else quat.rotate(body.facing, -Y)
@@ -162,7 +162,7 @@ class Pointer:
         wrist = tip - quat.rotate(hands, tips)
         reach = self._arm.solve(wrist, hands, rough=True)
         elbow_bend = angle_between(reach.elbow, reach.wrist - reach.elbow)
-        # A finger looks aimed when it rises or falls with the place, as seen from the shoulder.
+        # A finger looks aimed when it rises or falls with the locus, as seen from the shoulder.
         natural_pitch = 0.5 * np.arctan2(goal[2] + 0.12 * size, np.hypot(goal[0], goal[1]))
         cost = (
             reach.strain
@@ -181,9 +181,9 @@ class Pointer:
         return float(cost[best]), line, wrist[best], float(bends[best[4]])
 
     def aim(self, target: Array, choices: _Choices) -> Clip:
-        """Put the index finger's line through the place, along its bearing, with a short stroke."""
+        """Put the index finger's line through the locus, along its bearing, with a short stroke."""
         cost, line, wrist, bend = self._best_aim(target, choices)
-        if cost > 60 and choices in (_NEAR, _PAIRED):  # out of reach, or no room near the place
+        if cost > 60 and choices in (_NEAR, _PAIRED):  # out of reach, or no room near the locus
             farther = self._best_aim(target, replace(choices, gaps=_FAR_GAPS))
             if farther[0] + 25 < cost:
                 cost, line, wrist, bend = farther
@@ -196,7 +196,7 @@ class Pointer:
         return self._posed(arm_bones(reach.elbow, reach.wrist, hand), shapes)
 
     def place(self, target: Array, sign: Clip) -> Clip:
-        """The patent's point: the arm's mean pose in `sign`, corrected to put the palm on the place."""
+        """The patent's point: the arm's mean pose in `sign`, corrected to put the palm on the locus."""
         body, arm, space = self.body, self._arm, self._space
         joints = body.joints(arm_roles(self.side))
         mean = self.pose[[0]]
@@ -237,7 +237,7 @@ class Pointer:
 
 
 def _miss(body: Body, pose: Clip, side: Side, target: Array, style: PointStyle) -> float:
-    """How far the place is from the index finger's line, or from the palm centre."""
+    """How far the locus is from the index finger's line, or from the palm centre."""
     if style == "place":
         return float(length(body.places(pose, [f"{side}Hand:middle"])[0, 0] - target))
     if f"{side}IndexProximal" not in body.roles:
@@ -247,7 +247,7 @@ def _miss(body: Body, pose: Clip, side: Side, target: Array, style: PointStyle) 
 
 
 def _facing(body: Body, pose: Clip, side: Side, target: Array) -> Clip:
-    """The trunk turns towards a place far across it, which the arm could reach only through the chest."""
+    """The trunk turns towards a locus far across it, which the arm could reach only through the chest."""
     x, y, _ = ArmSpace.of(body, pose, side).direction(bearing(body, pose, target)[None])[0]
     radians = min(np.arctan2(-x, -y) - _EASILY_ACROSS, _MOST_TRUNK_TURN)
     if radians <= 0 or body.top == "hips":
@@ -278,7 +278,7 @@ def point(
     pointing_clip: Performance | None = None,
     drop: tuple[Side, ...] = (),
 ) -> Pointed:
-    """Point each of the hands at its place, from the last pose of `held`."""
+    """Point each of the hands at its locus, from the last pose of `held`."""
     pose = lowered(body, held[[-1]], drop)
     paired = len(targets) == 2 and targets[0][1] is targets[1][1]
     if len(targets) == 2:  # an arm that is about to move is in nobody's way
@@ -297,7 +297,7 @@ def point(
         if style == "aim" or person:
             clip = pointer.aim(target, person or (_PAIRED if paired else _NEAR))
         else:
-            if paired:  # side by side, so that the palms' mean is on the place
+            if paired:  # side by side, so that the palms' mean is on the locus
                 target = target + quat.rotate(body.facing, sided(side, X)) * 0.05 * body.size
             made = sign.clip if sign else pointer.aim(target, _NEAR)
             clip = pointer.place(
@@ -315,7 +315,7 @@ def point(
 
 @remembered(8192)
 def distinguishable(body: Body, first: Locus, second: Locus) -> bool:
-    """Whether a viewer can tell a point at one place from a point at the other."""
+    """Whether a viewer can tell a point at one locus from a point at the other."""
     if ME in (first.person, second.person):
         return True
     apart = length(first.position - second.position) > 0.1 * body.size

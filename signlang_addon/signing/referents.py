@@ -19,24 +19,24 @@ class Referents:
     settings: Settings
     items: Sequence[Item]
     signed: dict[str, tuple[str, Performance, Callable[[], bool]]] = field(default_factory=dict)
-    assigned: dict[str, str] = field(default_factory=dict)  # places of signs made on the body
+    assigned: dict[str, str] = field(default_factory=dict)  # loci of signs made on the body
     last: str | None = None
     pointed_at: dict[str, Locus] = field(default_factory=dict)
 
-    def is_place(self, name: str) -> bool:
+    def is_named(self, name: str) -> bool:
         return name in PLACE_NAMES or any(name == own for own, _ in self.settings.places)
 
     def note(
-        self, name: str, sign: Performance, on_the_body: Callable[[], bool], place: str = ""
+        self, name: str, sign: Performance, on_the_body: Callable[[], bool], locus: str = ""
     ) -> None:
         self.last = key = gloss_key(name)
         self.signed[key] = name, sign, on_the_body
-        if place:
-            self.assigned[key] = place
+        if locus:
+            self.assigned[key] = locus
 
     def locus(self, name: str | None) -> Locus:
-        """What a place's name or a gloss stands for now; with no name, the last sign."""
-        if name and self.is_place(name):
+        """What a locus's name or a gloss stands for now; with no name, the last sign."""
+        if name and self.is_named(name):
             return self._named(name)
         key = gloss_key(name) if name else self.last
         if key is None:
@@ -48,12 +48,12 @@ class Referents:
             return locus_of_sign(gloss, sign)
         # Pointing at where it was made would say "me", or name a part of the body.
         if key not in self.assigned:
-            self.assigned[key] = self._free_place()
+            self.assigned[key] = self._free_locus()
         return self._named(self.assigned[key], gloss)
 
     def point_at(self, here: Locus) -> Locus | None:
         """Note a point. Return an earlier one's locus, if a viewer would take this one for it."""
-        if self.pointed_at.get(here.name) is here or self.is_place(here.name):
+        if self.pointed_at.get(here.name) is here or self.is_named(here.name):
             return None
         self.pointed_at[here.name] = here
         others = (there for there in self.pointed_at.values() if there is not here)
@@ -61,14 +61,14 @@ class Referents:
             (there for there in others if not distinguishable(self.body, there, here)), None
         )
 
-    def _named(self, place: str, name: str = "") -> Locus:
-        if not self.is_place(place):
-            return self.locus(place)
+    def _named(self, locus: str, name: str = "") -> Locus:
+        if not self.is_named(locus):
+            return self.locus(locus)
         return named_locus(
-            self.body, self.settings.places, self.settings.hand == "left", place, name
+            self.body, self.settings.places, self.settings.hand == "left", locus, name
         )
 
-    def _free_place(self) -> str:
+    def _free_locus(self) -> str:
         """One that the sentence does not name, and that no sign which is pointed at lies near."""
         named = {
             name
@@ -84,13 +84,13 @@ class Referents:
             if key in keys and not fixed()
         ]
         free = [
-            place
-            for place in FOR_REFERENTS
-            if place not in {*named, *targets, *self.assigned.values()}
+            locus
+            for locus in FOR_REFERENTS
+            if locus not in {*named, *targets, *self.assigned.values()}
         ]
         clear = [
-            place
-            for place in free
-            if all(distinguishable(self.body, self._named(place), locus) for locus in near)
+            locus
+            for locus in free
+            if all(distinguishable(self.body, self._named(locus), other) for other in near)
         ]
         return (clear or free or [FOR_REFERENTS[len(self.assigned) % len(FOR_REFERENTS)]])[0]

@@ -32,8 +32,8 @@ def fluent_speed(seconds: float, ends_phrase: bool) -> float:
     return seconds / wanted if seconds else 1.0
 
 
-def ends_phrase(items: Sequence[Item], place: int) -> bool:
-    later = (items[i] for i in range(place + 1, len(items)))
+def ends_phrase(items: Sequence[Item], index: int) -> bool:
+    later = (items[i] for i in range(index + 1, len(items)))
     return isinstance(
         next((item for item in later if isinstance(item, Sign | Spelled | Point | Pause)), Pause()),
         Pause,
@@ -70,30 +70,30 @@ def _referent(item: Item) -> str | None:
 def in_groups(items: Sequence[Item], most: int | None) -> list[int]:
     """The order of signing. Where more than `most` signs wait for their points, they go in groups."""
     order = list(range(len(items)))
-    place = 0
-    while most and place < len(items):
-        end = place
+    index = 0
+    while most and index < len(items):
+        end = index
         while (
             end < len(items) and isinstance(point := items[end], Point) and len(point.targets) == 1
         ):
             end += 1
         points = {
             gloss_key(item.targets[0]): i
-            for i in range(place, end)
+            for i in range(index, end)
             if isinstance(item := items[i], Point)
         }
-        first = place
+        first = index
         while first and _referent(items[first - 1]) in points:
             first -= 1
-        if place - first > most and len(points) == end - place == len(
-            {_referent(item) for item in items[first:place]}
+        if index - first > most and len(points) == end - index == len(
+            {_referent(item) for item in items[first:index]}
         ):
-            signs = range(first, place)
+            signs = range(first, index)
             groups = [signs[i : i + most] for i in range(0, len(signs), most)]
             left, grouped = dict(points), []
-            for index, group in enumerate(groups):
-                later = {_referent(items[i]) for rest in groups[index + 1 :] for i in rest}
+            for done, group in enumerate(groups, 1):
+                later = {_referent(items[i]) for rest in groups[done:] for i in rest}
                 grouped += [*group, *(left.pop(name) for name in list(left) if name not in later)]
             order[first:end] = grouped
-        place = max(end, place + 1)
+        index = max(end, index + 1)
     return order

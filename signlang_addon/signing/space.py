@@ -1,4 +1,4 @@
-"""The signing space: named places, and what they stand for."""
+"""The signing space: named loci, and what they stand for."""
 
 from dataclasses import dataclass, replace
 
@@ -21,7 +21,7 @@ _WITHIN_REACH = {
 
 @dataclass(frozen=True, eq=False)
 class Locus:
-    """A place that stands for something."""
+    """A place in the signing space, which stands for something."""
 
     name: str
     position: Array  # in the world
@@ -35,22 +35,22 @@ def locus_of_sign(gloss: str, sign: Performance) -> Locus:
 
 
 @remembered(256)
-def named_locus(body: Body, places: Places, mirror: bool, place: str, name: str = "") -> Locus:
-    """A named place, standing for `name`. For a left-handed signer the usual places are mirrored."""
-    if place == ME:
+def named_locus(body: Body, moved: Places, mirror: bool, locus: str, name: str = "") -> Locus:
+    """A named locus, standing for `name`. For a left-handed signer the usual loci are mirrored."""
+    if locus == ME:
         return Locus(name or ME, body.from_own(body_place(body, "chest", "right")[0]), person=ME)
-    usual = np.array(_VIEWER if place == YOU else USUAL_PLACES.get(place, (0, 0, 0))) * (
+    usual = np.array(_VIEWER if locus == YOU else USUAL_PLACES.get(locus, (0, 0, 0))) * (
         1 - 2 * mirror,
         1,
         1,
     )
-    own = np.array(dict(places).get(place, usual))
-    return Locus(name or place, body.from_own(own * body.size), person=YOU * (place == YOU))
+    own = np.array(dict(moved).get(locus, usual))
+    return Locus(name or locus, body.from_own(own * body.size), person=YOU * (locus == YOU))
 
 
 @remembered(256)
 def moved_locus(body: Body, locus: Locus, shift: tuple[float, ...], mirror: bool) -> Locus:
-    """Where one point at a locus lands. `shift` is in the axes and the size of a usual place."""
+    """Where one point at a locus lands. `shift` is in the axes and the size of a usual locus."""
     own = np.array(shift) * (1 - 2 * mirror, 1, 1) * body.size
     return replace(locus, position=locus.position + quat.rotate(body.facing, own))
 

@@ -30,7 +30,7 @@ def transition(
 ) -> Clip:
     """Join two clips. The result has both of its ends, which are the clips' own poses.
 
-    If the signer `looks` at a place in the second clip, the head and the eyes go ahead of the hand.
+    If the signer `looks` at a locus in the second clip, the head and the eyes go ahead of the hand.
     """
     if style == "linear":
         frames = max(
