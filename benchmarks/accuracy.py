@@ -35,7 +35,9 @@ def trackers(folder: Path) -> None:
             (folder / "take.txt").write_text(sensors.slhuman(sensors.worn(body, clip, 1), forearms))
             signlang.capture(folder / "take.txt", folder / "take.bvh")
             take = clip_reader().take(folder / "take.bvh")
-            errors.append(100 * length(take.body.places(take.clip, ARMS) - body.places(clip, ARMS)))
+            errors.append(
+                100 * length(take.body.positions(take.clip, ARMS) - body.positions(clip, ARMS))
+            )
         wrist, _, elbow, _ = np.concatenate(errors).T
         print(
             f"Forearm trackers {forearms}: signing wrist {wrist.mean():.1f} cm, at most {wrist.max():.1f}; "
@@ -62,7 +64,7 @@ def video(folder: Path) -> None:
     signs = [segment for segment in timeline.segments if segment.kind == "sign"]
     frames = np.concatenate([np.arange(sign.start, sign.end + 1) for sign in signs])
     palms = (
-        body.places(clip[frames], ["rightHand:middle"])
+        body.positions(clip[frames], ["rightHand:middle"])
         for body, clip in ((take.body, take.clip), (timeline.body, true))
     )
     across, depth, up = 100 * np.abs(np.subtract(*palms)).mean(axis=(0, 1))

@@ -24,7 +24,7 @@ GAP, SHORTEST_SIGN = 0.25, 0.25  # seconds
 
 
 def wrists(body: Body, clip: Clip) -> Array:
-    return body.places(clip, [f"{side}Hand" for side in SIDES])
+    return body.positions(clip, [f"{side}Hand" for side in SIDES])
 
 
 def gaps(fps: int, jitter: float) -> Iterator[tuple[float, float]]:

@@ -33,7 +33,7 @@ def solved(found, folder):
 
 
 def in_picture(take_or_clip, roles=("rightHand:end", "rightIndexDistal:end")):
-    return BODY.places(getattr(take_or_clip, "clip", take_or_clip), roles)[..., ::2]
+    return BODY.positions(getattr(take_or_clip, "clip", take_or_clip), roles)[..., ::2]
 
 
 @pytest.mark.parametrize("gloss", ["B", "F", "J", "L", "V", "Y", "HOUSE", "THANK-YOU"])
@@ -62,7 +62,8 @@ def test_wild_landmarks_stay_within_the_wrists_range(tmp_path):
     take = solved(filmed(BODY, signed("HELLO", tmp_path).clip(), noise=12), tmp_path)
     space = ArmSpace.of(BODY, take.clip, "right")
     elbow, wrist = (
-        space.point(BODY.places(take.clip, [role])[:, 0]) for role in ("rightLowerArm", "rightHand")
+        space.point(BODY.positions(take.clip, [role])[:, 0])
+        for role in ("rightLowerArm", "rightHand")
     )
     angles = wrist_angles(elbow, wrist, space.bones()[:, 2])
     assert (angles > WRIST_LIMITS[0] - 0.1).all() and (angles < WRIST_LIMITS[1] + 0.1).all()
@@ -100,7 +101,7 @@ def test_a_mirror_image_is_turned_back(tmp_path):
     )
     signlang.capture(path, tmp_path / "out.bvh", setup=signlang.Setup(mirrored=True))
     take = clip_reader().take(tmp_path / "out.bvh")
-    right, left = take.body.places(take.clip, ["rightHand", "leftHand"])[..., 2].max(axis=0)
+    right, left = take.body.positions(take.clip, ["rightHand", "leftHand"])[..., 2].max(axis=0)
     assert right > left + 0.4
 
 
@@ -264,7 +265,7 @@ def test_a_portrait_video_from_a_phone_is_captured_upright(bpy, tmp_path):
     phone.write_bytes(data)
     signlang.capture(phone, [tmp_path / "take.pose", tmp_path / "take.bvh"])
     take = clip_reader().take(tmp_path / "take.bvh")
-    right, left = take.body.to_own(take.body.places(take.clip, ["rightHand", "leftHand"]))[
+    right, left = take.body.to_own(take.body.positions(take.clip, ["rightHand", "leftHand"]))[
         ..., 2
     ].max(axis=0)
     assert right > -0.2 and left < -0.35

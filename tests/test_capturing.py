@@ -122,7 +122,7 @@ def test_the_signer_follows_a_growing_file_and_records_a_sign_to_correct(bpy, he
         bpy.context.view_layer.update()
         return np.array(signer.pose.bones[BODY.bone_names()["rightHand"]].head)
 
-    before, true = wrist(), BODY.places(timeline.clip(), ["rightHand"])[:, 0]
+    before, true = wrist(), BODY.positions(timeline.clip(), ["rightHand"])[:, 0]
     path.write_text(sensors.slhuman(sensors.stance(BODY, 4)))
     operators.follow(filepath=str(path))
     operators.take_stance()

@@ -61,7 +61,7 @@ def test_a_correction_at_the_end_leads_into_the_transition_once_and_moves_the_po
         correct(bpy, bench, frame, 25 - corrections(bpy, bench, [frame])[0])
     timeline, played = bench.timeline(), poses(bench)
     assert distance(timeline.segments[7].targets[0][1], target) > 0.03
-    wrist = timeline.body.places(timeline.clip(), ["rightHand"])[:, 0]
+    wrist = timeline.body.positions(timeline.clip(), ["rightHand"])[:, 0]
     assert distance(played.at["hand.R"], wrist).max() < 1e-4
     assert smooth(played)
 

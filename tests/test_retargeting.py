@@ -226,7 +226,7 @@ def test_on_rigify_the_fk_controls_are_keyed_and_the_deforming_bones_follow(bpy,
         "DEF-spine.006": "head",
     }
     for bone, role in pairs.items():
-        assert distance(played.at[bone], timeline.body.places(clip, [role])[:, 0]).max() < 0.001
+        assert distance(played.at[bone], timeline.body.positions(clip, [role])[:, 0]).max() < 0.001
     action = armature.animation_data.nla_tracks[0].strips[1].action
     paths = {curve.data_path for curve in action.layers[0].strips[0].channelbags[0].fcurves}
     assert 'pose.bones["upper_arm_parent.R"]["IK_FK"]' in paths
@@ -251,7 +251,7 @@ def test_every_real_clip_stands_upright_and_faces_as_its_source(shared):
             (take.body, part),
             (signer_body(), retarget(take, part, signer_body()).clip),
         ):
-            left, right, left_leg, right_leg, head = body.places(clip, roles).swapaxes(0, 1)
+            left, right, left_leg, right_leg, head = body.positions(clip, roles).swapaxes(0, 1)
             found.append(
                 [
                     degrees_between(head - (left_leg + right_leg) / 2, (0, 0, 1)),

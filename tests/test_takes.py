@@ -262,7 +262,7 @@ def test_a_saved_correction_stays_in_its_sign_when_the_found_points_move(
 
     def lift(timeline):
         made = next(s.performance for s in timeline.segments if s.kind == "sign")
-        heights = made.body.places(made.clip, ["rightHand"])[:, 0, 2]
+        heights = made.body.positions(made.clip, ["rightHand"])[:, 0, 2]
         return heights.max() - heights[0]
 
     assert lift(bench.refresh()) == pytest.approx(0.05, abs=0.005)
@@ -353,7 +353,7 @@ def test_the_animation_of_a_file_is_the_named_one_or_the_one_that_signs(suffix, 
         assert take.clip.duration == pytest.approx(source.clip.duration, abs=0.01)
         ours, theirs = (
             own.body.to_own(
-                own.body.places(own.clip.sampled(np.ones(1), 15), ["rightHand", "leftHand"])
+                own.body.positions(own.clip.sampled(np.ones(1), 15), ["rightHand", "leftHand"])
             )
             for own in (take, source)
         )

@@ -87,7 +87,7 @@ def test_a_resting_hand_is_down_and_one_that_keeps_a_pose_is_up_and_still():
     for _ in range(8):
         timeline = composed(" ".join(chance.sample(words, 5)))
         for side, tier in timeline.tiers.hands.items():
-            wrist = timeline.body.places(timeline.clip(), [f"{side}Hand"])[:, 0]
+            wrist = timeline.body.positions(timeline.clip(), [f"{side}Hand"])[:, 0]
             assert (tier.phases[0].start, tier.now.end) == (0, timeline.frames - 1)
             assert all(a.start <= a.end <= b.start for a, b in pairwise(tier.phases))
             for phase in tier.phases:

@@ -40,7 +40,7 @@ def captured(folder, text, name="take.txt", **setup):
 
 
 def centimetres(take, body, clip, roles=ARMS):
-    return 100 * length(take.body.places(take.clip, roles) - body.places(clip, roles))
+    return 100 * length(take.body.positions(take.clip, roles) - body.positions(clip, roles))
 
 
 @pytest.mark.parametrize("forearms", [True, False])
@@ -82,7 +82,7 @@ def test_mirrored_input_gives_mirrored_arms(body, performed, tmp_path, forearms)
     places = []
     for own in (read, sensors.mirrored(read)):
         take, _ = captured(tmp_path, sensors.slhuman(own, forearms))
-        places.append(take.body.places(take.clip, roles))
+        places.append(take.body.positions(take.clip, roles))
     assert length(mirrored_points(body, places[0]) - np.roll(places[1], 3, axis=1)).max() < 1e-3
 
 
@@ -90,7 +90,7 @@ def test_the_stance_is_arms_hanging_with_the_palms_to_the_thighs(body, tmp_path)
     take, _ = captured(tmp_path, sensors.slhuman(sensors.stance(body, 3)))
     left = take.body.bones(take.clip, ["leftHand"])[0, 0]
     assert np.allclose([quat.rotate(left, X), quat.rotate(left, Z)], [-Z, X], atol=0.01)
-    elbow, wrist = take.body.to_own(take.body.places(take.clip, ["leftLowerArm", "leftHand"])[0])
+    elbow, wrist = take.body.to_own(take.body.positions(take.clip, ["leftLowerArm", "leftHand"])[0])
     assert np.allclose(wrist, [0.2, 0, -0.447], atol=0.005) and abs(elbow[1]) < 0.03
 
 
@@ -119,8 +119,8 @@ def test_a_stance_finds_the_performer_and_how_the_trackers_are_worn(body, perfor
     take, _ = captured(
         tmp_path, sensors.slhuman(elsewhere(sensors.after(sensors.stance(body, 8), read)))
     )
-    later = take.body.places(take.clip[10:], tips)
-    assert length(later - body.places(performed[2:], tips)).max() < 0.015
+    later = take.body.positions(take.clip[10:], tips)
+    assert length(later - body.positions(performed[2:], tips)).max() < 0.015
     with pytest.raises(SignLangError, match=r"take\.txt: this is no stance"):
         raised = {name: own[8:12] for name, own in read.items()}
         captured(tmp_path, sensors.slhuman(raised), stance=tmp_path / "take.txt")
@@ -142,14 +142,16 @@ def test_wang_and_gaos_three_trackers_follow_a_leaning_body(body, performed, tmp
     take, _ = captured(tmp_path, sensors.csv_text(rows), "take.csv")
     roles = [*ARMS, "rightUpperArm", "rightIndexDistal:end"]
     assert (
-        length(take.body.places(take.clip[10:], roles) - body.places(leaning[2:], roles)).max()
+        length(
+            take.body.positions(take.clip[10:], roles) - body.positions(leaning[2:], roles)
+        ).max()
         < 0.03
     )
     three = sensors.table(read, 15, ("right", "left", "body"))
     take, _ = captured(tmp_path, sensors.csv_text(three), "take.csv")
     assert (
         length(
-            take.body.places(take.clip[10:], ARMS[:2]) - body.places(leaning[2:], ARMS[:2])
+            take.body.positions(take.clip[10:], ARMS[:2]) - body.positions(leaning[2:], ARMS[:2])
         ).max()
         < 0.01
     )
@@ -166,7 +168,7 @@ def test_a_glove_with_wrist_sensors_bends_the_hand_from_the_forearms_tracker(tmp
     rows = [[*header, "right_wrist_bend", "right_little_spread", "right_index_3"]]
     rows += [list(map(str, row)) for row in [hanging] * 5 + [level] * 5]
     take, _ = captured(tmp_path, sensors.csv_text(rows), "take.csv")
-    elbow, wrist, knuckle = take.body.places(
+    elbow, wrist, knuckle = take.body.positions(
         take.clip, ["rightLowerArm", "rightHand", "rightHand:end"]
     )[-1]
     assert abs(elbow[2] - wrist[2]) < 0.02
@@ -190,7 +192,7 @@ def test_drop_outs_and_spikes_are_bridged_and_a_long_loss_is_reported(body, tmp_
     read["right"][60:150] = 0
     take, (warning,) = captured(tmp_path, sensors.slhuman(read), fps=60)
     assert "the right hand is lost for 1.6 s in all, first at 1.00 s" in warning
-    assert take.body.to_own(take.body.places(take.clip, ["rightHand"]))[105, 0, 2] < -0.4
+    assert take.body.to_own(take.body.positions(take.clip, ["rightHand"]))[105, 0, 2] < -0.4
 
 
 @pytest.mark.parametrize("fps", [30, 60, 120])
@@ -366,7 +368,7 @@ def test_one_hand_in_a_table_saved_as_text_with_no_time(body, performed, tmp_pat
     assert "no column 'time'" in warning
     assert (
         length(
-            take.body.places(take.clip[7:], ARMS[:1]) - body.places(performed[2:], ARMS[:1])
+            take.body.positions(take.clip[7:], ARMS[:1]) - body.positions(performed[2:], ARMS[:1])
         ).max()
         < 0.01
     )

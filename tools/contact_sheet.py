@@ -63,7 +63,7 @@ def render_sheet(
             look, role, metres = VIEWS[view]
             direction = quat.rotate(body.facing, np.array(look) / np.linalg.norm(look))
             ahead = body.heart + quat.rotate(body.facing, np.array([0, -0.16, 0.05]))
-            centre = body.places(pose, [role])[0, 0] if role else ahead
+            centre = body.positions(pose, [role])[0, 0] if role else ahead
             camera.location = centre - 2 * direction
             camera.rotation_quaternion = stage.looking(direction)
             camera.data.ortho_scale = metres * body.size

@@ -30,7 +30,7 @@ hand = measure_hand(body, "left")
 shapes = np.array([handshape(name, hand) for name in SHAPES])
 clip = joined([with_shape(body, body.stance, "left", shape) for shape in shapes])
 play_clip(rig, clip, "Shapes")
-wrist, turn = body.places(clip, ["leftHand"])[0, 0], body.bones(clip, ["leftHand"])[0, 0]
+wrist, turn = body.positions(clip, ["leftHand"])[0, 0], body.bones(clip, ["leftHand"])[0, 0]
 
 # The middle of each face that something could touch, in the standard hand's axes.
 skins = []

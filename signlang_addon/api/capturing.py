@@ -121,7 +121,7 @@ def filed(recording: RawTake, folder: Path | None, gloss: str | None) -> tuple[T
         if folder and gloss
         else None
     )
-    wrists = take.body.places(
+    wrists = take.body.positions(
         take.clip[:: 1 + len(take.clip) // 500], [f"{side}Hand" for side in SIDES]
     )
     if added and take.body.to_own(wrists)[..., 2].max() < -0.36:

@@ -74,7 +74,7 @@ class Workbench(Editor):
 
     def wrist(self, side: Side) -> Array:
         rig = self.rig
-        return rig.body.places(posing.present_pose(rig), [f"{side}Hand"])[0, 0]
+        return rig.body.positions(posing.present_pose(rig), [f"{side}Hand"])[0, 0]
 
     def pose_hand(self, side: Side, offset: Offset) -> list[str]:
         """Move a hand in the world by IK, without keys. Return the bones that this turns."""

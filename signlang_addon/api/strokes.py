@@ -23,7 +23,7 @@ class Stroke(NamedTuple):
 
 @remembered(2048, Scope.SENTENCE)
 def _places(body: Body, clip: Clip, name: str) -> Array:
-    return body.places(clip, [name])[:, 0]
+    return body.positions(clip, [name])[:, 0]
 
 
 def strokes(timeline: Timeline, frame: float) -> list[Stroke]:

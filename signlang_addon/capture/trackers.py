@@ -77,7 +77,7 @@ class _Space:
             return clip
         body = self.body
         turn = quat.mul(quat.mul(body.facing, self.turn), quat.inverse(body.facing))
-        pivot = body.places(body.stance, [body.top])[0]
+        pivot = body.positions(body.stance, [body.top])[0]
         shift = body.from_own(self.collar) - pivot - quat.rotate(turn, body.collar - pivot)
         return body.with_hips_at(body.with_trunk_turned(clip, turn), body.home + shift)
 

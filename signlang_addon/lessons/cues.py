@@ -35,9 +35,13 @@ def placement(body: Body) -> Array:
 def cue_sheet(timeline: Timeline) -> dict[str, Any]:
     body = timeline.body
     names = ["head", *(side + part for side in SIDES for part in _HAND)]
-    world, matrix, skull = body.places(timeline.clip(), names), placement(body), body.surface.head
+    world, matrix, skull = (
+        body.positions(timeline.clip(), names),
+        placement(body),
+        body.surface.head,
+    )
     # From the head's joint to its middle, since heads are of any size.
-    world[:, 0] += body.from_own(skull.centre) - body.places(body.stance, ["head"])[0, 0]
+    world[:, 0] += body.from_own(skull.centre) - body.positions(body.stance, ["head"])[0, 0]
     points = world @ matrix[:3, :3].T + matrix[:3, 3]
     head, half_head = points[:, 0].mean(axis=0), skull.extents[2] / body.size
     hands = dict(zip(SIDES, np.split(points[:, 1:], 2, axis=1), strict=True))

@@ -30,7 +30,7 @@ def _even_in_movement(body: Body, clip: Clip, hands: tuple[Side, ...]) -> Array:
     names = [
         side + part for side in hands for part in ("Hand", "IndexDistal:end", "LittleDistal:end")
     ]
-    steps = length(np.diff(body.places(clip, names), axis=0)).mean(axis=1) / body.size
+    steps = length(np.diff(body.positions(clip, names), axis=0)).mean(axis=1) / body.size
     travel = np.concatenate([[0], np.cumsum(steps + 0.03 / len(clip))])
     return np.interp(np.linspace(0, travel[-1], STEPS), travel, np.arange(len(clip)) / clip.fps)
 
@@ -38,7 +38,7 @@ def _even_in_movement(body: Body, clip: Clip, hands: tuple[Side, ...]) -> Array:
 def _hand_features(body: Body, poses: Clip, side: Side) -> Array:
     chest, hand = body.bones(poses, [body.top, f"{side}Hand"]).swapaxes(0, 1)
     turn = sided(side, quat.relative(chest, hand))
-    places = body.places(poses, [f"{side}Hand:end", *(f"{s}UpperArm" for s in SIDES)])
+    places = body.positions(poses, [f"{side}Hand:end", *(f"{s}UpperArm" for s in SIDES)])
     knuckles = places[:, 0] - places[:, 1:].mean(axis=1)
     path = sided(side, quat.rotate(quat.inverse(chest), knuckles)) / body.size
     middle = np.broadcast_to(path.mean(axis=0), path.shape)

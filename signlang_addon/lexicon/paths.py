@@ -75,7 +75,7 @@ class Paths(NamedTuple):
     @classmethod
     def of(cls, body: Body, clip: Clip, start: float = 0.0) -> "Paths":
         parts = ["UpperArm", "Hand:middle", "Hand", *(f"{finger}Distal:end" for finger in FINGERS)]
-        places = body.places(clip, ["hips", *(side + part for side in SIDES for part in parts)])
+        places = body.positions(clip, ["hips", *(side + part for side in SIDES for part in parts)])
         hands = (places[:, 1:] - places[:, :1]).reshape(len(clip), 2, len(parts), 3) / body.size
         hands = quat.rotate(quat.inverse(body.facing), hands)
         points, arms = hands[:, :, 1:], hands[:, :, 2] - hands[:, :, 0]

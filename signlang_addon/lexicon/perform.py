@@ -44,12 +44,12 @@ class Performance:
 
     @cached_property
     def starting_palm(self) -> Array:
-        return self.body.places(self.clip[:1], [f"{self.hands[0]}Hand:middle"])[0, 0]
+        return self.body.positions(self.clip[:1], [f"{self.hands[0]}Hand:middle"])[0, 0]
 
     @cached_property
     def centroid(self) -> Array:
         """Where the sign is made: the mean palm centre of the hands that take part."""
-        return self.body.places(self.clip, [f"{side}Hand:middle" for side in self.hands]).mean(
+        return self.body.positions(self.clip, [f"{side}Hand:middle" for side in self.hands]).mean(
             axis=(0, 1)
         )
 

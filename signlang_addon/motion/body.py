@@ -142,7 +142,7 @@ class Body:
         joints, frames, _ = self._lookup(tuple(roles))
         return quat.mul(world_rotations.take(joints, 1), frames)
 
-    def places(self, clip: Clip, roles: Sequence[str]) -> Array:
+    def positions(self, clip: Clip, roles: Sequence[str]) -> Array:
         """World positions of joints as (frames, roles, 3). See `landmarks` for the names."""
         return self.landmarks(clip.world(self._lookup(tuple(roles))[0]), roles)
 
@@ -211,11 +211,11 @@ class Body:
     @cached_property
     def home(self) -> Array:
         """Where the hips stand."""
-        return self.places(self.stance, ["hips"])[0, 0]
+        return self.positions(self.stance, ["hips"])[0, 0]
 
     @cached_property
     def _shoulders(self) -> Array:
-        return self.places(self.stance, [f"{side}UpperArm" for side in SIDES])[0]
+        return self.positions(self.stance, [f"{side}UpperArm" for side in SIDES])[0]
 
     @cached_property
     def half_shoulders(self) -> float:

@@ -138,7 +138,7 @@ def with_contacts(source: Body, before: World, target: Body, clip: Clip) -> Fitt
         for side in SIDES:
             if length(goals[side] - reached[side]).max() > 1e-5:
                 clip = with_wrist_at(target, clip, side, goals[side])
-                reached[side] = target.places(clip, [f"{side}Hand"])[:, 0]
+                reached[side] = target.positions(clip, [f"{side}Hand"])[:, 0]
         short = {side: length(goals[side] - reached[side]) for side in SIDES}
         if max(short["right"].max(), short["left"].max()) < 1e-3:
             return Fitted(clip)

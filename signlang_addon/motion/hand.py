@@ -126,7 +126,7 @@ def hand_roles(side: Side) -> list[str]:
 def measure_hand(body: Body, side: Side) -> Hand:
     role, digits = f"{side}Hand", digit_roles(side)
     palm = body.bone_length(role) or 0.095 * body.size
-    positions = body.places(body.stance, [role, *digits[::3], digits[0], *palm_roles(side)])[0]
+    positions = body.positions(body.stance, [role, *digits[::3], digits[0], *palm_roles(side)])[0]
     axes = body.bones(body.stance, [role])[0]
     bases, pivots = sided(
         side, quat.rotate(quat.inverse(axes), positions[1:] - positions[0])

@@ -89,7 +89,7 @@ class Reacher:
     def girdle(self) -> Array:
         """Where the clavicle begins and ends, as for a left arm."""
         upper, collar = f"{self.side}UpperArm", f"{self.side}Shoulder"
-        positions = self.body.places(
+        positions = self.body.positions(
             self.body.stance, [collar if collar in self.body.roles else upper, upper]
         )
         return sided(self.side, self.body.to_own(positions[0]))

@@ -32,7 +32,7 @@ def lowered(body: Body, pose: Clip, sides: Iterable[Side]) -> Clip:
     for side in sides:
         arm, space, collar = Arm.of(body, side), ArmSpace.of(body, pose, side), [f"{side}Shoulder"]
         # The clavicle gives back what it had followed the reach by.
-        followed = clavicle_turn(arm, space.point(body.places(pose, [f"{side}Hand"])[:, 0]))
+        followed = clavicle_turn(arm, space.point(body.positions(pose, [f"{side}Hand"])[:, 0]))
         settle = quat.mul(
             quat.mul(space.chest, quat.inverse(sided(side, followed))), quat.inverse(space.chest)
         )

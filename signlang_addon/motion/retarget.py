@@ -161,7 +161,7 @@ def mirrored(body: Body, clip: Clip) -> Clip:
     """The clip as the other hand would sign it."""
     bones = sided("right", quat.relative(body.facing, body.bones(clip)))[:, OPPOSITE_SLOT]
     result = body.with_bones(body.stance, ROLES, quat.mul(body.facing, bones))
-    result = body.with_hips_at(result, mirrored_points(body, body.places(clip, ["hips"])[:, 0]))
+    result = body.with_hips_at(result, mirrored_points(body, body.positions(clip, ["hips"])[:, 0]))
     return with_twist_spread(body, replace(result, fps=clip.fps), SIDES, hinged=False)
 
 

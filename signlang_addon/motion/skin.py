@@ -58,4 +58,4 @@ class Skin:
 
 @remembered(64)
 def _pivots(body: Body, roles: tuple[str, ...]) -> Array:
-    return body.to_own(body.places(body.stance, roles))
+    return body.to_own(body.positions(body.stance, roles))

@@ -71,7 +71,7 @@ class Take:
         around = beginning[
             frozen - 1 : frozen + max(2, min(frozen, round(LONGEST_GLITCH * beginning.fps)))
         ]
-        wrists = self.body.places(around, [f"{side}Hand" for side in SIDES]) / self.body.size
+        wrists = self.body.positions(around, [f"{side}Hand" for side in SIDES]) / self.body.size
         steps = length(np.diff(wrists[:3], axis=0)).max(axis=1)
         if (length(wrists[2:] - wrists[0]).max(axis=1) < steps[0] / 2).any():
             return 0  # they soon leap back, so this pose is the signer's and that one a glitch

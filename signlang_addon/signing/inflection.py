@@ -41,7 +41,7 @@ def carried(body: Body, side: Side, position: Array, before: Clip, after: Clip) 
     """Where a hand points at the end of `after`, if it pointed at `position` in `before`."""
     hand = [f"{side}Hand"]
     (wrist, turn), (new_wrist, new_turn) = (
-        (body.places(clip[-1:], hand)[0, 0], body.bones(clip[-1:], hand)[0, 0])
+        (body.positions(clip[-1:], hand)[0, 0], body.bones(clip[-1:], hand)[0, 0])
         for clip in (before, after)
     )
     return new_wrist + quat.rotate(new_turn, quat.rotate(quat.inverse(turn), position - wrist))
@@ -80,8 +80,8 @@ def inflected(sign: Performance, inflections: Inflections) -> tuple[Performance,
     for arm, side in arms.items():
         if not any(name.startswith(arm) for name in given):
             continue
-        hand, origin = [f"{side}Hand"], body.places(clip, [body.top])[:, 0]
-        path = quat.rotate(quat.inverse(chest), body.places(clip, hand)[:, 0] - origin)
+        hand, origin = [f"{side}Hand"], body.positions(clip, [body.top])[:, 0]
+        path = quat.rotate(quat.inverse(chest), body.positions(clip, hand)[:, 0] - origin)
         scale = np.array(given.get(f"{arm}handrelocs", (1, 1, 1)))[_AS_OURS]
         path = path[0] + quat.rotate(turn(f"{arm}handreloca"), (path - path[0]) * scale)
         wrist = origin + quat.rotate(chest, path + shift(f"{arm}handreloc"))
@@ -90,7 +90,7 @@ def inflected(sign: Performance, inflections: Inflections) -> tuple[Performance,
             by = quat.rotate(chest, shift(f"{arm}shoulderreloc"))
             clip = _swung(body, clip, f"{side}Shoulder", f"{side}UpperArm", by)
         clip = reached(body, clip, side, wrist, facing)
-        shortfall = max(shortfall, float(length(body.places(clip, hand)[:, 0] - wrist).max()))
+        shortfall = max(shortfall, float(length(body.positions(clip, hand)[:, 0] - wrist).max()))
     return replace(sign, clip=clip, shortfall=shortfall), lacking
 
 
@@ -105,6 +105,6 @@ def _turned(body: Body, clip: Clip, role: str, axes: Array, turn: Array, bone: A
 
 def _swung(body: Body, clip: Clip, role: str, end: str, by: Array) -> Clip:
     """Swing a bone so that a joint which it carries goes towards another position."""
-    pivot, tip = body.places(clip, [role, end]).swapaxes(0, 1)
+    pivot, tip = body.positions(clip, [role, end]).swapaxes(0, 1)
     swing = quat.between(tip - pivot, tip - pivot + by)
     return body.with_bones(clip, [role], quat.mul(swing[:, None], body.bones(clip, [role])))

@@ -81,7 +81,7 @@ def placed(sign: Performance, placement: Placement) -> Performance:
         clip = turned
         for side in sign.hands:
             clip = reached(body, clip, side, wrists[side] + shift + nearer, rotations[side])
-        misses = body.places(clip, [f"{side}Hand" for side in sign.hands]) - np.stack(
+        misses = body.positions(clip, [f"{side}Hand" for side in sign.hands]) - np.stack(
             [wrists[s] + shift + nearer for s in sign.hands], axis=1
         )
         worst = misses.reshape(-1, 3)[np.argmax(length(misses))]
@@ -149,7 +149,7 @@ def shifted(sign: Performance, by: Position) -> Performance:
     clip = sign.clip
     for side in sign.hands:
         clip = with_wrist_at(
-            sign.body, clip, side, sign.body.places(clip, [f"{side}Hand"])[:, 0] + by
+            sign.body, clip, side, sign.body.positions(clip, [f"{side}Hand"])[:, 0] + by
         )
     return replace(sign, clip=clip)
 
@@ -168,7 +168,7 @@ def looking_at(body: Body, clip: Clip, target: Position | None, ahead: Clip | No
     if target is None or "head" not in body.roles:
         return clip
     head = body.bones(clip, ["head"])[:, 0]
-    eyes = body.places(clip, ["leftEye", "rightEye"]).mean(axis=1)
+    eyes = body.positions(clip, ["leftEye", "rightEye"]).mean(axis=1)
     way = quat.rotate(quat.inverse(head), unit(np.array(target) - eyes))
     # A signer glances towards a locus, and does not stare down at the hands.
     yaw, pitch = np.arctan2(way[:, 0], -way[:, 1]), 0.5 * np.arcsin(-way[:, 2])
@@ -191,5 +191,5 @@ def sign_looking_at(sign: Performance, target: Position) -> Performance:
 @remembered(1024)
 def lies_across(sign: Performance, side: Side) -> bool:
     """Whether a hand ends well over on the other side of the body."""
-    palm = sign.body.to_own(sign.body.places(sign.clip[-1:], [f"{side}Hand:middle"])[0, 0])
+    palm = sign.body.to_own(sign.body.positions(sign.clip[-1:], [f"{side}Hand:middle"])[0, 0])
     return bool(sided(side, palm)[0] < -0.07 * sign.body.size)

@@ -91,7 +91,7 @@ class PointingHand:
 
 def bearing(body: Body, pose: Clip, target: Array) -> Array:
     """The level direction in which a locus lies from the chest."""
-    chest = body.places(pose, ["chest" if "chest" in body.roles else body.top])[0, 0]
+    chest = body.positions(pose, ["chest" if "chest" in body.roles else body.top])[0, 0]
     flat = reject(target - chest, Z)
     return unit(flat) if length(flat) > 0.02 * body.size else quat.rotate(body.facing, -Y)
 
@@ -135,7 +135,7 @@ class Pointer:
         """The cost of a hand that is in the trunk, the head or the other arm."""
         body, far = self.body, other(self.side)
         parts = ("Hand", "Hand:middle", "MiddleProximal", "IndexDistal", "LowerArm:middle")
-        balls = body.places(self.pose, [far + part for part in parts])[0]
+        balls = body.positions(self.pose, [far + part for part in parts])[0]
         radii = body.size * np.array([0.035, 0.045, 0.04, 0.015, 0.04])
         skin, cost = Skin.of(body, self.pose.world()), np.zeros(wrist.shape[:-1])
         wrist, tip = self._space.to_world(wrist), self._space.to_world(tip)
@@ -239,10 +239,10 @@ class Pointer:
 def _miss(body: Body, pose: Clip, side: Side, target: Array, style: PointStyle) -> float:
     """How far the locus is from the index finger's line, or from the palm centre."""
     if style == "place":
-        return float(length(body.places(pose, [f"{side}Hand:middle"])[0, 0] - target))
+        return float(length(body.positions(pose, [f"{side}Hand:middle"])[0, 0] - target))
     if f"{side}IndexProximal" not in body.roles:
         return 0.0
-    knuckle, tip = body.places(pose, [f"{side}IndexProximal", f"{side}IndexDistal:end"])[0]
+    knuckle, tip = body.positions(pose, [f"{side}IndexProximal", f"{side}IndexDistal:end"])[0]
     return float(length(reject(target - tip, unit(tip - knuckle))))
 
 
@@ -253,7 +253,7 @@ def _facing(body: Body, pose: Clip, side: Side, target: Array) -> Clip:
     if radians <= 0 or body.top == "hips":
         return pose
     far = other(side)
-    wrist, hips = body.places(pose, [f"{far}Hand", "hips"]).swapaxes(0, 1)
+    wrist, hips = body.positions(pose, [f"{far}Hand", "hips"]).swapaxes(0, 1)
     hand = body.bones(pose, [f"{far}Hand"])
     pose = body.with_trunk_turned(pose, sided(far, quat.about(Z, radians)))
     if wrist[0, 2] < hips[0, 2] + 0.1 * body.size:

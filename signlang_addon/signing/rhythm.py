@@ -43,7 +43,7 @@ def ends_phrase(items: Sequence[Item], index: int) -> bool:
 @remembered(512)
 def letter_moves(letter: Performance) -> bool:
     """Whether it is one such as J and Z, whose movement is part of it."""
-    tips = letter.body.places(
+    tips = letter.body.positions(
         letter.clip, [f"{side}{finger}Distal:end" for side in letter.hands for finger in FINGERS]
     )
     return bool(length(np.ptp(tips, axis=0)).max() > 0.13 * letter.body.size)

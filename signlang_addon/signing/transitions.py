@@ -70,7 +70,7 @@ def transition(
 
 def _hands(body: Body, clip: Clip) -> Array:
     return (
-        body.places(clip, [f"{side}Hand{where}" for side in SIDES for where in ("", ":end")])
+        body.positions(clip, [f"{side}Hand{where}" for side in SIDES for where in ("", ":end")])
         / body.size
     )
 

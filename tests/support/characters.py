@@ -81,7 +81,7 @@ def worst_miss(armature, timeline, step=4):
     played, clip = play_armature(armature, [1 + f for f in frames]), timeline.clip()[list(frames)]
     names = body.bone_names()
     names |= {f"{role}:end": f"{bone}:end" for role, bone in names.items() if "Distal" in role}
-    meant = body.places(clip, list(names))
+    meant = body.positions(clip, list(names))
     return max(
         distance(played.at[bone], meant[:, i]).max() for i, bone in enumerate(names.values())
     )

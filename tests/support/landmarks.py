@@ -25,7 +25,7 @@ def filmed(body, clip, noise=0.0, seed=0):
     roles = [
         f"{side}{part}" for part in ("UpperArm", "LowerArm", "Hand") for side in ("left", "right")
     ]
-    points = body.places(clip, roles)
+    points = body.positions(clip, roles)
     found[:, 11:17] = _in_picture(body, points, body.collar)
     eyes = body.from_own(np.array([[0.03, -0.09, 0.23], [-0.03, -0.09, 0.23]]) * body.size / 0.9)
     found[:, [2, 5]] = _in_picture(body, eyes, body.collar)

@@ -47,7 +47,7 @@ def seated(body, clip, slouch=0.2):
     bones = body.bones(clip, roles)
     turns = quat.about(X, np.array([-slouch, 0, -1.5, 0, -1.5, 0]))
     bones[:, [0, 2, 3, 4, 5]] = quat.mul(body.facing, turns[[0, 2, 3, 4, 5]])
-    hips = body.places(clip, ["hips"])[:, 0] - 0.42 * Z
+    hips = body.positions(clip, ["hips"])[:, 0] - 0.42 * Z
     return body.with_hips_at(body.with_bones(clip, roles, bones), hips)
 
 

@@ -28,7 +28,7 @@ def worn(body, clip, noise=0.0, seed=0):
     """
     random, read = np.random.default_rng(seed), {}
     for side in SIDES:
-        elbow, wrist = body.places(clip, [f"{side}LowerArm", f"{side}Hand"]).swapaxes(0, 1)
+        elbow, wrist = body.positions(clip, [f"{side}LowerArm", f"{side}Hand"]).swapaxes(0, 1)
         lower, hand = body.bones(clip, [f"{side}LowerArm", f"{side}Hand"]).swapaxes(0, 1)
         along = quat.about(Z, np.pi * (side == "right"))
         read[side] = _reading(body, wrist, quat.mul(hand, along))
@@ -38,7 +38,7 @@ def worn(body, clip, noise=0.0, seed=0):
         shape = shape_of(body, clip, side)
         bends = quat.twist(quat.relative(shape[:, :, :-1], shape[:, :, 1:]), Y)
         read[f"{side}_glove"] = np.degrees(bends) + noise * random.normal(size=bends.shape)
-    collar = body.places(clip, [f"{side}UpperArm" for side in SIDES]).mean(axis=1)
+    collar = body.positions(clip, [f"{side}UpperArm" for side in SIDES]).mean(axis=1)
     chest = body.bones(clip, [body.top])[:, 0]
     read["body"] = _reading(body, collar + quat.rotate(chest, 0.1 * Y), chest)
     for name in (name for name in read if "glove" not in name):

@@ -29,7 +29,7 @@ def bearing(body: Body, clip: Clip, view: str) -> Array:
     """The rotation along whose Y axis the camera looks. A side view is from the busier hand's side."""
     if view != "side":
         return body.facing
-    wrists = body.places(clip, [f"{side}Hand" for side in SIDES])
+    wrists = body.positions(clip, [f"{side}Hand" for side in SIDES])
     right, left = length(np.diff(wrists, axis=0)).sum(axis=0)
     return quat.mul(body.facing, quat.about(Z, np.pi / 2 * (1 if left > 1.1 * right else -1)))
 
@@ -39,7 +39,7 @@ def add_camera(scene: bpy.types.Scene, body: Body, clip: Clip, view: str = "fron
     turn, aspect = bearing(body, clip, view), scene.render.resolution_x / scene.render.resolution_y
 
     def seen(names: list[str]) -> Array:
-        return quat.rotate(quat.inverse(turn), body.places(clip, names) - body.heart) / body.size
+        return quat.rotate(quat.inverse(turn), body.positions(clip, names) - body.heart) / body.size
 
     if view in _HANDS:
         hands = np.stack([seen(_hand_points(side)) for side in _HANDS[view]], axis=1)
@@ -83,7 +83,7 @@ def loses_hands(scene: bpy.types.Scene, body: Body, clip: Clip) -> bool:
     size = scene.render.resolution_x, scene.render.resolution_y
     lens = camera.calc_matrix_camera(bpy.context.evaluated_depsgraph_get(), x=size[0], y=size[1])
     to_clip = np.array(lens @ camera.matrix_world.normalized().inverted())
-    points = body.places(clip, [name for side in SIDES for name in _hand_points(side)])
+    points = body.positions(clip, [name for side in SIDES for name in _hand_points(side)])
     seen = (
         points[points[..., 2] > body.heart[2] + _RAISED * body.size] @ to_clip[:, :3].T
         + to_clip[:, 3]

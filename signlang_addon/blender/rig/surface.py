@@ -136,7 +136,8 @@ def _nearest_parts(points: Array, body: Body) -> Array:
     """For each point, the part whose bone is nearest."""
     roles = list(body.roles)
     starts, ends = (
-        body.places(body.skeleton.rest(), [role + end for role in roles])[0] for end in ("", ":end")
+        body.positions(body.skeleton.rest(), [role + end for role in roles])[0]
+        for end in ("", ":end")
     )
     apart = []
     for start, bone in zip(starts, ends - starts, strict=True):

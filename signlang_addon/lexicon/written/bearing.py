@@ -92,7 +92,7 @@ class Bearing:
         body = limb.reacher.body
         gaps = body.surface.head.clearance(limb.balls[:, :HAND_BALLS])[0].min(axis=1)
         share = 1 - smoothstep(gaps, 0.04 * body.size, 0.12 * body.size)
-        neck, head = body.to_own(body.places(body.stance, ["neck", "head"])[0])
+        neck, head = body.to_own(body.positions(body.stance, ["neck", "head"])[0])
         turn = self._turn(_HEAD)
         moved = neck + quat.rotate(self._neck(), head - neck) + quat.rotate(turn, limb.point - head)
         limb = limb.moved((moved - limb.point) * share[:, None])
@@ -123,7 +123,7 @@ class Bearing:
     def _looking(self, body: Body, clip: Clip, hands: dict[Side, Limb]) -> Clip:
         """Eyes that are not sent anywhere stay on the viewer while the head moves."""
         turn, down = np.radians(self["gazeTurn"]), np.radians(self["gazeDown"])
-        eyes = body.to_own(body.places(body.stance, ["leftEye", "rightEye"])[0]).mean(axis=0)
+        eyes = body.to_own(body.positions(body.stance, ["leftEye", "rightEye"])[0]).mean(axis=0)
         weights = {side: self[f"gazeAt{side.title()}"] for side in hands}
         for side, limb in hands.items():
             x, y, z = (limb.centre - eyes).T
