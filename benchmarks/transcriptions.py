@@ -79,6 +79,8 @@ def shown(performer: Performer, sign: KeyedSign) -> int:
     clip = compile_sign(sign, performer.body).clip
     for action in list(bpy.data.actions):
         bpy.data.actions.remove(action)
+    for bone in performer.rig.object.pose.bones:  # only those that move are keyed
+        bone.matrix_basis.identity()
     play_clip(performer.rig, clip, "Sign")
     return len(clip)
 

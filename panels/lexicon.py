@@ -12,6 +12,11 @@ from ..operators.preferences import kept_folders
 from ..signlang_addon.api.terms import DEMOS
 from .base import SignPanel, in_out_buttons, paragraph
 
+_ORIGINS = {
+    "model-made": "Model-made. ",
+    "synthesised from a transcription": "Synthesised from a transcription. ",
+}
+
 
 class SIGNLANG_UL_signs(bpy.types.UIList):
     def draw_item(
@@ -81,7 +86,7 @@ class SIGNLANG_PT_lexicon(SignPanel, bpy.types.Panel):
             if entry.problem:
                 paragraph(context, layout, entry.problem, "ERROR")
             elif entry.flag("reviewed") is False:
-                made = "Model-made. " if entry.details.get("origin") == "model-made" else ""
+                made = _ORIGINS.get(entry.details.get("origin", ""), "")
                 paragraph(
                     context,
                     layout,

@@ -10,6 +10,7 @@ const DETAILS = {
 const MOST_EXAMPLES = 12;
 
 const isModelMade = (word) => word.origin === "model-made";
+const isTranscribed = (word) => word.origin === "synthesised from a transcription";
 
 /** `reviewed` is true, false, or missing where the table does not say. */
 function reviewOf({ reviewed }, noun) {
@@ -20,7 +21,11 @@ function reviewOf({ reviewed }, noun) {
 }
 
 function wordReview(word) {
-  return [reviewOf(word, "sign"), isModelMade(word) && "An AI model made it."];
+  return [
+    reviewOf(word, "sign"),
+    isModelMade(word) && "An AI model made it.",
+    isTranscribed(word) && "It was synthesised from a transcription.",
+  ];
 }
 
 function sentenceReview(sentence, words) {
@@ -28,6 +33,7 @@ function sentenceReview(sentence, words) {
   return [
     reviewOf(sentence, "sentence"),
     sentence.drafted && "A program drafted it from the text.",
+    words.length && words.every(isTranscribed) && "Its signs were synthesised from transcriptions.",
     words.length && words.every(isModelMade)
       ? "An AI model made its signs."
       : doubtful.length && `Signs with no review: ${doubtful.join(", ")}.`,

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     )
     from .making import convert, make, read_sentence
     from .scene import add_signer, apply_handshape, build_sentence, import_clip, workbench
+    from .transcribing import add_hamnosys, hamnosys_take
 
 # What `signlang` offers to scripts, by the module that holds it.
 _PUBLIC = {
@@ -63,6 +64,7 @@ _INNER = {
     "..library.finding": "Match",
     "..signing.checks": "to_report",
     "..support.resources": "DEMOS table version",
+    ".transcribing": "add_hamnosys hamnosys_take",
 }
 _HOMES = {
     name: module for module, names in (*_PUBLIC.items(), *_INNER.items()) for name in names.split()

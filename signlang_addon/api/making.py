@@ -10,8 +10,9 @@ from ..blender.render.video import Video
 from ..jobs.exports import SentenceFile
 from ..jobs.job import Job
 from ..language import notation
-from ..language.sentence import Settings
+from ..language.sentence import Sentence, Settings, Sign
 from ..lexicon.entries import Lexicon
+from ..library import transcriptions
 from ..library.clips import ClipReader
 from ..library.opening import clip_reader, opened
 from ..motion.body import Body, signer_body
@@ -56,19 +57,23 @@ def make(
 ) -> Timeline:
     """Sign a sentence and write it to files, all or none. Each suffix picks a format.
 
-    A string is notation, and a path is an ELAN or an MMS file.
+    A string is notation, and a path is an ELAN, an MMS or a SiGML file.
     The file that is open in Blender is left as it is, unless `fresh_file` lets it be discarded.
     """
     lexicon, settings = opened(lexicon), settings or Settings()
-    given = (
-        notation.parse(sentence, lexicon, places=dict(settings.places))
-        if isinstance(sentence, str)
-        else _as_file(sentence)
-    )
+    given: Sentence | SentenceFile
+    left_out: list[str] = []
+    if isinstance(sentence, str):
+        given = notation.parse(sentence, lexicon, places=dict(settings.places))
+    elif Path((given := _as_file(sentence)).file).suffix.lower() == transcriptions.SUFFIX:
+        lexicon, refused = transcriptions.in_order(Path(given.file), lexicon.reader)
+        given = Sentence(tuple(Sign(entry.gloss) for entry in lexicon))
+        left_out = [f"{gloss} is left out. {cause}" for gloss, cause in refused.items()]
     reader = clip_reader(lexicon.reader.fps, lexicon.reader.encoding)
     job = job_for(outputs, rig, reader, video, progress, fresh_file, bones)
     job.protect([Path(given.file)] if isinstance(given, SentenceFile) else [], lexicon)
     with job.performer(settings.fps) as performer:
+        performer = replace(performer, warnings=(*performer.warnings, *left_out))
         if isinstance(given, SentenceFile):
             given, warnings = given.read(lexicon, performer.body, settings)
             performer = replace(performer, warnings=(*performer.warnings, *warnings))
@@ -107,7 +112,7 @@ def convert(
     path, reader = Path(clip), clip_reader(clip_fps, encoding)
     job = job_for(outputs, rig, reader, video, progress, fresh_file, bones)
     job.protect([path])
-    if rig is None and path.suffix.lower() != ".sign":
+    if rig is None and path.suffix.lower() not in (".sign", transcriptions.SUFFIX):
         read = reader.source(path)
         with job.own_skeleton(read, path) as performer:
             return [

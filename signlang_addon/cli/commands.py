@@ -17,6 +17,8 @@ def make(options: Namespace) -> None:
         options.sentence = _sentence_file(options)
     elif options.tier or options.untimed:
         raise SignLangError("--tier and --untimed are for an ELAN or an MMS file.")
+    elif options.sentence.lower().endswith(".sigml") and options.sentence not in signs:
+        options.sentence = SentenceFile(options.sentence)
     timeline = api.make(
         options.sentence,
         options.output,

@@ -44,7 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     make = commands.add_parser("make", help="sign a sentence")
     make.add_argument(
-        "sentence", help='glosses, such as "HELLO L IX:L", or an .eaf or .mms.csv file'
+        "sentence", help='glosses, such as "HELLO L IX:L", or an .eaf, .mms.csv or .sigml file'
     )
     _output_options(make, f"{_MOTION}, .json, .srt, .vtt, .eaf or .mms.csv", "the bundled signer")
     lexicon_option(make)

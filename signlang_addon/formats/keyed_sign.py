@@ -92,7 +92,7 @@ def _cue(start: str, end: str, kind: str, rest: str, count: int) -> Cue:
     word, unknown = mouthed(rest)
     if unknown or not word.poses:
         raise SignLangError(f"'{unknown or rest.strip()}' is no sound of SAMPA.")
-    return Cue(word.poses, first, last)
+    return Cue(word.poses, first, last, mouths=True)
 
 
 def _read_line(line: str, keys: dict[Side, list[Key]]) -> None:

@@ -8,10 +8,11 @@ from ..motion.reaching import PlacedHand, Reacher
 from ..motion.rest import standing
 from ..motion.roles import SIDES, Side, other, sided
 from ..motion.skeleton import Clip
+from ..motion.skin import MovingHull
 from ..motion.take import Take
-from ..motion.vector import length
+from ..motion.vector import Array, length
 from ..support.caches import remembered
-from .written.bearing import Bearing
+from .written.bearing import Bearing, with_head
 from .written.keys import KeyedSign
 from .written.limb import Limb
 from .written.posing import Posing
@@ -31,33 +32,35 @@ def compile_sign(sign: KeyedSign, body: Body) -> Take:
     """Perform the sign on this body, with its own places and its own hands."""
     times = [*(key.seconds for key in sign.right + sign.left), *(cue.end for cue in sign.cues)]
     frames = np.arange(round((max(times, default=0) or STATIC_SECONDS) * sign.fps) + 1)
-    hands, bearing = _hands(sign, body, frames), Bearing(sign.cues, len(frames), sign.fps)
+    bearing = Bearing(sign.cues, len(frames), sign.fps)
+    hands = _hands(sign, body, frames, bearing.head(body))
     clip = standing(body, sign.fps).repeated(len(frames))
     warnings = [f"{sign.name}: signed without {'; '.join(sign.notes)}."] * bool(sign.notes)
     for side, limb in hands.items():
-        clip, short = _posed(clip, bearing.with_head(limb), bearing)
+        clip, short = _posed(clip, limb, bearing)
         if short > 0.01 and not sign.loose:
             warnings.append(
                 f"{sign.name}: the {side} hand is {short * 100:.0f} cm out of this rig's reach."
             )
     clip = bearing.posed(body, clip, hands)
-    return Take(clip, body, trimmed=True, warnings=tuple(warnings), face=bearing.face)
+    return Take(clip, body, trimmed=True, warnings=tuple(warnings), face=bearing.face, written=True)
 
 
-def _hands(sign: KeyedSign, body: Body, frames: np.ndarray) -> dict[Side, Limb]:
+def _hands(sign: KeyedSign, body: Body, frames: Array, head: MovingHull | None) -> dict[Side, Limb]:
     reachers = {side: _reacher(body, side) for side in SIDES if sign.keys(side)}
     if not reachers:
         return {}
     keyed = Posing(sign, reachers).solve()
     hands = {side: travelled(sign, limbs, frames) for side, limbs in keyed.items()}
     if sign.loose:
-        return Settling(sign, hands).solve()
+        hands = {side: with_head(limb, head) if head else limb for side, limb in hands.items()}
+        return Settling(sign, hands, head).solve()
     # The hand that is touched is finished first.
     for side in sorted(hands, key=lambda side: any(k.pose.on_other_hand for k in sign.keys(side))):
         held = in_range(hands[side])
         moved = slid(sign, side, held, hands.get(other(side)))
         hands[side] = held if moved is held else in_range(moved)
-    return hands
+    return {side: in_range(with_head(limb, head)) if head else limb for side, limb in hands.items()}
 
 
 def _posed(clip: Clip, limb: Limb, bearing: Bearing) -> tuple[Clip, float]:

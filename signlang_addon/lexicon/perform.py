@@ -36,6 +36,7 @@ class Performance:
     mirror: bool
     shortfall: float = 0.0  # metres by which a contact is out of reach
     face: Mapping[str, Array] = field(default_factory=dict)  # recorded shape keys, by frame
+    written: bool = False  # as in `Take`
 
     @property
     def times(self) -> Array:
@@ -147,7 +148,7 @@ def perform(
         _other_side(name) if mirror != take.left_handed else name: np.interp(at, recorded, own)
         for name, own in take.face.items()
     }
-    return Performance(body, clip, start, end, hands, mirror, shortfall, face)
+    return Performance(body, clip, start, end, hands, mirror, shortfall, face, take.written)
 
 
 @remembered(256)

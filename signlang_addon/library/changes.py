@@ -18,7 +18,7 @@ from ..support.files import staged
 from ..support.locking import held
 from ..support.names import folded, is_device
 from . import sign_files
-from .folder import check_writable, clip_names, open_folder
+from .folder import Clips, check_writable, clip_names, open_folder
 from .listing import OTHER_INDEX, lexicon_holding, listing
 from .rows import gloss_of, index_path, index_table, indexed, own_table
 
@@ -149,6 +149,7 @@ def present(folder: Path, encoding: str | None, but: str = "") -> tuple[Table, s
     table = own_table(folder, found.own, encoding)
     glosses = [gloss_of(cells) for _, cells in table.records(strict=False)]
     glosses += [Path(name).stem for name in clip_names(found) if name != but]
+    glosses += Clips(folder, found).inside.values()
     return table, {*map(gloss_key, glosses), *indexed(index_table(folder, found.own, encoding))}
 
 
@@ -164,6 +165,17 @@ def check_new_gloss(folder: Path, gloss: str) -> None:
     check_writable(folder)
     if not 0 < len(gloss.strip()) <= _LONGEST_GLOSS or not gloss.isprintable():
         raise SignLangError(f"Give the new sign a gloss of 1 to {_LONGEST_GLOSS} characters.")
+
+
+def add_row(folder: Path, gloss: str, cells: Mapping[str, str], encoding: str | None) -> str:
+    """Add a sign that has no file, and return its gloss, which gets a number if it is taken."""
+    check_new_gloss(folder, gloss)
+    with changing(folder):
+        table, taken = present(folder, encoding)
+        gloss = numbered(gloss.strip(), taken)
+        _set_cells(table, gloss, cells)
+        table.write()
+    return gloss
 
 
 def add_take(

@@ -30,7 +30,7 @@ from ..motion.take import Take
 from ..support.caches import remembered
 from ..support.errors import SignLangError
 from ..support.stamps import Stamp, stamp_of
-from . import sign_files
+from . import sign_files, transcriptions
 from .clip_cache import Animations, Converted, converted
 from .listing import lexicon_holding
 
@@ -42,6 +42,7 @@ SUFFIXES = (
     ".gltf",
     ".vrma",
     ".pose",
+    ".sigml",
 )  # of one gloss's clips, the earliest wins
 
 
@@ -69,11 +70,9 @@ class ClipReader:
         Of a file's several animations, it is the one that the sign's row names, or else its gloss.
         """
         sign = sign or Entry(gloss or path.stem, path, home=lexicon_holding(path))
-        bone_map = sign_files.map_of(path, sign_files.BONE_MAP, sign.home)
-        stamps = tuple(map(stamp_of, sign_files.recording(path)))
-        read = _read(self, path, stamps, bone_map_json.read(bone_map) if bone_map else ())
-        if isinstance(read, _Takes):
-            read = _chosen(read, path, sign.details.get("take", ""), sign.gloss)
+        read = (
+            transcriptions.keyed(sign) if transcriptions.is_transcribed(sign) else self._own(sign)
+        )
         take = read if isinstance(read, Take) else compile_sign(read, body or signer_body())
         saved = sign_files.corrections_of(sign)
         if (face := face_track_json.path_for(path)).exists():
@@ -81,6 +80,15 @@ class ClipReader:
         if take.face and (face_map := sign_files.map_of(path, sign_files.FACE_MAP, sign.home)):
             take = _with_face_map(take, face_map, stamp_of(face_map))
         return _with_corrections(take, saved, stamp_of(saved)) if saved.exists() else take
+
+    def _own(self, sign: Entry) -> Take | KeyedSign:
+        path = sign.path
+        bone_map = sign_files.map_of(path, sign_files.BONE_MAP, sign.home)
+        stamps = tuple(map(stamp_of, sign_files.recording(path)))
+        read = _read(self, path, stamps, bone_map_json.read(bone_map) if bone_map else ())
+        if isinstance(read, _Takes):
+            return _chosen(read, path, sign.details.get("take", ""), sign.gloss)
+        return read
 
     def extras(self, path: Path) -> Extras:
         """A BVH without any is not read, and need not be of a human."""

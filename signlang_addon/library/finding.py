@@ -18,7 +18,7 @@ from ..support.files import FilePath
 from ..support.progress import Progress, Steps, finished
 from ..support.resources import DEMOS
 from ..support.stamps import stamp_of
-from . import sign_files, signature_cache
+from . import sign_files, signature_cache, transcriptions
 from .opening import opened
 
 _DUPLICATE = 0.33  # the demo's MOTHER and FATHER, which differ only in place, are 0.35 apart
@@ -80,7 +80,7 @@ def _stamps(lexicon: Lexicon) -> dict[str, Entry]:
             entry.clip_in,
             entry.clip_out,
             entry.problem,
-            *map(entry.details.get, CHOICES),
+            *map(entry.details.get, (*CHOICES, transcriptions.COLUMN)),
         )
         made_from = ascii((lexicon.reader.fps, lexicon.reader.encoding, row, files))
         return hashlib.blake2b(made_from.encode(), digest_size=12).hexdigest()

@@ -12,6 +12,7 @@ from ..support.errors import SignLangError
 from ..support.names import folded
 from ..support.resources import DEMOS, lexicon_name
 from ..support.stamps import Stamp, stamp_of
+from . import transcriptions
 from .clips import SUFFIXES as CLIP_SUFFIXES
 from .inheriting import inherit
 from .listing import Listing, is_table, listing
@@ -41,8 +42,21 @@ class Clips:
     def __init__(self, folder: Path, files: Listing) -> None:
         self.folder, self._files = folder, {*files.own, *files.below}
         self.by_gloss: dict[str, list[str]] = {}
+        self.several: dict[str, tuple[str, ...]] = {}  # the glosses of each file that has several
         for name in clip_names(files):
-            self.by_gloss.setdefault(gloss_key(_stem(name)), []).append(name)
+            if _suffix(name) == transcriptions.SUFFIX and (
+                inside := transcriptions.glosses_in(folder / name)
+            ):
+                self.several[name] = inside
+            else:
+                self.by_gloss.setdefault(gloss_key(_stem(name)), []).append(name)
+        # A file that is named after a gloss wins over one that holds it among others.
+        self.inside: dict[str, str] = {}  # the spelling of each gloss that only those give
+        for name, glosses in self.several.items():
+            for gloss in glosses:
+                if (key := gloss_key(gloss)) in self.inside or key not in self.by_gloss:
+                    self.inside.setdefault(key, gloss)
+                    self.by_gloss.setdefault(key, []).append(name)
 
     def _one_of(self, names: list[str], gloss: str) -> str:
         """The nearest; and of an original and its conversion, the one that is read most quickly."""
@@ -86,7 +100,8 @@ class Clips:
 def open_folder(folder: Path, reader: TakeSource) -> Lexicon:
     """List a folder's signs. A bad row spoils its own sign only, when that is used."""
     files = listing(folder)
-    return _lexicon(folder, files, reader, *map(stamp_of, _tables(folder, files.own)))
+    sources = (*_tables(folder, files.own), *transcriptions.watched(folder, files))
+    return _lexicon(folder, files, reader, *map(stamp_of, sources))
 
 
 @remembered(8)
@@ -101,15 +116,16 @@ def _lexicon(folder: Path, files: Listing, reader: TakeSource, *_stamps: Stamp) 
     table = own_table(folder, files.own, reader.encoding)
     index = index_table(folder, files.own, reader.encoding)
     warnings = [*table.warnings, *index.warnings]
-    entries, used = _listed(clips, rows(table, index), warnings)
+    entries, used = _listed(clips, rows(table, index), table.path, warnings)
     # The subfolders of an index.csv are its languages, and it lists all that belongs to each.
     indexed = index_path(folder, files.own)[0] is not None
     for key, names in clips.by_gloss.items():
         if key in entries or (indexed and "/" in names[0]):
             continue
-        if used.issuperset(name for name in names if name.count("/") == names[0].count("/")):
+        nearest = (name for name in names if name.count("/") == names[0].count("/"))
+        if key not in clips.inside and used.issuperset(nearest):
             continue
-        gloss = _stem(names[0])
+        gloss = clips.inside.get(key) or _stem(names[0])
         try:
             name = clips.find(gloss)
             entries[key] = Entry(gloss, folder / name, home=clips.home_of(name))
@@ -121,11 +137,16 @@ def _lexicon(folder: Path, files: Listing, reader: TakeSource, *_stamps: Stamp) 
             f"{folder}: the folder has no clips ({', '.join(CLIP_SUFFIXES)}).{inner}"
         )
     warnings += inherit(folder, (*files.own, *files.below), entries)
-    return Lexicon(folder, (entries[key] for key in sorted(entries)), reader, tuple(warnings))
+    return Lexicon(
+        folder,
+        (transcriptions.labelled(entries[key]) for key in sorted(entries)),
+        reader,
+        tuple(warnings),
+    )
 
 
 def _listed(
-    clips: Clips, listed: Iterable[Row], warnings: list[str]
+    clips: Clips, listed: Iterable[Row], table: Path, warnings: list[str]
 ) -> tuple[dict[str, Entry], set[str]]:
     """The signs that have rows, by gloss, and the clips that they use. Adds to the warnings."""
     entries: dict[str, Entry] = {}
@@ -151,7 +172,10 @@ def _listed(
                     f"{gloss} is a sign of several languages: {', '.join(sorted(languages))}. "
                     "Use the folder of one language as the lexicon."
                 )
-            name = clips.find(gloss, cells.get("file"))
+            written = (
+                transcriptions.COLUMN in cells and "file" not in cells and key not in clips.by_gloss
+            )
+            name = table.name if written else clips.find(gloss, cells.get("file"))
             used.add(name)
             if fault:
                 raise SignLangError(fault)

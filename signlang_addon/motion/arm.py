@@ -73,12 +73,13 @@ class Arm:
         shortest = np.sqrt(
             self.upper**2 + self.lower**2 + 2 * self.upper * self.lower * np.cos(MAX_ELBOW_BEND)
         )
-        distance = np.clip(length(wrist), shortest, 0.9995 * self.span)[..., None]
-        axis = unit(np.where(length(wrist)[..., None] > 1e-9, wrist, -Y))
+        far = length(wrist)[..., None]
+        distance = np.minimum(np.maximum(far, shortest), 0.9995 * self.span)
+        axis = np.where(far > 1e-9, wrist / np.maximum(far, 1e-9), -Y)
         along = (self.upper**2 - self.lower**2 + distance**2) / (2 * distance)
         radius = np.sqrt(np.maximum(self.upper**2 - along**2, 0))
         # Carrying "down" along from straight ahead leaves one singular direction: straight behind.
-        down = quat.rotate(quat.between(-Y, axis), -Z) * radius
+        down = ((axis - Y) * (axis[..., 2:] / np.maximum(1 - axis[..., 1:2], 1e-9)) - Z) * radius
         return axis * distance, axis * along, down, cross(axis, down)
 
     def solve(self, wrist: Array, hand: Array, rough: bool = False) -> Reach:
@@ -142,7 +143,8 @@ def wrist_angles(elbow: Array, wrist: Array, hand: Array) -> Array:
     """Pronation, flexion and ulnar deviation in arm space, as (..., 3), zero in a handshake."""
     forearm = unit(wrist - elbow)
     hinge = cross(forearm, elbow)
-    along, ulnar, back = np.moveaxis(quat.to_matrix(hand), -1, 0)
+    axes = quat.to_matrix(hand)
+    along, ulnar, back = axes[..., 0], axes[..., 1], axes[..., 2]
     x, y, z = dot(forearm, along), dot(forearm, ulnar), dot(forearm, back)
     # The back of the hand, swung with the hand's length onto the forearm.
     straightened = back - (forearm + along) * (z / np.maximum(1 + x, 1e-6))[..., None]
@@ -193,10 +195,12 @@ def forearm_bone(elbow: Array, wrist: Array) -> Array:
 
 def clavicle_turn(arm: Arm, wrist: Array) -> Array:
     """How the clavicle follows a reach: up for a high hand, forward for a far or crossing one."""
-    x, y, z = np.moveaxis(wrist / arm.span, -1, 0)
+    x, y, z = (wrist[..., axis] / arm.span for axis in range(3))
     lift = np.radians(20) * smoothstep(z, -0.25, 1.0)
     forward = np.radians(22) * smoothstep(0.75 * -y + 0.7 * np.maximum(-x, 0), 0.3, 1.1)
-    return quat.mul(quat.about(Z, -forward), quat.about(Y, -lift))
+    # A turn about Y by -lift, and then about Z by -forward.
+    (a, b), (c, d) = ((np.cos(angle / 2), -np.sin(angle / 2)) for angle in (forward, lift))
+    return np.stack([a * c, -b * d, a * d, b * c], axis=-1)
 
 
 def arm_bones(elbow: Array, wrist: Array, hand: Array) -> Array:

@@ -221,8 +221,12 @@ def digits_missed(body: Body, side: Side, shapes: Array) -> list[str]:
     return [FINGERS[digit] for digit in thumb + missed]
 
 
+def digit_bones(body: Body, side: Side, hand: Array, shape: Array) -> Array:
+    """The bone rotations of `hand_roles`, for a hand bone with the rotations (frames, 1, 4)."""
+    return quat.mul(hand, sided(side, on_own_fingers(body, side, shape).reshape(-1, 20, 4)[:, 1:]))
+
+
 def with_shape(body: Body, clip: Clip, side: Side, shape: Array) -> Clip:
     """Give a hand one shape, or one for each frame."""
-    hand, shape = body.bones(clip, [f"{side}Hand"]), on_own_fingers(body, side, shape)
-    bones = quat.mul(hand, sided(side, shape.reshape(-1, 20, 4)[:, 1:]))
+    bones = digit_bones(body, side, body.bones(clip, [f"{side}Hand"]), shape)
     return body.with_bones(clip, hand_roles(side), bones)

@@ -8,7 +8,7 @@ import numpy as np
 from . import quat
 from .arm import Arm, Reach, arm_bones, clavicle_turn
 from .body import Body
-from .hand import Hand, hand_roles, measure_hand, shape_from_bones, with_shape
+from .hand import Hand, digit_bones, hand_roles, measure_hand, shape_from_bones
 from .roles import SIDES, Side, arm_roles, sided
 from .skeleton import Clip, World
 from .twist import with_twist_spread
@@ -94,6 +94,11 @@ class Reacher:
         )
         return sided(self.side, self.body.to_own(positions[0]))
 
+    @cached_property
+    def _collar(self) -> Array:
+        body = self.body
+        return quat.relative(body.facing, body.bones(body.stance, [f"{self.side}Shoulder"]))
+
     def shoulder_for(self, wrist: Array, shrug: Array | None = None) -> tuple[Array, Array]:
         """The clavicle's turn, with any of its own, and the shoulder joint, as for a left arm."""
         root, shoulder = self.girdle
@@ -104,10 +109,13 @@ class Reacher:
     def posed(self, clip: Clip, placed: PlacedHand, turn: Array, reach: Reach) -> Clip:
         """With the clavicle's turn and the arm given, as for a left arm."""
         body, collar = self.body, f"{self.side}Shoulder"
-        own = quat.relative(body.facing, body.bones(body.stance, [collar]))
         arm = sided(
             self.side, arm_bones(reach.elbow, reach.wrist, sided(self.side, placed.rotation))
         )
-        bones = np.concatenate([quat.mul(sided(self.side, turn)[:, None], own), arm], axis=1)
-        clip = body.with_bones(clip, [collar, *arm_roles(self.side)], quat.mul(body.facing, bones))
-        return with_twist_spread(body, with_shape(body, clip, self.side, placed.shape), [self.side])
+        arm = np.concatenate([quat.mul(sided(self.side, turn)[:, None], self._collar), arm], axis=1)
+        arm = quat.mul(body.facing, arm)
+        bones = np.concatenate(
+            [arm, digit_bones(body, self.side, arm[:, 3:], placed.shape)], axis=1
+        )
+        roles = [collar, *arm_roles(self.side), *hand_roles(self.side)]
+        return with_twist_spread(body, body.with_bones(clip, roles, bones), [self.side])

@@ -34,6 +34,7 @@ class Take:
     left_handed: bool = False  # whether it is mirrored when signed, so that the right hand leads
     planted: bool = False  # whether the character's hips and legs stay as they stand
     notes: tuple[str, ...] = ()  # what was done to find the performance
+    written: bool = False  # whether it was worked out from keys or a transcription
 
     @classmethod
     def of(

@@ -138,16 +138,21 @@ def layers(
         for name, weights in _mouthing(phase.name, phase.language, phase.end - phase.start):
             add("mouth", name, phase.start, weights)
     eye = body.roles.get("leftEye")
+    own_blinks = False  # whether a recording brings them
     for segment in segments:
-        if segment.performance and segment.performance.face:
+        if (sign := segment.performance) and sign.face:
             fade = max(1, round(0.12 * fps))
-            for name, weights in segment.performance.face.items():
-                add(RECORDED, name, segment.start - fade, np.pad(weights, fade, "linear_ramp"))
+            given = "" if segment.item is None else getattr(items[segment.item], "mouth", "")
+            silent = sign.written and bool(given or segment.mouth or not settings.mouthing)
+            own_blinks |= not sign.written and any("blink" in name.lower() for name in sign.face)
+            for name, weights in sign.face.items():
+                if not (silent and name.startswith("viseme_")):
+                    add(RECORDED, name, segment.start - fade, np.pad(weights, fade, "linear_ramp"))
         if eye is not None and _turns(segment.clip, eye):
             lids = _lids(body, segment.clip)
             add("eyes", "blink", segment.start, np.maximum(lids, 0))
             add("eyes", "wide", segment.start, np.maximum(-lids, 0))
-    if settings.blinks and not any("blink" in name.lower() for name in found[RECORDED]):
+    if settings.blinks and not own_blinks:
         steps = np.arange(-round(0.1 * fps) - 1, round(0.2 * fps) + 2)
         blink = np.interp(steps / fps, *_BLINK)
         for frame in _blinks(items, segments, shown, fps):

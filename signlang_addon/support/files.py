@@ -59,8 +59,9 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None, guess: bo
         raise SignLangError(f"{path}: '{encoding}' is not a known encoding.") from error
     except UnicodeError as error:
         raise SignLangError(f"{path}: is not {encoding} text: {error}.") from error
-    # Text that is valid UTF-8 is UTF-8, however unlikely its mix of scripts looks.
-    matches = from_bytes(data, threshold=2.0)
+    # Text that is valid UTF-8 is UTF-8, however unlikely its mix of scripts looks. HamNoSys, whose
+    # characters are for private use and begin with these bytes, looks least likely of all.
+    matches = from_bytes(data, threshold=100.0 if b"\xee\x80" in data else 2.0)
     match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     if match is None:
         raise SignLangError(f"{path}: this is not a text file.")

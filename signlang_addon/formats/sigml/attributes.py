@@ -22,7 +22,7 @@ def _wrong(element: Element, name: str, expected: str) -> Damaged:
 
 
 def flag(element: Element, name: str) -> bool:
-    return choice(element, name, ("true", "false")) == "true"
+    return name in element.attrib and choice(element, name, ("true", "false")) == "true"
 
 
 def choice(element: Element, name: str, known: Collection[str]) -> str:
@@ -62,6 +62,8 @@ def digits(element: Element, name: str) -> tuple[int, ...]:
 
 def heading(element: Element, name: str, flat: bool = False) -> Vector | None:
     """A direction, or midway between it and a second. A `flat` one has no in or out."""
+    if name not in element.attrib:
+        return None
     written = [element.get(own, "").strip().lower() for own in (name, f"second_{name}")]
     for own, value in zip((name, f"second_{name}"), written, strict=True):
         if not {*value} <= {*"udlrio"} or len(value) > 8:

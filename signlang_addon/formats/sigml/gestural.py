@@ -104,7 +104,7 @@ class _Reader:
 
     def _note(self, element: Element) -> None:
         self.notes += (
-            note for name, note in _NOTED.items() if element.get(name, "false") != "false"
+            _NOTED[name] for name, value in element.items() if name in _NOTED and value != "false"
         )
 
     def _setting(self, elements: list[Element]) -> Setting:
@@ -300,6 +300,8 @@ def _thumb(element: Element, prefix: str) -> str:
 
 
 def _shape(element: Element) -> Blend | None:
+    if "handshape" not in element.attrib:
+        return None
     bases = resources.table("handforms")["bases"]
     first, second = (
         choice(element, f"{own}handshape", (*bases, "nondominant")) for own in ("", "second_")

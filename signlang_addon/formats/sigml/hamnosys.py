@@ -93,6 +93,13 @@ def _simple_signs(row: Sequence[Phrase]) -> list[list[Phrase]]:
             if phrase.kind == "symmetry" and any(_has(own, ["handshape"]) for own in signs[-1]):
                 signs.append([])
             signs[-1].append(phrase)
+    for at, own in enumerate(signs):  # some put a change's mark between the two hands
+        count = next((at for at, phrase in enumerate(own) if phrase.kind == "change"), 0)
+        second = own[count + 1 :]
+        after = next((phrase for phrase in second if phrase.kind not in _OF_THE_HAND), None)
+        if count and after and after.kind == "sites":
+            signs[at] = _without_brackets(own[:count], second[: second.index(after) + 1])
+            signs[at] = [*signs[at], *second[second.index(after) + 1 :]] if signs[at] else own
     for at in reversed(range(1, len(signs))):
         if pair := _without_brackets(signs[at - 1], signs[at]):
             signs[at - 1 : at + 1] = [pair]
@@ -180,6 +187,8 @@ class _Reader:
                     meeting = halves[0].constellation or halves[1].constellation
                     own = Setting(Posture(), halves[0].both, halves[1].both, meeting)
             else:
+                if _has(phrase, ("repeat", "manner", "brushing")):
+                    self.notes.append(f"ham{phrase.first.name}, which follows no movement")
                 self.alternates |= phrase.kind == "alternating"
                 places += [phrase] * _has(phrase, ("sites", "contact"))
                 continue

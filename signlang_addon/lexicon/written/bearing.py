@@ -8,6 +8,7 @@ from ...motion import quat
 from ...motion.body import Body
 from ...motion.roles import SIDES, Side, sided
 from ...motion.skeleton import Clip
+from ...motion.skin import MovingHull
 from ...motion.vector import Array, X, Y, Z, smoothstep
 from ...support import resources
 from ...support.caches import remembered
@@ -43,7 +44,9 @@ def mouthed(sampa: str) -> tuple[Gesture, str]:
         if shape != "silent":
             longer = poses.pop()[1] if poses and poses[-1][0] == shape else 0
             poses.append((shape, longer + lengths[shape] * (0.6 if sound in "@:" else 1)))
-    return Gesture(tuple(poses)), re.sub(f"[{re.escape(''.join(shapes))}]", "", sampa[:200])
+    return Gesture(tuple(poses), mouths=True), re.sub(
+        f"[{re.escape(''.join(shapes))}]", "", sampa[:200]
+    )
 
 
 class Bearing:
@@ -85,18 +88,14 @@ class Bearing:
         )
         return quat.mul(quat.about(Z, -forward), quat.about(Y, -up))
 
-    def with_head(self, limb: Limb) -> Limb:
-        """A hand that is near the head, carried along by the head's own movement."""
+    def head(self, body: Body) -> MovingHull | None:
+        """The head against the chest, if it moves."""
         if not self._has("head"):
-            return limb
-        body = limb.reacher.body
-        gaps = body.surface.head.clearance(limb.balls[:, :HAND_BALLS])[0].min(axis=1)
-        share = 1 - smoothstep(gaps, 0.04 * body.size, 0.12 * body.size)
+            return None
         neck, head = body.to_own(body.positions(body.stance, ["neck", "head"])[0])
         turn = self._turn(_HEAD)
-        moved = neck + quat.rotate(self._neck(), head - neck) + quat.rotate(turn, limb.point - head)
-        limb = limb.moved((moved - limb.point) * share[:, None])
-        return limb.rotated(quat.mul(quat.slerp(quat.IDENTITY, turn, share), limb.rotation))
+        origins = neck + quat.rotate(self._neck(), head - neck) - quat.rotate(turn, head)
+        return MovingHull(body.surface.head, quat.to_matrix(turn), origins)
 
     def _neck(self) -> Array:
         bend = self["headPush"] * _NECK_BEND + 0.3 * np.radians(self["headNod"])
@@ -142,6 +141,15 @@ class Bearing:
             if "leftEye" in body.roles
             else clip
         )
+
+
+def with_head(limb: Limb, head: MovingHull) -> Limb:
+    """A hand that is near the head, carried along by the head's own movement."""
+    size, gaps = limb.reacher.body.size, head.hull.clearance(limb.balls[:, :HAND_BALLS])[0]
+    share = 1 - smoothstep(gaps.min(axis=1), 0.04 * size, 0.12 * size)
+    limb = limb.moved((head.origins + head.turned(limb.point) - limb.point) * share[:, None])
+    turn = quat.slerp(quat.IDENTITY, quat.from_matrix(head.turns), share)
+    return limb.rotated(quat.mul(turn, limb.rotation))
 
 
 def _turned(body: Body, clip: Clip, roles: list[str], turns: Array) -> Clip:

@@ -49,8 +49,14 @@ class Posture(NamedTuple):
     location: Location | None = None
 
     def updated(self, newer: "Posture") -> "Posture":
-        return Posture._make(
-            old if new is None else new for old, new in zip(self, newer, strict=True)
+        if not any(newer):
+            return self
+        shape, fingers, palm, location = newer
+        return Posture(
+            shape or self.shape,
+            fingers or self.fingers,
+            palm or self.palm,
+            location or self.location,
         )
 
 
@@ -206,6 +212,7 @@ class Gesture(NamedTuple):
 
     poses: tuple[tuple[str, float], ...]
     amount: float = 1.0
+    mouths: bool = False  # whether it is a spoken word
 
 
 Tier = tuple[tuple[Gesture, ...], ...]  # in turn, and within that together

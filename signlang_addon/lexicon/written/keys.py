@@ -114,6 +114,7 @@ class Cue(NamedTuple):
     start: float
     end: float
     amount: float = 1.0
+    mouths: bool = False  # whether it is a spoken word
 
 
 @dataclass(frozen=True)

@@ -2,45 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ...motion import quat
-from ...motion.arm import at_ease
 from ...motion.reaching import Reacher
 from ...motion.roles import SIDES, Side, other, sided
 from ...motion.vector import Array, X, Y, Z, dot, length, unit
 from ..locations import ARM_PARTS, body_place, hull_at, on_head, way_to
 from . import touching
+from .easing import Holding, Turned, eased
 from .keys import NEAREST, Join, KeyedSign, Pose
 from .limb import HAND_BALLS, Limb, inside_of, part_of
 from .travel import in_range, key_frames, travelled
 
-# How a sign in the air may be moved to spare the wrists: outwards, back and up.
-_SHIFTS = (
-    np.array(
-        [
-            [0, 0, 0],
-            *([x, 0, z] for x in (-5, 5) for z in (-4, 0, 4)),
-            *([0, y, z] for y in (-6, 0, 6) for z in (-5, 0, 5) if y or z),
-            [0, 11, 0],
-        ]
-    )
-    / 100
-)
-_SHIFT_COSTS = dot(_SHIFTS, _SHIFTS * (1, 0.6, 1)) / 0.04**2
-_EASY = 2.0  # a strain that is not worth moving the sign for
-
 Limbs = dict[Side, list[Limb]]
-
-
-class _Turned(NamedTuple):
-    """A hand at each of its keys, before it is put in its place."""
-
-    rotation: Array
-    swivel: Array
-    joints: Array  # from the wrist
 
 
 class Posing:
@@ -63,57 +39,27 @@ class Posing:
         else:
             for side, limb in rough.items():
                 limb = in_range(limb)
-                self.turned[side] = _Turned(
+                self.turned[side] = Turned(
                     limb.rotation, limb.swivel, limb.joints - limb.wrist[:, None]
                 )
         self.exact = True
         self._place_all()
         return self.limbs
 
-    def _as_written(self, side: Side) -> _Turned:
+    def _as_written(self, side: Side) -> Turned:
         poses = [key.pose for key in self.sign.keys(side)]
         fingers, palms = sided(
             side, np.array([(pose.fingers, pose.palm) for pose in poses])
         ).swapaxes(0, 1)
         joints = sided(side, np.array([[0.1, 0.17, -0.14], [0.06, 0.22, 0.1]])) * self.body.size
         rotation = sided(side, quat.from_axes(fingers, -palms))
-        return _Turned(rotation, np.full(len(poses), 0.4), np.tile(joints, (len(poses), 1, 1)))
+        return Turned(rotation, np.full(len(poses), 0.4), np.tile(joints, (len(poses), 1, 1)))
 
-    def _at_ease(self, rough: dict[Side, Limb]) -> dict[Side, _Turned]:
-        """The elbows give way first, then the place of a sign in the air, and the hands' turn last."""
-        wrists = {side: sided(side, limb.wrist) for side, limb in rough.items()}
-        hands = {side: sided(side, limb.rotation) for side, limb in rough.items()}
-        free = {side: self._freedom(side)[:, None] for side in rough}
-        costs, shifts = _SHIFT_COSTS, _SHIFTS * self.body.size
-        if any(key.pose.join or key.pose.on_other_hand for key in self.sign.right + self.sign.left):
-            costs = costs + 100 * np.abs(_SHIFTS[:, 0] > 0) + 100 * (_SHIFTS[:, 0] < 0)
-        elif len(rough) == 2:
-            costs = costs + 100 * (_SHIFTS[:, 0] < 0)  # hands that are apart stay apart
-        for side in (side for side in rough if free[side].any()):
-            reacher = self.reachers[side]
-            trials = wrists[side] + shifts[:, None] * free[side] - reacher.girdle[1]
-            stretch = np.maximum(length(trials) / reacher.arm.span - 0.93, 0) / 0.04
-            strains = (
-                reacher.arm.swivel(trials, hands[side], rough=True, loose=True)[1] + stretch**2
-            )
-            costs = costs + np.maximum(strains, _EASY).mean(axis=1) / len(rough) ** 0.5
-        weights = np.exp((costs.min() - costs) / 0.3)
-        self.shift = weights @ shifts / weights.sum()
-        turned = {}
-        for side, limb in rough.items():
-            arm, wrist = self.reachers[side].arm, wrists[side] + self.shift * free[side]
-            shoulder = self.reachers[side].shoulder_for(wrist)[1]
-            swivel = arm.swivel(wrist - shoulder, hands[side], loose=True)[0]
-            pivot, hand = limb.pivot, hands[side]
-            point = wrist + quat.rotate(hand, pivot)
-            for _ in range(2):  # the wrist moves as the hand turns, and then the forearm does
-                elbow, held, _ = arm.swivelled(wrist - shoulder, swivel)
-                hand = at_ease(elbow, held, hands[side])
-                before, wrist = wrist, point - quat.rotate(hand, pivot)
-                if np.abs(wrist - before).max() < 0.015:
-                    break
-            joints = sided(side, np.stack([elbow - held, -held], axis=1))
-            turned[side] = _Turned(sided(side, hand), swivel, joints)
+    def _at_ease(self, rough: dict[Side, Limb]) -> dict[Side, Turned]:
+        holds = {side: Holding(limb, self._freedom(side)) for side, limb in rough.items()}
+        keys = self.sign.right + self.sign.left
+        bound = any(key.pose.join or key.pose.on_other_hand for key in keys)
+        self.shift, turned = eased(holds, bound)
         return turned
 
     def _freedom(self, side: Side) -> Array:

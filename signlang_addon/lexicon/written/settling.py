@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...motion.roles import SIDES, Side, other
+from ...motion.skin import MovingHull
 from ...motion.vector import Array, X, Y, dot, length, smoothstep, unit
 from ..locations import body_place, hull_at
 from . import touching
@@ -49,8 +50,8 @@ def slid(sign: KeyedSign, side: Side, limb: Limb, base: Limb | None) -> Limb:
 class Settling:
     """Corrects a loose sign's hands. A frame is pinned where its keys say that something touches."""
 
-    def __init__(self, sign: KeyedSign, hands: Hands) -> None:
-        self.sign, self.hands = sign, dict(hands)
+    def __init__(self, sign: KeyedSign, hands: Hands, head: MovingHull | None) -> None:
+        self.sign, self.hands, self.head = sign, dict(hands), head
         first = next(iter(hands.values()))
         self.body, self.frames = first.reacher.body, np.arange(len(first.wrist))
         self.on_body = {side: self._pins(side, on_body=True) for side in hands}
@@ -119,7 +120,7 @@ class Settling:
         shifts = {}
         for side, limb in self.hands.items():
             gaps, normals = touching.body_gaps(
-                self.body, limb.balls[:, :FREE_BALLS], limb.radii[:FREE_BALLS]
+                self.body, limb.balls[:, :FREE_BALLS], limb.radii[:FREE_BALLS], self.head
             )
             sunk = -gaps[:, HAND_BALLS + 2 :].min(axis=1)
             if sunk.max() > 2 * _TOLERANCE:  # a forearm leaves the trunk by its elbow first

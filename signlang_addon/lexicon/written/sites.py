@@ -14,6 +14,7 @@ from ..locations import body_place, on_head
 from .description import OTHER_SIDE, Location, Site, Sites
 from .keys import NEAREST, Names, Pose, as_vector
 
+SPACE = Location(())  # in front of the signer
 _SURFACES = {"dorsal": "back", "back": "back", "palmar": "pad", "front": "pad"}
 _SURFACES |= {"radial": "radial", "ulnar": "ulnar"}
 
@@ -24,6 +25,10 @@ def _table(name: str) -> Any:
 
 def on_body(site: Site) -> bool:
     return site.name in _table("levels")
+
+
+def on_body_or_space(location: Location) -> bool:
+    return all(map(on_body, location.sites))
 
 
 def on_arm(site: Site) -> bool:

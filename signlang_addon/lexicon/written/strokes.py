@@ -59,23 +59,27 @@ def measure(name: str, size: str = "") -> Any:
     return found[("small", "", "big").index(size)] if isinstance(found, list) else found
 
 
+def mirrored_posture(posture: Posture) -> Posture:
+    shape, fingers, palm, location = posture
+    return Posture(
+        shape,
+        fingers and mirrored(fingers),
+        palm and mirrored(palm),
+        location and mirrored_location(location),
+    )
+
+
 def posture_of(setting: Setting, side: Side, mirror: bool) -> Posture:
     """What a setting says of one hand."""
-    both = setting.both
-    if mirror:
-        fingers, palm = (way and mirrored(way) for way in (both.fingers, both.palm))
-        both = Posture(
-            both.shape, fingers, palm, both.location and mirrored_location(both.location)
-        )
+    both = mirrored_posture(setting.both) if mirror else setting.both
     return both.updated(setting.right if side == "right" else setting.left)
 
 
 class Unfolding:
-    """One part's strokes. `start` is how the hands begin, and `lead` how far each is displaced."""
+    """One part's strokes. `start` is how the hands begin."""
 
     def __init__(self, part: Part, start: Postures) -> None:
         self.part, self.start, self._marks = part, dict(start), count()
-        self.lead: dict[Side, Array] = {}
         hands: Hands = {"left" if part.left_alone else "right": _AS_WRITTEN}
         if part.both_move:
             hands = {"right": _AS_WRITTEN, "left": part.mirror}
@@ -426,7 +430,7 @@ def _swapped(strokes: list[Stroke], now: Postures, back: Stroke, home: bool) -> 
     def exchanged(steps: dict[Side, Step]) -> dict[Side, Step]:
         return {
             other(side): _scaled(step, np.array([-1, 1, 1]))._replace(
-                target=posture_of(Setting(step.target), side, mirror=True)
+                target=mirrored_posture(step.target)
             )
             for side, step in steps.items()
         }

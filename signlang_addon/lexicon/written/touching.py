@@ -5,6 +5,7 @@ import numpy as np
 from ...motion import quat
 from ...motion.body import Body
 from ...motion.roles import sided
+from ...motion.skin import MovingHull
 from ...motion.surface import Hull
 from ...motion.vector import Array, X, Y, Z, cross, distances, dot, length, unit
 from .limb import FREE_BALLS, HAND_BALLS, Limb
@@ -16,17 +17,25 @@ _LEAN_COST = 0.035  # the gap in metres that is worth leaning by a radian
 _AXES = np.array([X, -X, Y, -Y, Z, -Z])
 
 
-def body_gaps(body: Body, balls: Array, radii: Array) -> tuple[Array, Array]:
-    """How far each ball is outside the head and the trunk, up to a few centimetres, and the way out."""
-    gaps, normals = np.full(balls.shape[:-1], 0.2), np.zeros(balls.shape)
-    for hull in (body.surface.trunk, body.surface.head):
-        near = hull.is_near(balls, 0.05 * body.size)
-        if near.any():
-            own, ways = hull.clearance(balls[near])
-            closer = own < gaps[near]
-            near[near] = closer
-            gaps[near], normals[near] = own[closer], ways[closer]
+def body_gaps(
+    body: Body, balls: Array, radii: Array, head: MovingHull | None = None
+) -> tuple[Array, Array]:
+    """How far each ball is outside the body, up to a few centimetres, and the way out."""
+    gaps, normals = _gaps_to(body.surface.trunk, balls, body.size)
+    to_head, from_head = _gaps_to(
+        body.surface.head, head.to_own(balls) if head else balls, body.size
+    )
+    if (closer := to_head < gaps).any():
+        gaps[closer] = to_head[closer]
+        normals[closer] = (head.turned(from_head) if head else from_head)[closer]
     return gaps - radii, normals
+
+
+def _gaps_to(hull: Hull, points: Array, size: float) -> tuple[Array, Array]:
+    gaps, normals = np.full(points.shape[:-1], 0.2), np.zeros(points.shape)
+    if (near := hull.is_near(points, 0.045 * size)).any():
+        gaps[near], normals[near] = hull.clearance(points[near])
+    return gaps, normals
 
 
 def least_gap(body: Body, balls: Array, radii: Array) -> tuple[Array, Array]:
@@ -39,9 +48,9 @@ def least_gap(body: Body, balls: Array, radii: Array) -> tuple[Array, Array]:
 def out_of_body(body: Body, balls: Array, radii: Array, way: Array, onto: bool) -> Array:
     """The shift that takes balls out of the body, by `way` if it can, and `onto` its skin."""
     shift = np.zeros((len(balls), 3))
-    for _ in range(6):
+    for attempt in range(7):
         gap, normal = least_gap(body, balls + shift[:, None], radii)
-        gap = np.minimum(gap, 0.03 * onto)
+        gap = np.minimum(gap, 0.03 * (onto or attempt > 0))
         if np.abs(gap).max() < 7e-4:
             break
         going = unit(way + 0.6 * normal)

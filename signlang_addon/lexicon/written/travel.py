@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...motion import quat
-from ...motion.arm import forearm_bone
+from ...motion.arm import WRIST_LIMITS, forearm_bone, wrist_angles
 from ...motion.hand import blended_shapes
 from ...motion.roles import Side, sided
 from ...motion.vector import Array, X, Y, dot, length, smoothstep
@@ -76,7 +76,8 @@ def travelled(sign: KeyedSign, limbs: list[Limb], frames: Array) -> Limb:
     seconds = frames / sign.fps
     for first_key, last_key in _runs(keys, "wobble"):
         rotation = quat.mul(
-            rotation, sided(side, _wobbling(keys[first_key : last_key + 1], seconds))
+            rotation,
+            sided(side, _wobbling(limbs[last_key], keys[first_key : last_key + 1], seconds)),
         )
     for first_key, last_key in _runs(keys, "wiggle"):
         _wiggle(shape, limbs[last_key], keys[first_key : last_key + 1], seconds)
@@ -167,7 +168,7 @@ def _phase(keys: tuple[Key, ...], seconds: Array, rate: float) -> tuple[Array, A
     return 2 * np.pi * cycles * (seconds - start) / (end - start), swell
 
 
-def _wobbling(keys: tuple[Key, ...], seconds: Array) -> Array:
+def _wobbling(limb: Limb, keys: tuple[Key, ...], seconds: Array) -> Array:
     wobble, (phase, swell) = keys[-1].way.wobble, _phase(keys, seconds, _WOBBLES)
     assert wobble
     sideways = np.cos(phase) if wobble.nodding else np.sin(phase)
@@ -176,7 +177,16 @@ def _wobbling(keys: tuple[Key, ...], seconds: Array) -> Array:
         wobble.nodding * np.sin(phase),
         -wobble.swinging * sideways,
     ]
-    return quat.from_vector(np.stack(angles, axis=-1) * swell[:, None])
+    # A wrist that is near the end of its range swings about a point farther in.
+    side, (elbow, shoulder) = limb.reacher.side, limb.joints[0]
+    arm = sided(side, np.array([elbow, limb.wrist[0]]) - shoulder)
+    held, far = (
+        wrist_angles(arm[0], arm[1], sided(side, limb.rotation[0])),
+        np.abs([wobble.twisting, wobble.nodding, wobble.swinging]),
+    )
+    low, high = 0.95 * WRIST_LIMITS
+    inwards = (np.clip(held, low + far, np.maximum(high - far, low + far)) - held) * (far > 0)
+    return quat.from_vector((np.stack(angles, axis=-1) + inwards) * swell[:, None])
 
 
 def _wiggle(shape: Array, limb: Limb, keys: tuple[Key, ...], seconds: Array) -> None:
