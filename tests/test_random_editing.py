@@ -66,7 +66,7 @@ def explained(extent, old, now, before):
     gaps = np.abs(now.of(extent, "tips") - before.of(old, "tips")).max(axis=2).round(4)
     edits = [
         {
-            (e.kind, *e.channel[1:], *(key[:3:2] for key in e.keys[:8]))
+            (e.kind, *e.channel[1:], *(key[:3:2] for key in e.keys[:5] if e.kind == "points"))
             for e in seen.document.edits
             if e.owner == extent.owner
         }
@@ -97,8 +97,9 @@ def assert_untouched_plays_as_before(now, before, touched):
                 continue
             if touched and any(e and e.kind == "point" for e in around[0][extent.owner]):
                 continue
-        if (
-            extent.frames != old.frames
+        if (extent.frames, *extent[4:6]) != (
+            old.frames,
+            *old[4:6],
         ):  # Fitting to a duration or to a fluent pace retimes every sign.
             settings = [line.settings for line in now.document.lines]
             assert any(own.duration or own.pace == "fluent" for own in settings), extent

@@ -108,7 +108,8 @@ def test_a_duplicated_strip_is_another_use_with_the_same_edits(bpy, bench):
     tracks = bench.armature.animation_data.nla_tracks
     tracks.new().strips.new("RAIN", bench.line.end + 3, strip(bench, 1).action)
     bench.refresh()
-    assert bench.items[4].gloss == "RAIN"
+    bench.refresh()
+    assert [item.gloss for item in bench.items[4:]] == ["RAIN"]
     assert worst_gap(poses(bench, 4), poses(bench, 1)) < 1e-4
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..blender.nla import own_actions
 from ..blender.nla.actions import scene_fps
-from ..blender.nla.applying import as_played
+from ..blender.nla.playing import as_played
 from ..blender.nla.reading import Reading
 from ..blender.nla.revising import Verb
 from ..blender.rig import posing
@@ -53,9 +53,7 @@ class Workbench(Editor):
             if line.start <= last and first <= line.end
         ]
         with self._in_view():
-            return self._revise(
-                lambda reading: verb(reading, reading.plan(reading.document, lines))
-            )
+            return self._revise(lambda reading: verb(reading, reading.playing(lines)))
 
     def _pose(self, bones: Sequence[str] | None) -> correcting.Pose:
         pose = posing.bone_values(self.armature, bones)

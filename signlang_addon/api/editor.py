@@ -9,8 +9,8 @@ from typing import Any
 from mathutils import Matrix
 
 from ..blender.nla import watch
-from ..blender.nla.applying import as_played
 from ..blender.nla.generated import OWNER
+from ..blender.nla.playing import as_played
 from ..blender.nla.reading import Reading
 from ..blender.nla.revising import Verb, revising, signed_from
 from ..blender.rig.face import Face

@@ -113,7 +113,8 @@ class Signer:
         found = self.item_at(frame)
         if found is None:
             raise SignLangError("Move the playhead into a sentence first.")
-        self.stored.active, self.stored.row = found
+        if found != (self.stored.active, self.stored.row):
+            self.stored.active, self.stored.row = found
         return found[1]
 
     def reader(self) -> notation.Reader:

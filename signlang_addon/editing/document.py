@@ -10,7 +10,7 @@ from ..language.spans import Spans, carried
 from ..signing.timeline import Problem
 from ..support.resources import DEMOS
 from .edits import Edit
-from .layout import Extent, Layout
+from .layout import Extent, Layout, layout_of
 
 
 class Source(NamedTuple):
@@ -84,7 +84,12 @@ class Document:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout((line.uid, line.extents) for line in self.lines)
+        return layout_of(tuple((line.uid, line.extents) for line in self.lines))
+
+    @cached_property
+    def uids(self) -> frozenset[int]:
+        """All that can own an edit. The time before the first sentence is that of 0."""
+        return frozenset({0}.union(*((line.uid, *line.uids) for line in self.lines)))
 
     @property
     def frames(self) -> range:

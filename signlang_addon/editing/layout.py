@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from ..support.caches import remembered
+
 # Times that stay at a segment's ends however it is trimmed, and at the far ends of its neighbours.
 BEFORE, START, END, AFTER = -2e9, -1e9, 1e9, 2e9
 NEAR = 1e-2  # frames within which Blender takes two keys for one
@@ -118,3 +120,8 @@ class Layout:
         if not extent.start - NEAR <= frame <= extent.end + NEAR:
             return None
         return round(frame) if abs(frame - round(frame)) < 1e-3 else frame
+
+
+@remembered(8)
+def layout_of(sentences: tuple[tuple[int, tuple[Extent, ...]], ...]) -> Layout:
+    return Layout(sentences)

@@ -64,7 +64,7 @@ def planning(
     Edits change a sentence's timing, and its timing decides how far a correction that runs on reaches
     into each sign. So the lines are composed until the two agree, which they mostly do at once.
     """
-    alive = {0, *(uid for line in document.lines for uid in (line.uid, *line.uids))}
+    alive = document.uids
     edits = [bones.fitted(edit) for edit in document.edits]
     warnings = tuple(_notes(document, built, alive))
     mirrors = (
@@ -128,7 +128,7 @@ def planning(
                 timelines[line.uid] = yield from _counted(steps, done, total)
             done += len(line.items)
         used, lines = owned, list(_laid_out(document, timelines))
-        layout = Layout((line.uid, line.extents) for line in lines)
+        layout = Document(tuple(lines)).layout
     else:
         fitted = fitted_to(layout)
         owned = _owned(fitted, layout, bones)
@@ -163,7 +163,7 @@ def _inputs(line: Line | None) -> object:
     ) or None
 
 
-def _notes(document: Document, built: Document, alive: set[int]) -> Iterator[str]:
+def _notes(document: Document, built: Document, alive: frozenset[int]) -> Iterator[str]:
     gone = {uid_of(edit.owner) for edit in document.edits} - alive
     names = [
         label(item) or "a pause"

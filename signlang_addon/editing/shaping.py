@@ -37,6 +37,9 @@ class Keyed:
         return self.clip.digest + (blake2b(extras, digest_size=6).hexdigest() if extras else "")
 
 
+_plain = remembered(8192)(Keyed)
+
+
 def times_of(extent: Extent) -> Array:
     return np.linspace(extent.first, extent.last, extent.frames + 1)
 
@@ -149,7 +152,7 @@ def shaped(
 ) -> tuple[list[Keyed], list[Clip]]:
     """For each segment of a sentence, what its strip holds and what plays."""
     strips, clips = (
-        [Keyed(segment.base) for segment in segments],
+        [_plain(segment.base) for segment in segments],
         [segment.clip for segment in segments],
     )
     edits = [owned.get(extent.owner, ()) for extent in extents]

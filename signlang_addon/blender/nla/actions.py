@@ -153,6 +153,10 @@ class ActionWriter:
         self._by_length: dict[int, bpy.types.Action] = {}
         self.template: bpy.types.Action | None = None
 
+    def set_apart(self, action: bpy.types.Action) -> None:
+        """An Action that has been given other curves is no model for the next."""
+        self._by_length = {frames: own for frames, own in self._by_length.items() if own != action}
+
     def _new_template(self) -> bpy.types.Action:
         action = bpy.data.actions.new("SignLang template")
         action.slots.new("OBJECT", self.channels.rig.object.name)

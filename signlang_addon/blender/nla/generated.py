@@ -11,7 +11,16 @@ from ...editing.bones import AXIS_ANGLE, amount, difference
 from ...editing.edits import AT_REST, LINEAR, TURN
 from ...motion.vector import Array
 from .actions import channelbag_of, curves_of, keys_of, linear_keys
-from .curves import Curves, by_path, channel_at, is_straight, new_curve, numbers, played
+from .curves import (
+    Curves,
+    by_path,
+    channel_at,
+    has_effects,
+    is_straight,
+    new_curve,
+    numbers,
+    played,
+)
 
 # Custom properties: an Action's segment, a digest of what it was computed from, and its record.
 OWNER, SOURCE, RECORD = "signlang_owner", "signlang_source", "signlang_record"
@@ -52,7 +61,7 @@ def unkeyed(path: str, curves: Curves) -> Array:
 
 
 def _is_shaped(curves: Curves) -> bool:
-    return any(curve.modifiers or not is_straight(curve) for curve in curves.values())
+    return any(has_effects(curve) or not is_straight(curve) for curve in curves.values())
 
 
 def present(action: bpy.types.Action, frames: int, before: Mapping[str, Array]) -> Iterator[Change]:
@@ -76,7 +85,7 @@ def changes(
 ) -> list[Change]:
     """The channels that differ from the record or are shaped. `paths` names curves that may be gone."""
     curves, (names, counts, keys) = curves_of(action), _recorded(action)
-    plain = len(curves) == len(names) and not any(curve.modifiers for curve in curves)
+    plain = len(curves) == len(names) and not any(c.modifiers or c.mute for c in curves)
     if plain and not every and np.array_equal(linear_keys(curves), keys):
         return []
     here = [(curve.data_path, curve.array_index) for curve in curves]

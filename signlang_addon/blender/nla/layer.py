@@ -4,7 +4,7 @@ It is the active Action of the armature, and of each set of shape keys through a
 the I key and auto-key store a pose as its difference from the generated motion.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import bpy
@@ -45,7 +45,7 @@ def holder_of(
     return next(users, None) if channel.holder else armature
 
 
-def channels(layer: bpy.types.Action) -> dict[Channel, Curves]:
+def channels(layer: bpy.types.Action) -> dict[Channel, dict[int, bpy.types.FCurve]]:
     """Those of the character. Keys that move the whole object stay in the scene's time."""
     return {
         channel_at(path, holder): curves
@@ -108,7 +108,7 @@ def _keys(rows: tuple[tuple[int, bytes], ...], width: int) -> tuple[Key, ...]:
 def write(
     layer: bpy.types.Action,
     channel: Channel,
-    curves: Curves,
+    curves: dict[int, bpy.types.FCurve],
     keys: Sequence[Key],
     rest: tuple[float, ...],
 ) -> None:
@@ -122,7 +122,7 @@ def write(
         own = [key for key in keys if index < len(key.values) and key.values[index] is not None]
         if not own and index not in curves:
             continue
-        curve = curves.get(index) or new_curve(bag, path_of(channel), index)
+        curve = curves[index] = curves.get(index) or new_curve(bag, path_of(channel), index)
         own = own or [Key(0, rest, "stop")] * bool(curve.modifiers)  # They would else add to zero.
         points, styles = curve.keyframe_points, [key.style(index) for key in own]
         if len(points) != len(own):
@@ -146,14 +146,16 @@ def write(
 
 
 def offer(
-    layer: bpy.types.Action, wanted: Iterable[Channel], present: Mapping[Channel, Curves]
+    layer: bpy.types.Action,
+    wanted: Iterable[Channel],
+    present: dict[Channel, dict[int, bpy.types.FCurve]],
 ) -> None:
     """Give these channels empty curves, since Blender 5 auto-keys only a channel that has one."""
     bag = channelbag_of(layer)
     for channel in wanted:
         for index in range(len(AT_REST.get(channel.name, ()))):
             if index not in present.get(channel, ()):
-                new_curve(bag, path_of(channel), index)
+                present.setdefault(channel, {})[index] = new_curve(bag, path_of(channel), index)
 
 
 def own_layer(armature: bpy.types.Object) -> bpy.types.Action:

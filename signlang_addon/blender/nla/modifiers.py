@@ -1,40 +1,42 @@
 """Modifiers on the layer's curves belong to the segments whose keys they act on, and go where those go."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 
 import bpy
 
 from ...editing.bones import Bones
 from ...editing.document import Document
-from ...editing.edits import Edit, by_channel
+from ...editing.edits import Channel, Edit, by_channel
 from ...editing.layout import Layout, uid_of
-from . import layer
+from .curves import Curves
 
 
 def follow(
-    action: bpy.types.Action, bones: Bones, old: Document, new: Document, cleared: Collection[str]
+    curves: Mapping[Channel, Curves],
+    bones: Bones,
+    old: Layout,
+    read: Iterable[Edit],
+    new: Document,
+    cleared: Collection[str],
 ) -> None:
-    """`old` has the edits as they were read, and the layout for which the modifiers were set."""
-    curves, alive = (
-        layer.channels(action),
-        {0, *(uid for line in new.lines for uid in (line.uid, *line.uids))},
-    )
+    """The modifiers were set for the `old` layout, and for the edits as they were `read`."""
     found = [
         (c, i, curve, m)
         for c, own in curves.items()
         for i, curve in own.items()
         for m in curve.modifiers
     ]
-    edits = by_channel(old.edits) if found else {}
+    edits = by_channel(read) if found else {}
+    alive = new.uids if found else ()
     for channel, index, curve, modifier in found:
-        owners = [edit.owner for edit in edits.get(channel, ()) if edit.owner in old.layout]
+        owners = [edit.owner for edit in edits.get(channel, ()) if edit.owner in old]
         if modifier.use_restricted_range:
-            owners = [e.owner for e in old.layout.between(modifier.frame_start, modifier.frame_end)]
-            _retime(modifier, old.layout, new.layout)
+            owners = [e.owner for e in old.between(modifier.frame_start, modifier.frame_end)]
+            _retime(modifier, old, new.layout)
         staying = [o for o in owners if uid_of(o) in alive and o not in cleared]
         twin = channel
         if staying and all(
-            o in new.layout and new.layout[o].mirror != old.layout[o].mirror for o in staying
+            o in new.layout and new.layout[o].mirror != old[o].mirror for o in staying
         ):
             twin = bones.fitted(Edit("", channel, bones.basis(channel), "points", ()), True).channel
         if twin != channel and index in curves.get(twin, ()):

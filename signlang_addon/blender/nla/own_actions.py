@@ -1,6 +1,6 @@
 """An animator's own Actions, read as clips and used as signs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...editing.bones import ROTATIONS, Bones, as_turns
+from ...editing.document import Line
 from ...editing.edits import SLIDE, TURN
 from ...lexicon.entries import Entry, Lexicon, gloss_key
 from ...lexicon.perform import MAX_FRAMES
@@ -32,12 +33,17 @@ def held_by(layer: bpy.types.Action | None) -> dict[str, bpy.types.Action]:
     return {own[_GLOSS]: own for own in (layer.get(_HELD, {}) if layer else {}).values() if own}
 
 
-def hold(layer: bpy.types.Action, actions: Mapping[str, bpy.types.Action]) -> None:
-    """Refer to them from the layer, so that they come along when the armature is appended."""
-    if actions != held_by(layer):
-        for gloss, action in actions.items():
+def hold(
+    layer: bpy.types.Action, known: Mapping[str, bpy.types.Action], lines: Iterable[Line]
+) -> None:
+    """Refer to the sentences' Actions from the layer, so that they come along when it is appended."""
+    for action in (action for action in known.values() if not action.use_fake_user):
+        action.use_fake_user = True  # It stays in the file, also when no sentence has it any more.
+    used = {gloss: known[gloss] for line in lines for gloss in line.actions if gloss in known}
+    if used != held_by(layer):
+        for gloss, action in used.items():
             action[_GLOSS] = gloss
-        layer[_HELD] = {str(number): action for number, action in enumerate(actions.values())}
+        layer[_HELD] = {str(number): action for number, action in enumerate(used.values())}
 
 
 class _ByContent:

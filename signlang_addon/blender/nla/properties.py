@@ -93,7 +93,9 @@ class Stored:
 
     @active.setter
     def active(self, index: int) -> None:
-        self.document, self._on.signlang_active = self.document, index
+        if not self._on.signlang_document:  # It is still where format 1 had it.
+            self.document = self.document
+        self._on.signlang_active = index
 
     @property
     def line(self) -> Line | None:

@@ -13,7 +13,7 @@ from ...editing.correcting import with_settings
 from ...editing.document import Document, Line
 from ...editing.edits import Edit, Key, by_channel
 from ...editing.keys import adopted
-from ...editing.layout import Extent, Layout
+from ...editing.layout import Extent, Layout, layout_of
 from ...editing.plan import Plan, planning
 from ...lexicon.entries import Lexicon
 from ...support.errors import SignLangError
@@ -52,6 +52,7 @@ class Reading:
         self.face_strips = face_strips.read(self.face)
         self.strips: dict[int, list[Strip]] = {}  # by the id of their sentence, as are the tracks
         self.tracks: dict[int, bpy.types.NlaTrack] = {}
+        self.actions_by_owner: dict[str, bpy.types.Action] = {}
         self.changed: set[bpy.types.Action] = set()  # Actions whose keys differ from their record
         self.seen: set[int] = set()  # the session ids of the Actions that were looked into
         self.shaped: set[int] = (
@@ -70,8 +71,8 @@ class Reading:
         if any(line.format_1 for line in self.built.lines):
             self._inherit()
         self._uids = count(self.document.last_uid + 1)
-        lying = [(line.uid, self._read_line(line)) for line in self.document.lines]
-        self.document = self._with_layer(self.document, Layout(lying))
+        lying = tuple((line.uid, tuple(self._read_line(line))) for line in self.document.lines)
+        self.document = self._with_layer(self.document, layout_of(lying))
 
     @property
     def line(self) -> Line:
@@ -117,6 +118,12 @@ class Reading:
     def plan(self, document: Document, again: Collection[int] = ()) -> Plan:
         return finished(self.planning(document, again))
 
+    def playing(self, uids: Collection[int]) -> Plan:
+        """The plan of these sentences as they are, which the last change has mostly made already."""
+        plan, bones = watch.known(self.rig.object).plan or (None, None)
+        known = plan and plan.document is self.document and bones == self.bones and not self.again
+        return plan if known and plan.staged.keys() >= set(uids) else self.plan(self.document, uids)
+
     def _find_strips(self) -> None:
         lines = {
             extent.owner: (line.uid, extent) for line in self.built.lines for extent in line.extents
@@ -125,6 +132,7 @@ class Reading:
         for found in strips.read_strips(self.rig.object):
             if found.owner in lines:
                 self.strips.setdefault(lines[found.owner][0], []).append(found)
+                self.actions_by_owner[found.owner] = found.action
             elif found.action is None and any(
                 inner.action and generated.OWNER in inner.action for inner in found.strip.strips
             ):
@@ -170,7 +178,7 @@ class Reading:
     ) -> list[generated.Change]:
         self.seen.add(action.session_uid)
         found = generated.changes(action, frames, self._paths, every) if RECORD in action else []
-        self.changed |= {action} if found else set()
+        self.changed |= {action} if found or RECORD not in action else set()
         self.shaped |= {action.session_uid} if any(one.shaped for one in found) else set()
         return found
 
@@ -215,6 +223,7 @@ class Reading:
         edits, stored = list[Edit](), self.document.edits
         for found, owner in zip(own, owners, strict=True):
             if found.owner and owner != found.owner:  # A duplicate takes its edits along.
+                self.changed.add(found.action)
                 edits += [
                     replace(edit, owner=owner) for edit in stored if edit.owner == found.owner
                 ]

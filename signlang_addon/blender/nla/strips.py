@@ -121,7 +121,7 @@ class TrackWriter:
     staged: Staged
     extents: Sequence[Extent]
     changed: Collection[bpy.types.Action]  # whose keys differ from their record
-    actions: list[bpy.types.Action] = field(default_factory=list)  # of the strips, in the end
+    written: list[int] = field(default_factory=list)  # the session ids of the Actions that got keys
     _staying: set[int] = field(default_factory=set)
     _curve_names: list[int] = field(default_factory=list)
 
@@ -151,21 +151,28 @@ class TrackWriter:
             tuple(sorted({*channels.sliding, *sliding})),
         )
 
-    def _source(self, keyed: Keyed) -> str:
-        """Only an Action whose source begins with the channels' digest has just those curves."""
-        return (
-            "edited " * (keyed.edited or bool(keyed.extras)) + self.channels.digest + keyed.digest
-        )
-
-    def doomed(self) -> Iterator[Strip]:
-        """The strips whose Actions would be overwritten or removed."""
-        wanted = {
-            e.owner: self._source(keyed)
-            for e, keyed in zip(self.extents, self.staged.strips, strict=True)
+    @cached_property
+    def _sources(self) -> dict[str, str]:
+        """By owner. Only an Action whose source begins with the channels' digest has just those curves."""
+        plain, pairs = self.channels.digest, zip(self.extents, self.staged.strips, strict=True)
+        return {
+            e.owner: f"edited {plain}{k.digest}" if k.edited or k.extras else plain + k.clip.digest
+            for e, k in pairs
         }
-        return (s for s in self.old if s.owner and s.action.get(SOURCE) != wanted.get(s.owner, ""))
 
-    def write(self, track: bpy.types.NlaTrack) -> None:
+    @cached_property
+    def outdated(self) -> list[Strip]:
+        """The strips whose Actions will be overwritten or given up."""
+        return [
+            found
+            for found in self.old
+            if not found.owner
+            or found.action.get(SOURCE) != self._sources.get(found.owner, "")
+            or (self.changed and found.action in self.changed)
+        ]
+
+    def write(self, track: bpy.types.NlaTrack) -> dict[str, bpy.types.Action]:
+        """Return the strips' Actions by owner."""
         old, segments, extents = self.old, self.staged.timeline.segments, self.extents
         # A strip that was trimmed or scaled, or lies on another track, is made anew.
         kept = [
@@ -180,11 +187,14 @@ class TrackWriter:
             if id(found) not in self._staying:
                 found.track.strips.remove(found.strip)
                 spare[found.owner] = found
+        outdated, actions = set(map(id, self.outdated)), []
         with action_writer(self.channels) as writer:
-            self.actions = actions = [
-                self._action(writer, i, kept[pairs[i]] if i in pairs else spare.get(extent.owner))
-                for i, extent in enumerate(extents)
-            ]
+            for i, extent in enumerate(extents):
+                own = kept[pairs[i]] if i in pairs else spare.get(extent.owner)
+                fits = own and own.owner == extent.owner and id(own) not in outdated
+                actions.append(own.action if fits else self._action(writer, i, own))
+                if not fits and i in pairs:
+                    own.strip.use_reverse = False  # Its keys are reversed in its place.
         for i, before in pairs.items():
             found, frames = kept[before], extents[i].end - extents[i].start
             if found.action is not actions[i] and found.action != actions[i]:
@@ -192,9 +202,8 @@ class TrackWriter:
                 found.strip.action_slot = actions[i].slots[0]
             if found.action_end != frames:
                 found.strip.action_frame_end = frames
-            if (
-                found.owner != extents[i].owner
-            ):  # What was set for another sign is not for this one.
+            # What was set for another sign is not for this one.
+            if found.owner != extents[i].owner:
                 for name in _SETTINGS:
                     if getattr(found.strip, name) != (
                         default := found.strip.bl_rna.properties[name].default
@@ -211,6 +220,7 @@ class TrackWriter:
             strip.use_sync_length = strip.select = False
             self._name(strip, segments[i])
         self.rig.object.update_tag(refresh={"TIME"})
+        return dict(zip(self._sources, actions, strict=True))
 
     @staticmethod
     def _name(strip: bpy.types.NlaStrip, segment: Segment) -> None:
@@ -218,23 +228,12 @@ class TrackWriter:
             strip.name = label(segment)
 
     def _action(self, writer: ActionWriter, index: int, strip: Strip | None) -> bpy.types.Action:
-        keyed, owner, name = (
-            self.staged.strips[index],
-            self.extents[index].owner,
-            label(self.staged.timeline.segments[index]),
-        )
-        source, old = self._source(keyed), strip.action if strip and strip.owner else None
-        own = old is not None and strip.owner == owner
-        if (
-            own
-            and old.get(SOURCE) == source
-            and old.get(OWNER) == owner
-            and RECORD in old
-            and old not in self.changed
-        ):
-            return old
+        keyed, owner = self.staged.strips[index], self.extents[index].owner
+        old = strip.action if strip and strip.owner else None
         alone = old is not None and old.users <= (id(strip) in self._staying) and not old.library
-        if keyed.edited and own:  # The animator's curves stay, with their shapes and modifiers.
+        if (
+            keyed.edited and old and strip.owner == owner
+        ):  # The animator's curves stay, with their shapes and modifiers.
             action = old if alone else old.copy()
         else:
             # Writing into an Action that is in use is several times as quick as swapping it.
@@ -244,13 +243,16 @@ class TrackWriter:
                 and RECORD in old
                 and old[SOURCE].startswith(self.channels.digest)
             )
+            name = label(self.staged.timeline.segments[index])
             action, keys = writer.write(
                 name, keyed.clip, np.arange(len(keyed.clip)), old if reusable else None
             )
             generated.record(action, self._names(action), keys)
         if keyed.edited or keyed.extras:
             generated.rewrite(action, values_of(self.channels, keyed), self.bones.modes)
-        action[OWNER], action[SOURCE] = owner, source
+            writer.set_apart(action)
+        action[OWNER], action[SOURCE] = owner, self._sources[owner]
+        self.written.append(action.session_uid)
         return action
 
     def _names(self, model: bpy.types.Action) -> list[int]:

@@ -13,6 +13,8 @@ import bpy
 from bpy.app.handlers import persistent
 from mathutils import Matrix
 
+from ...editing.bones import Bones
+from ...editing.plan import Plan
 from ...signing.timeline import Timeline
 from .layer import keep_blending
 
@@ -22,6 +24,7 @@ class Known:
     timelines: dict[tuple[int, int], tuple[Timeline, Matrix]] = field(
         default_factory=dict
     )  # by line and revision
+    plan: tuple[Plan, Bones] | None = None  # the last that was written
     standing: dict[str, dict[str, Any]] = field(default_factory=dict)  # by the holder's name
 
 
