@@ -26,7 +26,7 @@ class Puppet:
 
     def __init__(self, seed):
         self.body, self.scale, self.digest = signer_body(), 1.0, str(seed)
-        self.skeleton = self.body.skeleton
+        self.skeleton, self.roots = self.body.skeleton, []
         self.axes = quat.from_vector(
             np.random.default_rng(seed).normal(size=(len(self.skeleton), 3))
         )

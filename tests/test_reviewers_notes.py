@@ -29,6 +29,15 @@ def test_a_handshape_is_held_across_signs_whatever_they_do_and_eases_in_and_out(
     assert off[7:-7].max() < 0.5 and off[0] > 30
     assert (np.diff(off[1:8]) < 0).all() and (np.diff(off[-8:-1]) > 0).all()
     assert all(shown[end].rotation_difference(plain[end]).angle < 1e-3 for end in (0, -1))
+    bench.insert(1, "DREAM")
+    inside = range(bench.extent_of(0).end, bench.extent_of(2).start)
+    assert (
+        max(
+            local_turn(bpy, bench.armature, f, finger).rotation_difference(wanted).angle
+            for f in inside
+        )
+        < 0.02
+    )
 
 
 @pytest.mark.parametrize("hand", ["right", "left"])

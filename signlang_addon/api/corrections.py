@@ -15,6 +15,7 @@ from ..blender.rig import posing
 from ..editing import correcting, saving
 from ..editing.arranging import length_of, setting
 from ..editing.document import Document
+from ..editing.edits import at_rest
 from ..editing.layout import uid_of
 from ..editing.plan import Plan
 from ..formats import corrections_json
@@ -77,6 +78,14 @@ class Workbench(Editor):
     def pose_hand(self, side: Side, offset: Offset) -> list[str]:
         """Move a hand in the world by IK, without keys. Return the bones that this turns."""
         rig = self.rig
+        for bone, name, value in rig.switches:
+            if (
+                bone.endswith(side[0].upper())
+                and abs(posing.switch_of(rig, bone, name) - value) > 0.5
+            ):
+                raise SignLangError(
+                    f"{name} of {bone} is switched over here. Move the rig's own control."
+                )
         joints, wrist = rig.body.joints(arm_roles(side)), self.wrist(side)[None] + offset
         posing.set_pose(rig, with_wrist_at(rig.body, posing.present_pose(rig), side, wrist), joints)
         return [rig.skeleton.names[joint] for joint in joints]
@@ -223,7 +232,9 @@ class Workbench(Editor):
             left = [edit for edit in document.edits if not saving.can_be_saved(edit, bones)]
             if names := ", ".join(
                 dict.fromkeys(
-                    e.channel.bone or e.channel.name for e in left if e.owner == owner and e.keys
+                    e.channel.bone or e.channel.name
+                    for e in left
+                    if e.owner == owner and not all(at_rest(key.values, e.basis) for key in e.keys)
                 )
             ):
                 reading.warnings.append(

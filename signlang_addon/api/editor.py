@@ -112,9 +112,9 @@ class Editor(Signer):
         with watch.quietly():
             reading = Reading(rig, open_lexicon)
             # While another Action is active, the animator is at work on that one.
-            if (
-                animation.action != self.stored.layer
-                or reading.document.edits == reading.built.edits
+            blending = animation.action_blend_type == "COMBINE"
+            if animation.action != reading.layer or (
+                blending and reading.document.edits == reading.built.edits
             ):
                 self._timelines(reading, [self.line])
             else:

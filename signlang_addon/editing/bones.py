@@ -29,6 +29,8 @@ class Keyable(Protocol):
     @property
     def digest(self) -> str: ...
     @property
+    def roots(self) -> list[str]: ...
+    @property
     def scale(self) -> float: ...
     def bone_rotations(self, clip: Clip, joints: list[int]) -> Array: ...
     def bone_locations(self, clip: Clip, joints: list[int]) -> Array: ...
@@ -43,6 +45,7 @@ class Bones:
         self.joints = {name: joint for joint, name in enumerate(rig.skeleton.names)}
         self.named = {role: rig.skeleton.names[joint] for role, joint in self.body.roles.items()}
         self._roles = {name: role for role, name in self.named.items()}
+        self._roots = set(rig.roots)
         self._identity = (self.body, rig.digest, tuple(modes.values()))
         self._hash, self._bases = hash(self._identity), dict[Channel, Basis]()
 
@@ -58,16 +61,17 @@ class Bones:
         return Channel("", bone, names.get(self.modes[bone], ANGLES))
 
     def poses(self, channel: Channel) -> bool:
-        """Whether a clip has this channel."""
+        """Whether a clip has this channel. A root moves the signer together with the signing space."""
         return (
             not channel.holder
             and channel.bone in self.joints
+            and channel.bone not in self._roots
             and channel.name in (TURN, ANGLES, SLIDE)
         )
 
     def basis(self, channel: Channel, rest: tuple[float, ...] = ()) -> Basis:
         if channel.holder or channel.name not in AT_REST:
-            return Basis(rest)
+            return Basis(rest, confined=not channel.name.startswith("constraints["))
         if channel not in self._bases:
             role, mode = self._roles.get(channel.bone, ""), self.modes.get(channel.bone, "")
             order = (mode if len(mode) == 3 else "XYZ") * (channel.name == ANGLES)
@@ -77,7 +81,12 @@ class Bones:
                 axes = quat.positive(quat.relative(self.body.anatomy.frames[SLOT[role]], own))
             size = round(self.body.size / self.rig.scale, 4) if channel.name == SLIDE else 1.0
             self._bases[channel] = Basis(
-                AT_REST[channel.name], role, tuple(axes.round(5).tolist()), order, size
+                AT_REST[channel.name],
+                role,
+                tuple(axes.round(5).tolist()),
+                order,
+                size,
+                channel.bone not in self._roots,
             )
         return self._bases[channel]
 

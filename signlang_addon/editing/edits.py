@@ -34,6 +34,7 @@ class Basis(NamedTuple):
     axes: tuple[float, ...] = ()  # the turn from the role's standard axes to the bone's own
     order: str = ""  # of Euler angles, as Blender names it
     size: float = 1.0  # a usual metre of this body, in the bone's units
+    confined: bool = True  # whether a key fades at its segment's ends
 
 
 class Style(NamedTuple):

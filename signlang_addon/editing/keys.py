@@ -88,7 +88,7 @@ def stop_for(one: Laid, side: int, basis: Basis, layout: Layout) -> Laid | None:
     edge = extent.start if side < 0 else extent.end
     time = ((START, END), (BEFORE, AFTER))[abs(one.frame - edge) < NEAR][side > 0]
     frame = layout.frame(one.owner, time)
-    if frame is None or abs(frame) >= FAR:
+    if frame is None or abs(frame) >= FAR or not basis.confined:
         return None
     styles = tuple(Style(min(style.interpolation, BEZIER)) for style in one.key.styles)
     return Laid(

@@ -5,12 +5,13 @@ sign keeps its part. One that still has both goes on across a sign that is put b
 """
 
 from collections.abc import Callable, Collection, Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from .bones import Bones
 from .edits import Channel, Edit, Key, at_rest, by_channel, same
 from .keys import Laid, crossings, gathered, showing, stop_for, values_at
-from .layout import END, NEAR, START, Layout
+from .layout import END, FAR, NEAR, START, Layout
 
 _Link = tuple[str, float, str, float]  # the owners and times of two neighbouring keys
 
@@ -26,6 +27,7 @@ def rejoined(
     """The edits for a new layout: mirrored if their owner `flips`, and without the `cleared` owners'."""
     others = [e for e in edits if e.kind != "points" and e.owner not in cleared]
     result = [bones.fitted(edit, True) if flips(edit.owner) else edit for edit in others]
+    result += _held_through(result, old, new)
     links: dict[Channel, set[_Link]] = {}
     points = []
     for own in by_channel(edits).values():
@@ -42,6 +44,23 @@ def rejoined(
         closed = all(edit.closed for edit in own)
         result += own if closed else _closed(own, new, links.get(channel, set()))
     return result
+
+
+def _held_through(edits: Sequence[Edit], old: Layout, new: Layout) -> list[Edit]:
+    """What is held from one sign into the next is also held in the signs that are put between them."""
+    holds = [
+        edit
+        for edit in edits
+        if edit.kind == "hold" and edit.owner in new and new[edit.owner].leads
+    ]
+    begun, found = {(e.owner, e.channel) for e in holds if e.keys[0].values[-1] > 0.999}, []
+    for edit in (edit for edit in holds if edit.keys[-1].values[-1] > 0.999):
+        later = _covered(new, new[edit.owner].end, FAR)
+        added = list(takewhile(lambda owner: owner not in old, later))
+        if added and (*later[len(added) : len(added) + 1], edit.channel) in begun:
+            keys = tuple(edit.keys[-1]._replace(time=time) for time in (START, END))
+            found += [replace(edit, owner=owner, keys=keys) for owner in added]
+    return found
 
 
 def _link(a: Laid, b: Laid) -> _Link:

@@ -75,8 +75,11 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
         transition = min((1 - rhythm.HELD_SHARE) / rate, 1.0) if count else item.transition
         for seconds in work.edits.setting(index, f"to {part}", "length"):
             transition = min(seconds / pace, MAX_SECONDS)
+        clip_in, clip_out = work.edits.setting(index, part, "stretch") or (None, None)
         letter = Sign(
             gloss,
+            clip_in,
+            clip_out,
             hand=item.hand,
             mouth=item.mouth or item.word,
             transition=transition,

@@ -15,5 +15,5 @@ class Edits:
         return clip
 
     def setting(self, index: int, part: str, name: str) -> tuple[float, ...]:
-        """A letter's or its transition's `length`, or how far `aim 0` and `aim 1` move a point's targets."""
+        """A letter's `stretch` of its clip, a `length`, or a point's `aim 0` or `aim 1`."""
         return ()

@@ -90,8 +90,10 @@ def _make_ready(reading: Reading) -> list[str]:
         armature.override_library.is_system_override = False  # Blender would else drop our changes.
     preview.end(reading.rig.scene, armature)
     reading.face = reading.face.made_editable(armature)
-    if armature.signlang_layer != reading.stored.layer:  # It is still where format 1 had it.
-        armature.signlang_layer = reading.stored.layer
+    if reading.layer is None and reading.stored.layer:
+        layer.give_up(reading.stored.layer)
+    if layer.own_layer(armature, reading.layer) != reading.layer:
+        reading.curves = layer.channels(armature.signlang_layer)
     used = {
         gloss: own for lexicon in reading.lexicons.values() for gloss, own in lexicon.used.items()
     }
@@ -169,12 +171,11 @@ def _new_track(reading: Reading, plan: Plan, uid: int) -> bpy.types.NlaTrack:
 
 def _write_layer(reading: Reading, plan: Plan) -> None:
     armature, bones, layout = reading.rig.object, reading.bones, plan.document.layout
-    earlier, action = reading.stored.layer, layer.own_layer(armature)
+    action, curves = armature.signlang_layer, reading.curves
     holders = [armature, *(holder for holder in reading.face.holders if holder.id_type == "KEY")]
     for holder in holders:
-        layer.activate(holder, action, {earlier, action} - {None}, plan.document.frames)
+        layer.activate(holder, action, plan.document.frames)
     layer.keep_blending(armature)
-    curves = reading.curves = reading.curves if action == earlier else layer.channels(action)
     posable = [bones.rotation(bone) for bone in bones.joints]
     posable += [
         Channel("", bone, SLIDE)

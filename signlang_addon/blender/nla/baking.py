@@ -8,7 +8,7 @@ from ...support.progress import Steps
 from ..rig.armature import Rig
 from ..rig.posing import played_poses
 from ..rig.stand_ins import stretches
-from . import preview
+from . import generated, preview
 from .actions import Channels, action_writer
 from .layer import BAKED
 
@@ -21,7 +21,8 @@ def bake(rig: Rig, frames: range) -> Steps[bpy.types.Action]:
         yield stretch.stop - frames.start, len(frames)
     clip = joined(poses)
     with action_writer(Channels.for_clips(rig, [clip], rig.body.roles.values())) as writer:
-        action, _ = writer.write(f"{rig.object.name} baked", clip, np.array(frames))
+        action, keys = writer.write(f"{rig.object.name} baked", clip, np.array(frames))
+    generated.record(action, generated.names_in(action), keys)
     action.use_fake_user = action[BAKED] = True
     animation = rig.object.animation_data
     animation.action, animation.action_blend_type = action, "REPLACE"

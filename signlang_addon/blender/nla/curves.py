@@ -37,6 +37,14 @@ def by_path(curves: Iterable[bpy.types.FCurve]) -> dict[str, dict[int, bpy.types
     return found
 
 
+def unsampled(curves: dict[int, bpy.types.FCurve]) -> dict[int, bpy.types.FCurve]:
+    """Samples that the Graph Editor has made of keys become keys again, which play the same."""
+    for curve in curves.values():
+        if not curve.is_empty and (samples := curve.sampled_points):
+            curve.convert_to_keyframes(round(samples[0].co.x), round(samples[-1].co.x) + 1)
+    return curves
+
+
 def new_curve(bag: bpy.types.ActionChannelbag, path: str, index: int) -> bpy.types.FCurve:
     curve, bone = bag.fcurves.new(path, index=index), channel_at(path).bone
     if bone:

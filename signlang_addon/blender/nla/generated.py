@@ -20,6 +20,7 @@ from .curves import (
     new_curve,
     numbers,
     played,
+    unsampled,
 )
 
 # Custom properties: an Action's segment, a digest of what it was computed from, and its record.
@@ -46,6 +47,10 @@ def name_of(path: str, index: int) -> int:
     return crc32(path.encode(), index)
 
 
+def names_in(action: bpy.types.Action) -> list[int]:
+    return [name_of(curve.data_path, curve.array_index) for curve in curves_of(action)]
+
+
 def _recorded(action: bpy.types.Action) -> tuple[list[int], Array, Array]:
     words = np.frombuffer(action[RECORD], np.uint32)
     count = int(words[0])
@@ -64,11 +69,13 @@ def _is_shaped(curves: Curves) -> bool:
     return any(has_effects(curve) or not is_straight(curve) for curve in curves.values())
 
 
-def present(action: bpy.types.Action, frames: int, before: Mapping[str, Array]) -> Iterator[Change]:
+def present(
+    action: bpy.types.Action, frames: int, before: Mapping[str, Array], start: int = 0
+) -> Iterator[Change]:
     """Every channel that the Action has or had, beside the values that it had."""
-    found, at = by_path(curves_of(action)), np.arange(frames + 1.0)
+    found, at = by_path(curves_of(action)), start + np.arange(frames + 1.0)
     for path in {**found, **before}:
-        curves = found.get(path, {})
+        curves = unsampled(found.get(path, {}))
         rest = unkeyed(path, curves or dict.fromkeys(range(before[path].shape[1])))
         now = played(curves, at, rest, effects=False)
         had = np.tile(rest, (len(at), 1))
@@ -82,6 +89,7 @@ def changes(
     frames: int,
     paths: Callable[[], Iterable[tuple[str, int]]],
     every: bool = False,
+    start: int = 0,
 ) -> list[Change]:
     """The channels that differ from the record or are shaped. `paths` names curves that may be gone."""
     curves, (names, counts, keys) = curves_of(action), _recorded(action)
@@ -90,7 +98,7 @@ def changes(
         return []
     here = [(curve.data_path, curve.array_index) for curve in curves]
     known = {name_of(*path): path for path in (*paths(), *here)}
-    before, at = dict[str, dict[int, Array]](), np.arange(frames + 1.0)
+    before, at = dict[str, dict[int, Array]](), start + np.arange(frames + 1.0)
     for position, (name, own) in enumerate(
         zip(names, np.split(keys, np.cumsum(counts)), strict=False)
     ):
@@ -104,7 +112,7 @@ def changes(
     }
     for path, own in before.items():
         values[path][:, list(own)] = np.stack(list(own.values()), axis=1)
-    found = present(action, frames, values)
+    found = present(action, frames, values, start)
     return [
         one for one in found if every or one.shaped or np.abs(one.now - one.before).max() > _SAME
     ]
@@ -163,7 +171,7 @@ def rewrite(
         else np.c_[at, played({0: c}, at, np.zeros(1), False)].astype(np.float32)
         for c in every
     ]
-    record(action, [name_of(curve.data_path, curve.array_index) for curve in every], keys)
+    record(action, names_in(action), keys)
     action.update_tag()
 
 

@@ -13,9 +13,11 @@ import numpy as np
 from ...editing.edits import AT_REST, BEZIER, Channel, Key, Style
 from ...support.caches import remembered
 from .actions import channelbag_of, curves_of
-from .curves import Curves, by_path, channel_at, new_curve, numbers, path_of
+from .curves import Curves, by_path, channel_at, new_curve, numbers, path_of, unsampled
+from .generated import RECORD
 
 BAKED = "signlang_baked"  # marks an Action that stands for the sentences, and is kept in the file
+_LAYER = "signlang_edits"  # marks the layer
 _TRACK, _GENERATED, _SET_BY_HAND = "SignLang edits", 5, (0, 3)  # a key type, and handle types
 _ENUMS, _FLOATS, _POINTS = (
     Style._fields[:5],
@@ -48,7 +50,7 @@ def holder_of(
 def channels(layer: bpy.types.Action) -> dict[Channel, dict[int, bpy.types.FCurve]]:
     """Those of the character. Keys that move the whole object stay in the scene's time."""
     return {
-        channel_at(path, holder): curves
+        channel_at(path, holder): unsampled(curves)
         for holder, bag in _bags(layer).items()
         for path, curves in by_path(bag.fcurves).items()
         if path.startswith(("pose.bones[", "[", "key_blocks["))
@@ -158,43 +160,47 @@ def offer(
                 present.setdefault(channel, {})[index] = new_curve(bag, path_of(channel), index)
 
 
-def own_layer(armature: bpy.types.Object) -> bpy.types.Action:
-    layer = armature.signlang_layer
+def is_layer(action: bpy.types.Action | None) -> bool:
+    """A copy of the layer is one too, such as Blender gives to a duplicate of the character."""
+    return action is not None and _LAYER in action
+
+
+def own_layer(armature: bpy.types.Object, found: bpy.types.Action | None) -> bpy.types.Action:
+    """Make the layer that was `found` the armature's alone, or give it a new one."""
+    layer, before = found, armature.signlang_layer
+    others = [thing.signlang_layer for thing in bpy.data.objects if thing != armature]
     if layer is None:
         layer = bpy.data.actions.new(f"{armature.name} edits")
         layer.slots.new("OBJECT", armature.name)
-    elif layer.library or any(o.signlang_layer == layer for o in bpy.data.objects if o != armature):
-        layer = layer.copy()  # The armature was duplicated.
-    if armature.signlang_layer != layer:
-        armature.signlang_layer = layer
+    elif layer.library or layer in others:
+        layer = layer.copy()
+    if before and before != layer and before not in others:
+        before.use_fake_user = True  # The animator has gone on with another version of it.
+    if before != layer or not is_layer(layer):
+        armature.signlang_layer, layer[_LAYER] = layer, True
     return layer
 
 
-def activate(
-    holder: bpy.types.ID,
-    layer: bpy.types.Action,
-    earlier: Collection[bpy.types.Action],
-    frames: range,
-) -> None:
+def give_up(layer: bpy.types.Action) -> None:
+    """Blender's Bake Action has overwritten it with whole poses."""
+    layer.pop(_LAYER, None)
+    layer.name, layer[BAKED], layer.use_fake_user = f"{layer.name} baked", True, True
+
+
+def activate(holder: bpy.types.ID, layer: bpy.types.Action, frames: range) -> None:
     """Let the layer play on a holder: as its active Action or, while another is that, as a strip."""
     animation = holder.animation_data or holder.animation_data_create()
-    slot = layer.slots[0] if holder.id_type == "OBJECT" else None
-    if animation.action in earlier:
-        slot = (
-            slot or layer.slots.get(animation.action_slot.identifier)
-            if animation.action_slot
-            else slot
-        )
+    free = animation.action is None or is_layer(animation.action) or BAKED in animation.action
+    used = animation.last_slot_identifier if free else ""
     for track in list(animation.nla_tracks):  # Pushed down, the layer would count twice.
-        for strip in {s for s in (*track.strips[:1], *track.strips[-1:]) if s.action in earlier}:
-            slot = slot or layer.slots.get(strip.last_slot_identifier)
+        for strip in {s for s in (*track.strips[:1], *track.strips[-1:]) if is_layer(s.action)}:
+            used = strip.last_slot_identifier
             track.strips.remove(strip)
             if not track.strips:
                 animation.nla_tracks.remove(track)
-    free = animation.action is None or animation.action in earlier
-    if slot is None and free:
-        slot = layer.slots.get(f"KE{holder.name}") or layer.slots.new("KEY", holder.name)
+    slot = layer.slots[0] if holder.id_type == "OBJECT" else layer.slots.get(used)
     if free:
+        slot = slot or layer.slots.get(f"KE{holder.name}") or layer.slots.new("KEY", holder.name)
         if animation.action != layer or animation.action_slot != slot:
             animation.action = layer
             animation.action_slot = slot
@@ -204,12 +210,8 @@ def activate(
         track = animation.nla_tracks.new()
         strip = track.strips.new(_TRACK, frames.start, layer)
         strip.action_slot, strip.use_sync_length, track.name = slot, False, _TRACK
-        first, last = (
-            min(layer.frame_range[0], frames.start),
-            max(layer.frame_range[1], frames.stop),
-        )
-        strip.action_frame_start = strip.frame_start_raw = first
-        strip.action_frame_end = strip.frame_end_raw = last
+        strip.action_frame_start = strip.frame_start_raw = min(layer.frame_range[0], frames.start)
+        strip.action_frame_end = strip.frame_end_raw = max(layer.frame_range[1], frames.stop)
         strip.blend_type, strip.extrapolation = "COMBINE", "HOLD"
 
 
@@ -222,13 +224,15 @@ def step_aside(
     """
     animation = armature.animation_data or armature.animation_data_create()
     action = animation.action
-    if action is None or action == armature.signlang_layer:
+    if action is None or is_layer(action):
         return []
     keyed = {channel_at(curve.data_path).bone for curve in curves_of(action) if not curve.is_empty}
     hidden = keyed & bones if animation.action_blend_type == "REPLACE" else set()
     if action in signs or BAKED in action or not keyed:
         animation.action = None
-        return []
+        kept = f"The sentences play again. The baked Action '{action.name}' is kept in the file."
+        # Keys that were changed in a bake of ours have just become edits, and must not do so twice.
+        return [kept] * (BAKED in action and not action.pop(RECORD, None))
     if not first and 2 * len(hidden) < len(bones):
         names = ", ".join(sorted(hidden)[:4])
         return [
@@ -248,7 +252,7 @@ def keep_blending(armature: bpy.types.Object) -> None:
     """The blend mode belongs to whichever Action is active. The layer combines, and others should not."""
     animation = armature.animation_data
     if animation and armature.signlang_layer and not animation.use_tweak_mode:
-        combining = animation.action == armature.signlang_layer
+        combining = is_layer(animation.action)
         if combining != armature.signlang_combining:
             armature.signlang_combining = combining
             animation.action_blend_type = "COMBINE" if combining else "REPLACE"

@@ -16,6 +16,7 @@ from ...formats.document_json import FORMAT
 from ...support.errors import SignLangError
 from .. import lifetime
 from . import format_1, watch
+from .layer import is_layer
 from .sources import SIGNLANG_PG_lexicon, related
 
 # On the object itself, since a library override keeps neither custom properties nor groups.
@@ -67,7 +68,7 @@ class Stored:
         layer, text = self.layer, document_json.encode(document)
         _remember(text, document)
         if self._on.signlang_document != text:
-            self._on.signlang_active, self._on.signlang_layer = self.active, layer
+            self._on.signlang_active = self.active
             self._on.signlang_document = text
         if layer and self._on.override_library:
             layer[_SPARE] = text
@@ -82,9 +83,8 @@ class Stored:
 
     @property
     def layer(self) -> bpy.types.Action | None:
-        if self._on.signlang_document or self._on.signlang_layer:
-            return self._on.signlang_layer
-        return self._on.animation_data.action if self._text else self._on.signlang.layer
+        active = self._on.animation_data and self._on.animation_data.action
+        return active if is_layer(active) else self._on.signlang_layer or self._on.signlang.layer
 
     @property
     def active(self) -> int:

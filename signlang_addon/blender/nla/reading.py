@@ -29,6 +29,7 @@ from .strips import Strip
 from .upgrading import inherited
 
 Opener = Callable[[str, float | None, str | None], Lexicon]
+_POSED = 20  # new edits, of which a bake makes more and a slip of the blend mode none
 
 
 class Reading:
@@ -38,12 +39,8 @@ class Reading:
     """
 
     def __init__(self, rig: Rig, open_lexicon: Opener, thorough: bool = False) -> None:
-        self.rig, self.stored, self._open, self._thorough = (
-            rig,
-            Stored(rig.object),
-            open_lexicon,
-            thorough,
-        )
+        self.rig, self.stored = rig, Stored(rig.object)
+        self._open, self._thorough = open_lexicon, thorough
         strips.check_playable(rig)
         self.built = self.document = self.stored.document
         bpy.context.view_layer.update()  # Blender now reports the Actions that have changed.
@@ -55,24 +52,21 @@ class Reading:
         self.actions_by_owner: dict[str, bpy.types.Action] = {}
         self.changed: set[bpy.types.Action] = set()  # Actions whose keys differ from their record
         self.seen: set[int] = set()  # the session ids of the Actions that were looked into
-        self.shaped: set[int] = (
-            set()
-        )  # those of them with eased keys or modifiers, which are always read
-        self.again: set[int] = (
-            set()
-        )  # the ids of sentences whose strips are not as they were written
+        self.shaped: set[int] = set()  # those with eased keys or modifiers, which are always read
+        self.again: set[int] = set()  # the ids of sentences whose strips are not as written
         self.cleared: set[str] = set()  # the owners whose edits the verb takes away
         self.warnings: list[str] = []
-        self.actions = format_1.own_actions(rig.object) | own_actions.held_by(self.stored.layer)
+        self.layer = self.stored.layer
+        self.actions = format_1.own_actions(rig.object) | own_actions.held_by(self.layer)
         self.lexicons: dict[int, own_actions.WithActions] = {}
-        self.curves = layer.channels(self.stored.layer) if self.stored.layer else {}
+        self.curves = layer.channels(self.layer) if self.layer else {}
         self.keys = {channel: layer.keys_in(curves) for channel, curves in self.curves.items()}
         self._find_strips()
         if any(line.format_1 for line in self.built.lines):
             self._inherit()
         self._uids = count(self.document.last_uid + 1)
         lying = tuple((line.uid, tuple(self._read_line(line))) for line in self.document.lines)
-        self.document = self._with_layer(self.document, layout_of(lying))
+        self._read_active_action(layout_of(lying))
 
     @property
     def line(self) -> Line:
@@ -139,7 +133,7 @@ class Reading:
                 raise SignLangError(
                     f"The meta strip '{found.strip.name}' hides signs. Use Strip > Remove Meta."
                 )
-            elif found.action and found.action == self.stored.layer:
+            elif found.action and (found.action == self.layer or layer.is_layer(found.action)):
                 self.pushed_down.append(found)
             elif not (found.action and face_strips.is_face(found.strip, found.action)):
                 foreign.append(found._replace(owner=None))
@@ -159,16 +153,15 @@ class Reading:
         self.document = self._with_layer(replace(self.document, edits=edits), self.document.layout)
         self.built, character = replace(self.document, modes=""), (self.rig, self.bones, self.face)
         for line in (line for line in self.built.lines if line.format_1):
-            with suppress(
-                SignLangError
-            ):  # Its lexicon is missing, which only its own changes must report.
+            # If its lexicon is missing, only its own changes must report that.
+            with suppress(SignLangError):
                 self.document = inherited(
                     self.document,
                     line,
                     self.strips.get(line.uid, []),
                     character,
                     lambda document, uid=line.uid: finished(
-                        planning(document, document, self.bones, self.lexicon, {uid}), None
+                        planning(document, document, self.bones, self.lexicon, {uid})
                     ),
                 )
                 self.again.add(line.uid)
@@ -275,8 +268,39 @@ class Reading:
             True,
         )
 
+    def _read_active_action(self, present: Layout) -> None:
+        """Take in the layer's keys, and those that were changed in a bake."""
+        animation, document = (
+            self.rig.object.animation_data,
+            self._with_layer(self.document, present),
+        )
+        active = animation.action if animation else None
+        if (
+            layer.is_layer(active)
+            and animation.action_blend_type == "REPLACE"
+            and len(document.edits) > len(self.document.edits) + _POSED
+        ):
+            self.layer, self.curves, self.keys = None, {}, {}  # It holds whole poses now.
+            return
+        if active and layer.BAKED in active and RECORD in active:
+            frames = self.built.frames
+            changes = generated.changes(active, len(frames) - 1, self._paths, start=frames.start)
+            for extent in (extent for line in self.built.lines for extent in line.extents):
+                own = slice(extent.start - frames.start, extent.end - frames.start + 1)
+                parts = (
+                    generated.Change(c.path, c.before[own], c.now[own], False) for c in changes
+                )
+                document = replace(
+                    document,
+                    edits=(
+                        *document.edits,
+                        *strips.strip_edits(parts, extent, extent.owner, self.bones),
+                    ),
+                )
+        self.document = document
+
     def _with_layer(self, document: Document, present: Layout) -> Document:
-        if self.stored.layer is None:  # It was deleted, and is made again from the document.
+        if self.layer is None:  # It was deleted, and is made again from the document.
             return document
         found, known = by_channel(document.edits), watch.known(self.rig.object)
         layouts, before = (self.built.layout, present), dict(found)
@@ -285,7 +309,7 @@ class Reading:
             if edits:
                 basis = edits[0].basis
             else:
-                holder = layer.holder_of(self.stored.layer, self.rig.object, channel)
+                holder = layer.holder_of(self.layer, self.rig.object, channel)
                 standing = known.standing.get(holder.name, {}) if holder else {}
                 basis = self.bones.basis(
                     channel, resting.rest_of(holder, channel, len(keys[0].values), standing)

@@ -247,20 +247,14 @@ class TrackWriter:
             action, keys = writer.write(
                 name, keyed.clip, np.arange(len(keyed.clip)), old if reusable else None
             )
-            generated.record(action, self._names(action), keys)
+            self._curve_names = self._curve_names or generated.names_in(action)
+            generated.record(action, self._curve_names, keys)
         if keyed.edited or keyed.extras:
             generated.rewrite(action, values_of(self.channels, keyed), self.bones.modes)
             writer.set_apart(action)
         action[OWNER], action[SOURCE] = owner, self._sources[owner]
         self.written.append(action.session_uid)
         return action
-
-    def _names(self, model: bpy.types.Action) -> list[int]:
-        if not self._curve_names:
-            self._curve_names = [
-                generated.name_of(c.data_path, c.array_index) for c in curves_of(model)
-            ]
-        return self._curve_names
 
 
 def _paired(old: list[str | None], new: list[str]) -> dict[int, int]:

@@ -8,7 +8,9 @@ the sentence plays as it was saved, also where this release would sign it otherw
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from ...editing.arranging import length_of, setting
 from ...editing.bones import Bones
+from ...editing.correcting import with_settings
 from ...editing.document import Document, Line
 from ...editing.edits import Edit
 from ...editing.plan import Plan
@@ -32,7 +34,11 @@ def inherited(
     (rig, bones, face), old = character, {extent.owner: extent for extent in line.extents}
     actions = {strip.owner: strip.action for strip in strips if strip.owner in old}
     for kinds in (("sign", "letter"), ("point",), ("transition", "hold")):
-        items = dict(_pinned(line, plan_of(document), kinds))
+        plan = plan_of(document)
+        document, items = (
+            with_settings(document, _pinned_letters(line, plan, kinds)),
+            dict(_pinned(line, plan, kinds)),
+        )
         document = document.with_line(line := replace(line, items={**line.items, **items}))
         plan, found = plan_of(document), list[Edit]()
         layout = plan.document.layout
@@ -59,6 +65,15 @@ def inherited(
                 document, edits=(*document.edits, *face_strips.edits(changes, layer, line))
             )
     return document.with_line(replace(line, format_1=False))
+
+
+def _pinned_letters(line: Line, plan: Plan, kinds: tuple[str, ...]) -> Iterator[Edit]:
+    layout = plan.document.layout
+    for old in (e for e in line.extents if e.kind == "letter" in kinds and e.owner in layout):
+        new = layout[old.owner]
+        if old.frames != new.frames or abs(old.first - new.first) + abs(old.last - new.last) > 2e-3:
+            yield setting(old.owner, "stretch", [old.first, old.last])
+            yield length_of(line, old.owner, old.frames)
 
 
 def _pinned(line: Line, plan: Plan, kinds: tuple[str, ...]) -> Iterator[tuple[int, Item]]:

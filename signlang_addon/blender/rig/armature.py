@@ -62,7 +62,7 @@ class Rig:
                 "Use Object > Apply > Scale on it."
             )
         plain = cls.as_edited(armature)
-        build = build_of(armature, plain._roots)
+        build = build_of(armature, plain.roots)
         driven = {bone for bone, _ in driven_channels(armature)}
         if not build and driven.isdisjoint(plain.skeleton.names):
             return plain
@@ -118,7 +118,7 @@ class Rig:
         return self._kinds.signing
 
     @property
-    def _roots(self) -> list[str]:
+    def roots(self) -> list[str]:
         """The bones that carry the whole character, which signs leave alone."""
         if not self.switches:
             return self._kinds.above

@@ -69,6 +69,10 @@ def show_pose(rig: Rig, pose: Clip) -> None:
     )
 
 
+def switch_of(rig: Rig, bone: str, name: str) -> float:
+    return rig.object.pose.bones[bone][name]
+
+
 def switched(rig: Rig, switches: Switches) -> Switches:
     """Set a control rig's switches, and return what they were."""
     bones = rig.object.pose.bones
