@@ -125,6 +125,8 @@ def test_what_is_not_honoured_is_named_for_its_sign(tmp_path):
     write_sigml(tmp_path / "signs/PLAIN.sigml", h_sigml(FLAT))
     (warning,) = sign("PLAIN ODD", tmp_path / "signs", tmp_path).warnings
     assert "ODD.sigml: signed without nose WI; an orientation that follows the path." in warning
+    (warning,) = api.hamnosys_take("flathand extfingeri palmu stomach lrbeside").warnings
+    assert "without a turn of the right hand, which no wrist can make" in warning
 
 
 def test_a_file_as_programs_save_it_gives_the_same_signs(tmp_path):

@@ -160,6 +160,19 @@ def test_the_three_notations_give_one_sign(tmp_path):
     assert all(np.array_equal(first, other) for other in others)
 
 
+def test_mirrored_hands_that_would_overlap_part_as_mirror_images(tmp_path):
+    made = Alone("symmlr pinch12open extfingerul palml shoulders touch movedo", tmp_path)
+    assert np.allclose(made["rightHand"] * (-1, 1, 1), made["leftHand"], atol=0.002)
+    assert made["rightHand"][:, 0].max() < -0.05
+
+
+def test_a_hand_that_is_pressed_goes_along(tmp_path):
+    hands = PAIR.format("flathand extfingerol palmd", "flathand extfingeror palmu")
+    made = Alone(f"{hands} {PAIR.format('palm', 'palm')} touch shoulders moved", tmp_path)
+    assert made.strokes(2, "left") == pytest.approx(made.strokes(2), abs=1)
+    assert made.strokes(2) == pytest.approx([-11], abs=1)
+
+
 def test_named_parts_meet_on_a_body_of_another_build(tmp_path):
     (tmp_path / "rigs").mkdir()
     rig = write_clip(tmp_path / "rigs/tall.bvh", {0: {}, 0.1: {}}, skeleton(1.25, 1.1, 1.2))
@@ -183,6 +196,11 @@ TOUCHES = {
         "hands",
     ),
     "CLAP": (f"symmlr {TWO} touch moveo", "hands"),
+    "BOAT": (
+        "symmlr flathand extfingerol palml touch parbegin moveo replace extfingeruo parend",
+        "hands",
+    ),
+    "TAPS": ("finger2 extfingeru palmu cheek touch repeatfromstart", "end"),
     "CROSSED": ("symmlr fist extfingerul palml cross", "hands"),
     "HOOKED": (
         "symmlr finger2 fingerhookmod "

@@ -10,16 +10,17 @@ from ..motion.roles import SIDES, Side, other, sided
 from ..motion.skeleton import Clip
 from ..motion.skin import MovingHull
 from ..motion.take import Take
-from ..motion.vector import Array, length
+from ..motion.vector import Array, dot, length
 from ..support.caches import remembered
 from .written.bearing import Bearing, with_head
 from .written.keys import KeyedSign
 from .written.limb import Limb
 from .written.posing import Posing
 from .written.settling import Settling, slid
-from .written.travel import in_range, travelled
+from .written.travel import in_range, key_frames, travelled
 
 STATIC_SECONDS = 0.4  # of a sign with one key
+_MISSED, _TURNED_OFF = 0.015, np.radians(60)  # beyond which a loose sign says what it leaves out
 
 
 @remembered(16)
@@ -33,9 +34,15 @@ def compile_sign(sign: KeyedSign, body: Body) -> Take:
     times = [*(key.seconds for key in sign.right + sign.left), *(cue.end for cue in sign.cues)]
     frames = np.arange(round((max(times, default=0) or STATIC_SECONDS) * sign.fps) + 1)
     bearing = Bearing(sign.cues, len(frames), sign.fps)
-    hands = _hands(sign, body, frames, bearing.head(body))
+    hands, missed = _hands(sign, body, frames, bearing.head(body))
     clip = standing(body, sign.fps).repeated(len(frames))
-    warnings = [f"{sign.name}: signed without {'; '.join(sign.notes)}."] * bool(sign.notes)
+    notes = [*sign.notes, *["a contact, which the arms cannot make"] * (missed > _MISSED)]
+    notes += (
+        f"a turn of the {side} hand, which no wrist can make there"
+        for side, limb in hands.items()
+        if sign.loose and _turned_off(sign, limb)
+    )
+    warnings = [f"{sign.name}: signed without {'; '.join(notes)}."] * bool(notes)
     for side, limb in hands.items():
         clip, short = _posed(clip, limb, bearing)
         if short > 0.01 and not sign.loose:
@@ -46,21 +53,35 @@ def compile_sign(sign: KeyedSign, body: Body) -> Take:
     return Take(clip, body, trimmed=True, warnings=tuple(warnings), face=bearing.face, written=True)
 
 
-def _hands(sign: KeyedSign, body: Body, frames: Array, head: MovingHull | None) -> dict[Side, Limb]:
+def _hands(
+    sign: KeyedSign, body: Body, frames: Array, head: MovingHull | None
+) -> tuple[dict[Side, Limb], float]:
+    """The hands in every frame, and by how far a loose sign misses a contact."""
     reachers = {side: _reacher(body, side) for side in SIDES if sign.keys(side)}
     if not reachers:
-        return {}
+        return {}, 0.0
     keyed = Posing(sign, reachers).solve()
     hands = {side: travelled(sign, limbs, frames) for side, limbs in keyed.items()}
     if sign.loose:
         hands = {side: with_head(limb, head) if head else limb for side, limb in hands.items()}
-        return Settling(sign, hands, head).solve()
+        settling = Settling(sign, hands, head)
+        return settling.solve(), settling.missed
     # The hand that is touched is finished first.
     for side in sorted(hands, key=lambda side: any(k.pose.on_other_hand for k in sign.keys(side))):
         held = in_range(hands[side])
         moved = slid(sign, side, held, hands.get(other(side)))
         hands[side] = held if moved is held else in_range(moved)
-    return {side: in_range(with_head(limb, head)) if head else limb for side, limb in hands.items()}
+    if head:
+        hands = {side: in_range(with_head(limb, head)) for side, limb in hands.items()}
+    return hands, 0.0
+
+
+def _turned_off(sign: KeyedSign, limb: Limb) -> bool:
+    """Whether at some key the fingers or the palm face far from the way that is written."""
+    side = limb.reacher.side
+    written = np.array([(key.pose.fingers, key.pose.palm) for key in sign.keys(side)])
+    made = limb.axes[key_frames(sign, side)][:, ::2] * [[1], [-1]]
+    return bool(dot(made, written).min() < np.cos(_TURNED_OFF))
 
 
 def _posed(clip: Clip, limb: Limb, bearing: Bearing) -> tuple[Clip, float]:

@@ -42,6 +42,7 @@ _NOTED = {
     "rel_extfidir": "an orientation that follows the path",
     "rel_palmor": "an orientation that follows the path",
     "successivefingers": "the fingers' moving one after another",
+    **dict.fromkeys(("abs_extfidir", "abs_palmor"), "a side that is kept for a left-handed signer"),
     "behind": "a place behind the body",
     "holdover": "the other hand's hold from the sign before",
     "realspace": "its place in real space",

@@ -161,11 +161,20 @@ class _Reader:
         self.two_hands = part.both_move or any(
             _has(phrase, ["plus"]) and _has(phrase, _OF_THE_HAND) for phrase in rest[:count]
         )
-        start = self.setting(rest[:count])
+        taps = (
+            count > 1 and rest[count - 1].kind == "repeat" and rest[count - 2].first.name == "touch"
+        )
+        start = self.setting(rest[: count - taps])
         self.shaped |= any(posture.shape for posture in (start.both, start.right, start.left))
         if not self.shaped:
             raise row[0].first.refusal("begins a sign that has no handshape")
         motions = tuple(self.motions(rest[count:]))
+        if taps:  # a touch that is repeated is made from close by
+            start, touch = _before_touching(start)
+            motions = (
+                self._repeated(said.Targeted(said.Still(), touch), rest[count - 1], None),
+                *motions,
+            )
         return replace(
             part, start=start, motions=motions, out_of_phase=self.alternates, left_alone=left_alone
         )
@@ -268,6 +277,9 @@ class _Reader:
             if phrase.kind in _MOVEMENTS:
                 motions.append(phrases.movement(phrase))
             elif phrase.kind == "change":
+                self.notes += ["the fingers' moving one after another"] * bool(
+                    phrases.growth(phrase)
+                )
                 motions.append(said.Targeted(said.Still(), self.setting(_taken(rest, _is_of_hand))))
             elif phrase.kind in _GROUPS and _is_shifted_repeat(phrase) and motions:
                 motions[-1] = self._repeated(motions[-1], phrase.phrases[0], phrase.phrases[1])
@@ -337,6 +349,16 @@ class _Reader:
         if group.kind == "together":
             return _at_once(motions, summed=True)
         return said.InTurn(tuple(motions), fused=group.kind == "fused")
+
+
+def _before_touching(setting: Setting) -> tuple[Setting, Setting]:
+    """The setting with its touch not yet made, and that touch."""
+    if meeting := setting.constellation:
+        near = setting._replace(constellation=meeting._replace(contact="close"))
+        return near, Setting(constellation=meeting._replace(location=None))
+    location = setting.both.location
+    hovering = setting.both._replace(location=location and location._replace(contact="close"))
+    return setting._replace(both=hovering), Setting(Posture(location=location))
 
 
 def _opened(row: Sequence[Phrase]) -> list[Phrase]:

@@ -80,7 +80,8 @@ def kept(hands: HeldHands, poses: dict[Side, Pose], wobbles: bool) -> dict[Side,
 
 def staying(held: Held, pose: Pose) -> Pose:
     """The hand where it was: on the body if it touched that, or else by its wrist."""
-    if held.pose.touches_body and not held.pose.join:
+    reshapes = held.pose.part == (NEAREST,) and pose.shape != held.pose.shape
+    if held.pose.touches_body and not (held.pose.join or reshapes):
         return pose.placed_as(held.pose)
     return pose._replace(since=held.first, part=("wrist",))
 
@@ -99,14 +100,13 @@ def moved(held: Held, pose: Pose, step: Step) -> Pose:
 
 
 def carried(hands: HeldHands, stroke: Stroke, poses: dict[Side, Pose]) -> dict[Side, Pose]:
-    """Hands that touch, and go the same way as they are, keep touching."""
+    """Hands that touch, and go the same way in their shapes, keep touching."""
     was = hands["right"].pose if "right" in hands else None
     if not (was and was.join and was.touches_hand and len(stroke.steps) == 2):
         return {}
     right, left = (stroke.steps[side] for side in SIDES)
     if (
-        any(right.target)
-        or any(left.target)
+        any(step.target.shape or step.target.location for step in (right, left))
         or not right.travels
         or length(right.shift - left.shift) > 1e-6
     ):

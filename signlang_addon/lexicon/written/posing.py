@@ -131,10 +131,37 @@ class Posing:
             limbs[side] = touching.to_midline(limb) if pose.meets and not pose.touches else limb
         if join:
             limbs = self._joined(limbs, poses, join)
+        elif self.exact and len(poses) == 2:
+            limbs |= self._pressed(limbs, poses)
         for side, pose in poses.items():
             if any(pose.lift):
                 limbs[side] = limbs[side].moved(self._sized(pose.lift))
         return self._cleared(limbs, poses) if self.exact and self.sign.loose else limbs
+
+    def _pressed(self, limbs: dict[Side, Limb], poses: dict[Side, Pose]) -> dict[Side, Limb]:
+        """A hand that stays, and that the other touches and moves straight into, goes along."""
+        (right, left), moving = (
+            (poses[side] for side in SIDES),
+            [s for s in SIDES if any(poses[s].offset)],
+        )
+        if right.since is None or left.since is None or len(moving) != 1:
+            return {}
+        if not any(
+            self.sign.keys(side)[at].pose.touches_hand
+            for side, at in zip(SIDES, (right.since, left.since), strict=True)
+        ):
+            return {}
+        before = touching.Pairs(self.limbs["right"][right.since], self.limbs["left"][left.since])
+        shift = self._sized(poses[moving[0]].offset)
+        way = unit(shift) * (1 if moving[0] == "right" else -1)
+        parting = (
+            2 * before.nearest()[1][0]
+            + unit(self.limbs["right"][right.since].centre - self.limbs["left"][left.since].centre)[
+                0
+            ]
+        )
+        pressed = other(moving[0])
+        return {pressed: limbs[pressed].moved(shift)} if dot(unit(parting), way) < -0.6 else {}
 
     def _sized(self, vector: tuple[float, ...]) -> Array:
         return np.array(vector) * self.body.size
@@ -236,7 +263,8 @@ class Posing:
             goal = goal * (0, 1, 1)
         middle = (right.centre + left.centre) / 2
         if by_parts and length(right.pivot)[0] and length(left.pivot)[0]:
-            middle = (middle + (right.point + left.point) / 2) / 2
+            meeting = (right.point + left.point) / 2
+            middle = meeting if pose.touches else (middle + meeting) / 2
         if not pose.touches:
             return goal - middle
         if pose.part != (NEAREST,):
@@ -276,8 +304,11 @@ class Posing:
         pairs = touching.Pairs(right, left)
         if pairs.gaps.min() > -0.002:
             return limbs
-        centres = unit(right.centre - left.centre)[0]
-        way, far = pairs.way_out(0, [-X * (centres[0] < 0.3), centres])
+        centres = (right.centre - left.centre)[0]
+        if touching.mirrored_apart(centres):
+            way, far = -X, float(pairs.free_after(-X[None], [0], 0.15)[0])
+        else:
+            way, far = pairs.way_out(0, [-X * (unit(centres)[0] < 0.3), unit(centres)])
         going = [bool(poses[side].place or any(poses[side].offset)) for side in SIDES]
         share = 0.5 if going[0] == going[1] else float(going[0])
         far += 0.012 * self.body.size * all(pose.place for pose in poses.values())

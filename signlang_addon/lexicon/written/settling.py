@@ -62,6 +62,7 @@ class Settling:
         self.spread = 1 - smoothstep(
             np.abs(self.frames - self.frames[:, None]), 0, _SPREAD * sign.fps
         )
+        self.missed = 0.0  # the widest gap at a pinned frame, when they were last looked at
         self.ways: dict[int, Array] = {}  # by frame: on which side the hands pass each other
 
     def _pins(self, side: Side, on_body: bool) -> Array:
@@ -82,7 +83,7 @@ class Settling:
     def solve(self) -> Hands:
         self.hands = {side: limb.armed(in_range=True) for side, limb in self.hands.items()}
         for _ in range(5):
-            before = dict(self.hands)
+            before, self.missed = dict(self.hands), 0.0
             self._off_the_body()
             if len(self.hands) == 2:
                 self._off_each_other()
@@ -100,6 +101,7 @@ class Settling:
 
     def _correction(self, gaps: Array, ways: Array, pins: Array) -> Array | None:
         """A shift for each frame that closes the pinned gaps and leaves none negative."""
+        self.missed = max(self.missed, float((gaps * pins).max()))
         pull = np.where(pins, gaps * (1 - smoothstep(gaps, 0.035, 0.06)), 0) * (
             gaps > 2 * _TOLERANCE
         )
@@ -131,7 +133,8 @@ class Settling:
             )
             nearest = gaps.argmin(axis=1)
             gap, way = gaps[self.frames, nearest], normals[self.frames, nearest]
-            way = np.where((gap < -0.02)[:, None], unit(way - 0.7 * Y), way)
+            # A hand that is deep in the body comes out in front, and never behind.
+            way = np.where((gap < -0.02)[:, None], unit(way * (0.6, 0, 0.6) - Y), way)
             if (shift := self._correction(gap, way, self.on_body[side])) is not None:
                 shifts[side] = shift
         for side, limb in self.hands.items() if shifts else ():
@@ -161,12 +164,19 @@ class Settling:
             frames = near[run]
             way = next((self.ways[frame] for frame in frames if frame in self.ways), None)
             if way is None:
-                worst = int(np.argmin(gaps[frames]))
-                centres = (right.centre - left.centre)[frames].mean(axis=0)
-                sideways = -X * (centres[0] < 0 and len(run) > 0.8 * len(self.frames))
-                way = pairs.way_out(
-                    run[worst], [ways[frames].mean(axis=0), unit(centres), sideways]
-                )[0]
+                worst, centres = int(np.argmin(gaps[frames])), right.centre - left.centre
+                middle = centres[frames].mean(axis=0)
+                # Hands that come out on the other side of each other go around, and not through.
+                passed = (
+                    centres[min(frames[-1] + 1, len(centres) - 1)] - centres[max(frames[0] - 1, 0)]
+                )
+                across = unit(passed) if length(passed) > 0.03 * self.body.size else None
+                liked = [ways[frames].mean(axis=0), unit(middle)]
+                way = (
+                    -X
+                    if touching.mirrored_apart(centres[frames])
+                    else pairs.way_out(run[worst], liked, across)[0]
+                )
             self.ways |= dict.fromkeys(frames.tolist(), way)
             gaps[frames], ways[frames] = -pairs.free_after(way[None], run), way
         if (shift := self._correction(gaps, ways, self.on_hand)) is None:

@@ -7,7 +7,7 @@ from ...motion.body import Body
 from ...motion.roles import sided
 from ...motion.skin import MovingHull
 from ...motion.surface import Hull
-from ...motion.vector import Array, X, Y, Z, cross, distances, dot, length, unit
+from ...motion.vector import Array, X, Y, Z, cross, distances, dot, length, reject, unit
 from .limb import FREE_BALLS, HAND_BALLS, Limb
 
 GROOVES = 0.0015  # metres by which two hands' balls would sink between each other
@@ -125,14 +125,26 @@ class Pairs:
                 break
         return far
 
-    def way_out(self, frame: int, liked: list[Array]) -> tuple[Array, float]:
-        """The shortest way to be clear, and its length. The ways that are `liked` count as shorter."""
-        ways = [unit(way) for way in liked if length(way) > 0.05]
-        costs = np.array([0.8 + 0.1 * at for at in range(len(ways))] + [1.3] * len(_AXES))
-        every = np.array([*ways, *_AXES])
+    def way_out(
+        self, frame: int, liked: list[Array], across: Array | None = None
+    ) -> tuple[Array, float]:
+        """The shortest way to be clear, and its length. The ways that are `liked` count as shorter.
+
+        A hand that has to get past goes `across` its direction.
+        """
+        costs = np.array([0.8 + 0.1 * at for at in range(len(liked))] + [1.3] * len(_AXES))
+        every = np.array([*liked, *_AXES])
+        every = every if across is None else reject(every, across)
+        usable = length(every) > (0.05 if across is None else 0.3)
+        every, costs = unit(every[usable]), costs[usable]
         far = self.free_after(every, [frame])
         best = int(np.argmin(far * costs))
         return every[best], float(far[best])
+
+
+def mirrored_apart(centres: Array) -> bool:
+    """From the ways from the left hand to the right: whether each is the other's uncrossed image."""
+    return bool((centres[..., 0] < -0.02).all() and np.abs(centres[..., 1:]).max() < 0.005)
 
 
 def onto_limb(ours: Limb, theirs: Limb, normals: tuple[Array, Array]) -> tuple[Array, Array]:
