@@ -72,6 +72,7 @@ def test_the_right_fingers_are_straight(written, straight, tmp_path):
         ("circleo clockd clocku", [10]),
         ("circleo ellipseh repeatfromstart", [-6, 6, -6, 6]),
         ("parbegin moved mover parend", [-11]),
+        ("parbegin moveu halt replace fist parend", [11]),
     ],
 )
 def test_movements_have_their_strokes_and_sizes(movement, strokes, tmp_path):

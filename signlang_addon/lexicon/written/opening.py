@@ -21,6 +21,8 @@ _OFFERED = Posture((("relaxed", 1.0),), direction("ol", "l"), direction("d"))
 _OFFERED_PALM = Posture(((Form("flat"), 1.0),), direction("ol"), direction("u"))
 # Where a hand waits during a part of a compound that it has no share in.
 _IDLE = Posture((("relaxed", 1.0),), direction("ol", "do"), direction("l", "dl"))
+# Fingers point down only from a low hand.
+_LOW = {side: Location((Site("belowstomach", f"{side}_at"),)) for side in SIDES}
 _ASIDE = {side: Location((Site("belowstomach", f"{side}_at"),), "close") for side in SIDES}
 
 
@@ -102,7 +104,8 @@ class Opening:
         first = unfolding.strokes[0] if unfolding.strokes else Stroke(0)
         for side, step in steps.items():
             going = first.steps.get(side, Step())
-            location = step.target.location or SPACE
+            hangs = step.target.fingers and step.target.fingers[2] < -0.6
+            location = step.target.location or (_LOW[side] if hangs and not meeting else SPACE)
             aim = going.target.location
             if (
                 aim

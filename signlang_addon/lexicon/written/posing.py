@@ -285,7 +285,11 @@ class Posing:
         bound = len(poses) == 2 and any(pose.join or pose.on_other_hand for pose in poses.values())
         shifts = {
             side: touching.out_of_body(
-                self.body, limb.balls[:, :HAND_BALLS], limb.radii[:HAND_BALLS], -0.7 * Y, False
+                self.body,
+                limb.balls[:, :HAND_BALLS],
+                limb.radii[:HAND_BALLS],
+                _back(poses[side]),
+                False,
             )
             for side, limb in limbs.items()
             if bound
@@ -316,6 +320,16 @@ class Posing:
             "right": right.moved(way * far * share),
             "left": left.moved(way * far * (share - 1)),
         }
+
+
+def _back(pose: Pose) -> Array:
+    """The way out of the body: forwards, and above all back along a movement that led in."""
+    offset = np.array(pose.offset)
+    return (
+        -2 * unit(offset)
+        if pose.since is not None and not pose.place and offset[1] > 0
+        else -0.7 * Y
+    )
 
 
 def _freedom(pose: Pose) -> float:

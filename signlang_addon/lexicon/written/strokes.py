@@ -490,6 +490,9 @@ def _cut(stroke: Stroke, shares: list[float]) -> list[Stroke]:
 
 def _together(rows: list[list[Stroke]]) -> list[Stroke]:
     """Rows of strokes at once. The others keep time with the one that has the most."""
+    if pauses := [row[-1] for row in rows if len(row) > 1 and _is_pause(row[-1])]:
+        going = [row[:-1] if len(row) > 1 and _is_pause(row[-1]) else row for row in rows]
+        return [*_together(going), pauses[0]]
     rows = sorted(filter(None, rows), key=len, reverse=True)
     if len(rows) < 2:
         return rows[0] if rows else []
@@ -511,6 +514,10 @@ def _together(rows: list[list[Stroke]]) -> list[Stroke]:
             pieces += _cut(stroke, (own / own[-1]).tolist())
         merged = [_merged(one, piece) for one, piece in zip(merged, pieces, strict=True)]
     return merged
+
+
+def _is_pause(stroke: Stroke) -> bool:
+    return not (stroke.steps or stroke.constellation)
 
 
 def _travels(row: list[Stroke]) -> bool:

@@ -157,10 +157,12 @@ def onto_limb(ours: Limb, theirs: Limb, normals: tuple[Array, Array]) -> tuple[A
     natural = unit(other - own + 0.5 * centres)
     pairs = Pairs(ours, theirs)
     (gap,), (way,) = pairs.nearest()
+    images = np.abs((ours.centre - theirs.centre)[0, 1:]).max() < 0.002 and abs(natural[0]) > 0.98
+    natural = sided(ours.reacher.side, X) if images else natural
     if gap >= 0:
         return -gap * way, natural
-    if abs(natural[0]) > 0.999 and abs(centres[0]) > 0.999:  # mirror images stay so
-        return natural * pairs.free_after(natural[None], [0])[0], natural
+    if images:  # mirror images stay so, each on its own side
+        return natural * pairs.free_after(natural[None], [0], 0.15)[0], natural
     way, far = pairs.way_out(0, [natural, other, -own, centres])
     return way * far, unit(natural + way * min(far / 0.02, 1.5))
 
