@@ -7,7 +7,7 @@ RUN := $(VENV)/bin/python
 EXTRAS ?= test
 LINT := .venv-lint
 
-.PHONY: setup readers test test-blender test-window lint zip benchmark demo
+.PHONY: setup readers video-files test test-blender test-window lint zip benchmark demo
 
 setup: $(VENV)/ready
 
@@ -27,6 +27,12 @@ test: setup
 readers:
 	npm install --silent --no-save --prefix build/npm gltf-validator@2.0.0-dev.3.10 \
 		playwright-core@1.66.1 three@0.188.0 x_ite@15.0.1
+
+# The files of `signlang get video` for this Python, with which the tests read video without MediaPipe.
+video-files: setup
+	$(RUN) -m pip download --quiet --no-deps --only-binary :all: --dest build/video \
+		ai-edge-litert==2.4.1 flatbuffers==25.12.19 opencv-python-headless==5.0.0.93
+	npm pack --silent --pack-destination build/video @mediapipe/holistic@0.5.1675471629
 
 # The same suite in a real Blender, whose Python needs pytest.
 test-blender: zip

@@ -12,6 +12,7 @@ from . import (
     exports,
     face,
     following,
+    getting,
     lexicon,
     output,
     posing,
@@ -19,6 +20,7 @@ from . import (
     sentence,
     signer,
     takes,
+    transcribing,
 )
 
 
@@ -33,7 +35,19 @@ def classes_in(*modules: ModuleType) -> list[type]:
 
 
 _register, _unregister = bpy.utils.register_classes_factory(
-    classes_in(preferences, signer, bones, lexicon, sentence, posing, face, output, capture)
+    classes_in(
+        preferences,
+        signer,
+        bones,
+        lexicon,
+        sentence,
+        posing,
+        face,
+        output,
+        capture,
+        getting,
+        transcribing,
+    )
 )
 
 

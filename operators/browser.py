@@ -11,7 +11,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..signlang_addon.api.terms import Entry, Lexicon, SignLangError
+from ..signlang_addon.api.terms import Entry, Lexicon, SignLangError, table
 from .base import scene_lexicon
 
 _ALL = ("*", "All Topics", "")
@@ -47,6 +47,14 @@ def refresh(context: bpy.types.Context, opened: Lexicon | None = None) -> None:
     browser.index = next(
         (i for i, entry in enumerate(Shown.entries) if chosen and entry.gloss == chosen.gloss), 0
     )
+
+
+def choose(context: bpy.types.Context, gloss: str) -> None:
+    """Show a sign in the list, whatever was being searched for."""
+    browser = context.window_manager.signlang
+    browser.property_unset("topic")
+    browser.search = ""
+    browser.index = next((i for i, e in enumerate(Shown.entries) if e.gloss == gloss), 0)
 
 
 def chosen_gloss(context: bpy.types.Context) -> str:
@@ -110,6 +118,17 @@ class SIGNLANG_PG_browser(bpy.types.PropertyGroup):
         items=lambda _self, _context: Shown.topics,
         update=lambda _, context: refresh(context),
     )
+    public: EnumProperty(
+        name="Public Lexicon",
+        items=[
+            (name, own["language"], own["licence"])
+            for name, own in table("public/lexicons").items()
+        ],
+    )
+    hamnosys: StringProperty(
+        name="HamNoSys", description="A sign in HamNoSys: its characters, or its symbols' names"
+    )
+    gloss: StringProperty(name="Gloss", description="The name of the new sign")
     overlays: BoolProperty(
         name="Overlays",
         description="Show each sign's hand path and centroid, and each point's ray",

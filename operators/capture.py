@@ -6,32 +6,39 @@ import bpy
 from bpy.props import StringProperty
 
 from ..signlang_addon.api.capturing import RECORDINGS, LiveTake, filed, looked_up, read_recording
-from ..signlang_addon.api.terms import DEMOS, SENSOR_SUFFIXES, SignLangError, Steps, check_new_gloss
+from ..signlang_addon.api.terms import (
+    SENSOR_SUFFIXES,
+    SignLangError,
+    Steps,
+    check_new_gloss,
+    lexicon_folder,
+)
 from . import browser, takes
 from .base import LongVerb, SignerVerb, Verb, active_armature, bench, scene_lexicon
-from .lexicon import use_lexicon
+from .lexicon import relayed, use_lexicon
 from .takes import Studio
 
 
-def _destination(context: bpy.types.Context, gloss: str) -> Path:
+def destination(context: bpy.types.Context, gloss: str) -> Path:
     settings = context.window_manager.signlang_capture
-    if context.scene.signlang.folder not in DEMOS:
-        folder = Path(context.scene.signlang.arguments()[0])
+    if not context.scene.signlang.is_fixed:
+        folder = lexicon_folder(context.scene.signlang.arguments()[0])
     elif settings.folder:
         folder = Path(bpy.path.abspath(settings.folder))
     else:
-        raise SignLangError("A demo lexicon cannot be changed. Choose a folder to save in.")
+        raise SignLangError(
+            "A demo lexicon or a zip cannot be changed. Choose a folder to save in."
+        )
     check_new_gloss(folder, gloss)
     return folder
 
 
 def _show_result(operator: Verb, context: bpy.types.Context, folder: Path) -> None:
     """Choose the new sign in the list, and play it with its in and out points."""
-    gloss, listing = Studio.last.gloss, context.window_manager.signlang
+    gloss = Studio.last.gloss
     operator.warn(Studio.last.warnings)
-    listing.search = ""
     use_lexicon(operator, context, str(folder))
-    listing.index = next((i for i, e in enumerate(browser.Shown.entries) if e.gloss == gloss), 0)
+    browser.choose(context, gloss)
     if not Studio.live and bpy.ops.signlang.preview_sign.poll():
         bench(context).preview(gloss, scene_lexicon(context))
     operator.report({"INFO"}, bpy.app.translations.pgettext_rpt("Added the sign {}.").format(gloss))
@@ -58,11 +65,7 @@ class SIGNLANG_OT_choose_recording(_ChoosesFile, bpy.types.Operator):
         return self.choose(context)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            bpy.ops.signlang.capture("INVOKE_DEFAULT", filepath=self.filepath)
-        except RuntimeError as error:  # its refusal
-            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
-        return {"FINISHED"}
+        return relayed(self, bpy.ops.signlang.capture, filepath=self.filepath)
 
 
 class SIGNLANG_OT_capture(LongVerb, bpy.types.Operator):
@@ -83,7 +86,7 @@ class SIGNLANG_OT_capture(LongVerb, bpy.types.Operator):
             Path(bpy.path.abspath(self.filepath)),
         )
         gloss = self.gloss or settings.gloss or path.stem
-        folder = _destination(context, gloss)
+        folder = destination(context, gloss)
         recording = yield from (read_recording(path, settings.setup(context)))
         take, Studio.last = filed(recording, folder, gloss)
         Studio.last = yield from (looked_up(take, Studio.last, folder, recording.setup.encoding))
@@ -145,7 +148,7 @@ class SIGNLANG_OT_record(_LiveVerb, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         gloss = context.window_manager.signlang_capture.gloss
-        Studio.destination = _destination(context, gloss), gloss
+        Studio.destination = destination(context, gloss), gloss
         Studio.broken = False  # what broke the last take need not break this one
         takes.catch_up()
         if Studio.broken:
@@ -167,7 +170,7 @@ class SIGNLANG_OT_stop_recording(_LiveVerb, LongVerb, bpy.types.Operator):
             live.start = None
             raise SignLangError(Studio.problem or "No record has come since Record.")
         # Until it is saved the take goes on, so that a refusal can be put right.
-        folder = _destination(context, gloss)
+        folder = destination(context, gloss)
         take, saved = filed(takes.recording(), folder, gloss)
         live.start, Studio.last = None, saved
         Studio.last = yield from (looked_up(take, saved, folder, live.setup.encoding))

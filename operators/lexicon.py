@@ -1,19 +1,27 @@
 """Operators on the lexicon and its signs."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..signlang_addon import api
-from ..signlang_addon.api.terms import CLIP_SUFFIXES, DEMOS, Sign, SignLangError, Timeline
+from ..signlang_addon.api.terms import (
+    CLIP_SUFFIXES,
+    DEMOS,
+    Sign,
+    SignLangError,
+    Timeline,
+    is_public,
+)
 from . import browser
 from .base import SignerVerb, Verb, bench, scene_lexicon
 from .browser import chosen_gloss
 
 _DETAILS = ("words", "reading", "mouthing", "topic", "language", "licence")
 _FLAGS = ("anchored", "reviewed")
-_DEMO_IS_FIXED = "A demo lexicon cannot be changed. Use Copy Lexicon in the lexicon's menu"
+_FIXED = "A demo lexicon or a zip cannot be changed. Use Copy Lexicon in the lexicon's menu"
 
 
 def use_lexicon(operator: Verb, context: bpy.types.Context, folder: str) -> None:
@@ -21,6 +29,22 @@ def use_lexicon(operator: Verb, context: bpy.types.Context, folder: str) -> None
     context.scene.signlang.point_at(lexicon)
     browser.refresh(context, lexicon)
     operator.warn(lexicon.warnings)
+
+
+def play(context: bpy.types.Context) -> None:
+    if context.screen and not bpy.app.background and not context.screen.is_animation_playing:
+        bpy.ops.screen.animation_play()
+
+
+def relayed(
+    chooser: bpy.types.Operator, operator: Callable[..., object], **options: str
+) -> set[str]:
+    """Start long work with the file that was chosen, since a file browser's operator cannot go on."""
+    try:
+        operator("INVOKE_DEFAULT", **options)
+    except RuntimeError as error:  # its refusal
+        chooser.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+    return {"FINISHED"}
 
 
 class _ChoosesFolder(Verb):
@@ -41,7 +65,26 @@ class SIGNLANG_OT_import_signs(_ChoosesFolder, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         name = self.directory.rstrip("/\\")
-        use_lexicon(self, context, name if name in DEMOS else self.directory)
+        use_lexicon(self, context, name if name in DEMOS or is_public(name) else self.directory)
+
+
+class SIGNLANG_OT_import_zip(Verb, bpy.types.Operator):
+    """Make a zip of clips the lexicon, as it was downloaded"""
+
+    bl_idname = "signlang.import_zip"
+    bl_label = "Import a Zip"
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.zip", options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if self.filepath:
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        use_lexicon(self, context, self.filepath)
 
 
 class SIGNLANG_OT_copy_lexicon(_ChoosesFolder, bpy.types.Operator):
@@ -118,8 +161,8 @@ class SIGNLANG_OT_edit_sign(Verb, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set(_DEMO_IS_FIXED)
-        return context.scene.signlang.folder not in DEMOS
+        cls.poll_message_set(_FIXED)
+        return not context.scene.signlang.is_fixed
 
     def _present(self, context: bpy.types.Context) -> dict[str, object]:
         lexicon = scene_lexicon(context)
@@ -190,8 +233,7 @@ class SIGNLANG_OT_preview_sign(SignerVerb, bpy.types.Operator):
             workbench.preview(editor.item.gloss, workbench.lexicon, editor.row)
         else:
             raise SignLangError("Choose a sign in the sentence.")
-        if context.screen and not bpy.app.background and not context.screen.is_animation_playing:
-            bpy.ops.screen.animation_play()
+        play(context)
 
 
 class SIGNLANG_OT_end_preview(SignerVerb, bpy.types.Operator):
@@ -225,8 +267,8 @@ class SIGNLANG_OT_set_in_out(SignerVerb, bpy.types.Operator):
         if not gloss:
             playing = bench(context).clip_time(context.scene.frame_current_final) is not None
             return None if playing else "Preview a sign, or move the playhead into one"
-        fixed = index < 0 and context.scene.signlang.folder in DEMOS
-        return _DEMO_IS_FIXED if fixed else None
+        fixed = index < 0 and context.scene.signlang.is_fixed
+        return _FIXED if fixed else None
 
     def run(self, context: bpy.types.Context) -> Timeline | None:
         workbench, frame = bench(context), context.scene.frame_current_final

@@ -16,7 +16,7 @@ class SIGNLANG_AP_preferences(bpy.types.AddonPreferences):
     folders: CollectionProperty(type=SIGNLANG_PG_folder)
     python: StringProperty(
         name="Python with MediaPipe",
-        description="To capture from video: a Python from 3.9 to 3.12 that has mediapipe 0.10.21",
+        description="In place of the video tools: a Python from 3.9 to 3.12 that has mediapipe 0.10.21",
         subtype="FILE_PATH",
     )
 

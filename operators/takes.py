@@ -22,7 +22,7 @@ class SIGNLANG_PG_capture(bpy.types.PropertyGroup):
     gloss: StringProperty(name="Gloss", description="The name of the new sign")
     folder: StringProperty(
         name="Save In",
-        description="A folder for your own signs, since a demo lexicon cannot be changed",
+        description="A folder for your own signs, since a demo lexicon or a zip cannot be changed",
         subtype="DIR_PATH",
     )
     stance: StringProperty(

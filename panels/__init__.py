@@ -3,10 +3,10 @@
 import bpy
 
 from ..operators import classes_in
-from . import bones, capture, correct, face, lexicon, overlay, sentence, signer, text
+from . import bones, capture, correct, face, getting, lexicon, overlay, sentence, signer, text
 
 _register, _unregister = bpy.utils.register_classes_factory(
-    classes_in(signer, bones, lexicon, text, sentence, face, correct, capture)
+    classes_in(signer, bones, lexicon, getting, text, sentence, face, correct, capture)
 )
 
 

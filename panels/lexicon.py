@@ -9,6 +9,8 @@ from bpy.app.translations import pgettext_iface
 from ..operators.base import active_armature, bench
 from ..operators.browser import Shown, refresh_soon
 from ..operators.preferences import kept_folders
+from ..signlang_addon.api.getting import public_lexicons
+from ..signlang_addon.api.pasting import PASTED
 from ..signlang_addon.api.terms import DEMOS
 from .base import SignPanel, in_out_buttons, paragraph
 
@@ -49,13 +51,15 @@ class SIGNLANG_MT_lexicons(bpy.types.Menu):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        for folder in (*DEMOS, *kept_folders(context)):
+        fetched = (str(own.folder) for own in public_lexicons() if own.is_here)
+        for folder in (*DEMOS, *fetched, *kept_folders(context)):
             layout.operator(
                 "signlang.import_signs", text=Path(folder).name, translate=False
             ).directory = folder
         layout.separator()
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("signlang.import_signs", icon="FILE_FOLDER")
+        layout.operator("signlang.import_zip", icon="FILE_ARCHIVE")
         layout.operator("signlang.add_clips", text="Add Clips", icon="ADD")
         layout.operator("signlang.copy_lexicon", icon="DUPLICATE")
         layout.operator("signlang.import_clip", text="Import a Clip as an Action", icon="ACTION")
@@ -99,5 +103,5 @@ class SIGNLANG_PT_lexicon(SignPanel, bpy.types.Panel):
         row.operator("signlang.insert_sign", text="Add", icon="ADD")
         row.operator("signlang.preview_sign", icon="PLAY")
         row.operator("signlang.edit_sign", text="", icon="GREASEPENCIL")
-        if armature and (shown := bench(context).previewed)[0] and shown[1] < 0:
+        if armature and (shown := bench(context).previewed)[0] not in ("", PASTED) and shown[1] < 0:
             in_out_buttons(context, layout)

@@ -20,6 +20,39 @@ _spec.loader.exec_module(sys.modules["signlang"])
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["SIGNLANG_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["SIGNLANG_DATA"] = str(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _only_loopback():
+    """No test downloads from a real address."""
+    from signlang.signlang_addon.support import downloads
+
+    def chunks(address, instead, real=downloads._chunks):
+        downloads.check_online(address, instead)
+        assert address.startswith("http://127.0.0.1:"), address
+        return real(address, instead)
+
+    downloads._chunks = chunks
+
+
+@pytest.fixture(scope="session")
+def _video_data(tmp_path_factory):
+    return str(tmp_path_factory.mktemp("video"))
+
+
+@pytest.fixture
+def video_reader(_video_data, monkeypatch):
+    """MediaPipe, or else the video tools from the files that `make video-files` fetched."""
+    import signlang
+    from signlang.signlang_addon.library.footage import can_read_video
+
+    monkeypatch.setenv("SIGNLANG_DATA", _video_data)
+    if not can_read_video():
+        files = Path(os.environ.get("SIGNLANG_VIDEO_FILES", ROOT / "build/video"))
+        if not files.is_dir():
+            pytest.skip("needs the `video` extra, or `make video-files`")
+        signlang.get_video_tools(files)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import random
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -212,12 +213,15 @@ def test_a_video_without_mediapipe_says_how_to_get_it(tmp_path, command, monkeyp
     monkeypatch.delenv("SIGNLANG_VIDEO_PYTHON", raising=False)
     (tmp_path / "take.mp4").write_bytes(b"film")
     status, printed = command("capture", tmp_path / "take.mp4", "-o", tmp_path / "take.bvh")
-    assert status == 2 and "pip install mediapipe==" in printed
+    assert status == 2 and "signlang get video" in printed
+    monkeypatch.setenv("SIGNLANG_VIDEO_PYTHON", sys.executable)
+    printed = command("capture", tmp_path / "take.mp4", "-o", tmp_path / "take.bvh")[1]
+    assert "pip install mediapipe==" in printed
 
 
-def test_a_video_of_our_signer_gives_back_its_signs_and_its_mouth(bpy, tmp_path, command):
-    if not (importlib.util.find_spec("mediapipe") or os.environ.get("SIGNLANG_VIDEO_PYTHON")):
-        pytest.skip("needs the `video` extra")
+def test_a_video_of_our_signer_gives_back_its_signs_and_its_mouth(
+    bpy, tmp_path, command, video_reader
+):
     sentence = "B(mouth=mama,speed=0.3) L(mouth=moon,speed=0.3) Y(mouth=peep,speed=0.3)"
     video, found = tmp_path / "take.mp4", tmp_path / "take.pose"
     timeline = signlang.make(sentence, video, settings=signlang.Settings(fps=15))

@@ -21,7 +21,7 @@ from signlang.signlang_addon.cli.parser import build_parser
 from signlang.signlang_addon.language import notation
 from signlang.signlang_addon.language.sentence import INFLECTIONS, Point, Sign, Spelled
 from signlang.signlang_addon.support import resources
-from support import lessons
+from support import lessons, public
 from support.manual import PAGES, anchors, blocks, prose, spans, write_examples
 from support.processes import ROOT, run_script
 
@@ -30,6 +30,7 @@ BLOCKS = [block for page in PAGES for block in blocks(page)]
 MAKEFILE = (ROOT / "Makefile").read_text()
 NOT_RUN = {
     r"(pip|npm|sudo apt-get) install ": "it installs from a registry",
+    r"signlang get video": "it downloads 135 MB; small files on loopback stand in elsewhere",
     r"make \w": "it installs an environment; its target must exist",
     r"python benchmarks/": "it takes minutes; its script must exist",
     r"dask ": "it serves until stopped, on another machine; a cluster on loopback stands in",
@@ -56,9 +57,13 @@ def examples(tmp_path_factory):
 
 @pytest.fixture
 def folder(bpy, examples, tmp_path, monkeypatch):
-    """Work among the example files, with the lesson viewer's own address on loopback."""
+    """Work among the example files, with the lesson viewer and the public lexicons on loopback."""
     monkeypatch.chdir(shutil.copytree(examples, tmp_path / "work"))
-    with lessons.serving(lessons.PACKAGES / "three") as address:
+    with (
+        lessons.serving(lessons.PACKAGES / "three") as address,
+        public.sources(tmp_path / "sources") as downloads,
+    ):
+        shutil.copyfile(downloads["ngt"], "performs.zip")
         monkeypatch.setitem(resources.table("lessons/library"), "address", address)
         yield
 
@@ -142,7 +147,8 @@ def test_commands_within_the_text_and_that_of_the_demo_work(folder, command):
     inline = [span for page in PAGES for span in spans(prose(page))]
     demo = re.search(r"bin/(signlang make .+)", MAKEFILE.replace("\\\n", ""))[1]
     for line in [demo, *(span for span in inline if re.match(r"signlang \w+ .", span))]:
-        run_line(line, command)
+        if not re.match("|".join(NOT_RUN), line):
+            run_line(line, command)
 
 
 def test_no_command_hides_in_a_block_that_is_not_run():
@@ -213,7 +219,8 @@ def test_a_command_s_row_leads_to_all_of_its_options_and_to_no_others(name):
     text = row + "".join(table for group, table in groups.items() if group in named)
     actions = commands()[name]._actions
     taken = {action.option_strings[0] for action in actions if action.option_strings}
-    assert options_in(text) | {"-h", "--clip-fps", "--encoding"} == taken
+    reading = {"--clip-fps", "--encoding"} if name != "get" else set()
+    assert options_in(text) | {"-h"} | reading == taken
     for action in (action for action in actions if action.choices):
         assert all(choice in text + section("video.md", "Options") for choice in action.choices)
 

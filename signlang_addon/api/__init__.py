@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ..support.resources import DEMOS, table, version
     from .capturing import Setup, capture
     from .exporting import add_hanim, export, import_sentence
+    from .getting import get, get_video_tools, public_lexicons
     from .lexicons import (
         add_clips,
         bone_map,
@@ -52,6 +53,7 @@ _PUBLIC = {
     "..support.errors": "SignLangError",
     ".capturing": "Setup capture",
     ".exporting": "add_hanim export import_sentence",
+    ".getting": "get get_video_tools public_lexicons",
     ".lexicons": "add_clips bone_map copy_lexicon gloss in_out_points save_bone_map set_details "
     "set_in_out split",
     ".making": "convert make read_sentence",

@@ -49,7 +49,7 @@ class Setup:
     mirrored: bool = False  # as a phone's front camera may film
     fps: float | None = None  # overrides the recording's rate
     encoding: str | None = None
-    python: str | None = None  # one that has MediaPipe
+    python: str | None = None  # one that has MediaPipe, to use in place of the video tools
 
     def __post_init__(self) -> None:
         if self.arm is not None and not 0.2 <= self.arm <= 1:

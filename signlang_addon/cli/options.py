@@ -11,7 +11,9 @@ from ..api import DEMOS, table
 if TYPE_CHECKING:
     from ..api import Settings
 
-_LEXICON = f"a folder of clips, or {', '.join(DEMOS)} (default: {DEMOS[0]})"
+_LEXICON = (
+    f"a folder or a zip of clips, a name from 'get', or {', '.join(DEMOS)} (default: {DEMOS[0]})"
+)
 
 
 def count(text: str) -> int:

@@ -3,7 +3,7 @@
 import argparse
 
 from ..api import version
-from . import batch, capture, lessons, video_options
+from . import batch, capture, get, lessons, video_options
 from .options import count, lexicon_option, reading_options, rig_options, signing_options
 
 _MOTION = "a video such as .mp4, or .blend, .bvh, .glb, .fbx, .x3d, .wrl"
@@ -114,4 +114,5 @@ def build_parser() -> argparse.ArgumentParser:
     batch.add(commands)
     lessons.add(commands)
     capture.add(commands)
+    get.add(commands)
     return parser

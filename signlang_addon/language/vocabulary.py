@@ -20,6 +20,9 @@ How = Literal["signed", "replaced", "spelled", "left out"]
 NUMBER = "number"
 _SEPARATORS = re.compile(r"[;；，、|]|(?<!\d),|,(?!\d{3})")  # but 1,000 is one word
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
+_TONOS = str.maketrans(
+    "άέήίόύώ", "αεηιουω"
+)  # Greek capitals, and so Greek glosses, have no accents
 
 
 class Meaning(NamedTuple):
@@ -123,7 +126,7 @@ class Vocabulary:
             return Meaning("replaced", tokens, keys=(key,))
         if key in self.rules.leave_out:
             return Meaning("left out", reason=self.rules.leave_out[key], keys=(key,))
-        if (entry := self._entries.get(key)) is None:
+        if (entry := self._entries.get(key) or self._entries.get(key.translate(_TONOS))) is None:
             return None
         kinds = {entry.details.get("topic", "").casefold()}
         if key.isdecimal() or entry.gloss.isdecimal() or key in self.rules.numbers.values:

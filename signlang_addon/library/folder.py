@@ -10,7 +10,7 @@ from ..lexicon.entries import Entry, Lexicon, TakeSource, gloss_key
 from ..support.caches import remembered
 from ..support.errors import SignLangError
 from ..support.names import folded
-from ..support.resources import DEMOS, lexicon_name
+from ..support.resources import DEMOS, lexicon_name, zip_of
 from ..support.stamps import Stamp, stamp_of
 from . import transcriptions
 from .clips import SUFFIXES as CLIP_SUFFIXES
@@ -203,6 +203,10 @@ def _unclear(marks: dict[str, str]) -> Iterator[str]:
 
 
 def check_writable(folder: Path) -> None:
+    if archive := zip_of(folder):
+        raise SignLangError(
+            f"{archive}: a zip cannot be changed. Unpack it, or copy the lexicon to a folder of your own."
+        )
     if lexicon_name(folder) in DEMOS:
         raise SignLangError(
             f"{folder.name} is part of SignLang and cannot be changed. Copy it to a folder of your own."

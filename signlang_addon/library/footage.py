@@ -1,60 +1,83 @@
-"""A video of a signer, as a `.pose` file. MediaPipe runs in a process of its own."""
+"""A video of a signer, as a `.pose` file. MediaPipe's networks run in a process of its own."""
 
 import os
 import subprocess
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..formats import pose
+from ..support import children
 from ..support.errors import SignLangError
 from ..support.progress import Steps
 from ..support.resources import ROOT
+from . import video_tools
 
 SUFFIXES = (".mp4", ".mov", ".webm", ".mkv", ".avi", ".m4v")
 _SCRIPT = ROOT / "signlang_addon" / "capture" / "holistic.py"
 _MISSING = (
-    "reading a video needs MediaPipe 0.10.21, which {python} does not have. Install it in a Python "
-    "from 3.9 to 3.12 with 'pip install mediapipe==0.10.21', and name that Python in "
-    "SIGNLANG_VIDEO_PYTHON or in SignLang's preferences"
+    "reading a video needs MediaPipe 0.10.21, which {python} does not have. Install it there with "
+    "'pip install mediapipe==0.10.21', or name no Python in SIGNLANG_VIDEO_PYTHON and in "
+    "SignLang's preferences, and run 'signlang get video'"
 )
+_NO_TOOLS = (
+    "reading a video needs the video tools. Run 'signlang get video' once, or click Get Video "
+    "Tools in the sidebar"
+)
+_WITH_TOOLS = """
+from pathlib import Path
+tools, video, output = arguments
+sys.path.insert(0, str(Path(tools, "packages")))
+from signlang.signlang_addon.capture import holistic, tracking
+holistic.main(video, output, tracking.Tracker(Path(tools, "models")))
+"""
+
+
+def _named(python: str | None) -> str | None:
+    return python or os.environ.get("SIGNLANG_VIDEO_PYTHON")
+
+
+def can_read_video(python: str | None = None) -> bool:
+    """Whether there is something to try: a named Python, the video tools, or the `video` extra."""
+    return bool(_named(python) or find_spec("mediapipe") or video_tools.is_here())
+
+
+def _start(python: str | None, *arguments: str, **pipes: Any) -> "subprocess.Popen[str]":
+    if not python and video_tools.is_here():
+        tools = str(video_tools.folder())
+        return children.start(_WITH_TOOLS, tools, *arguments, plain=True, **pipes)
+    python = python or sys.executable
+    # -I keeps Blender's own Python settings out of that Python.
+    options = ["-I"] * (python != sys.executable)
+    command = [python, *options, "-c", _SCRIPT.read_text(encoding="utf-8"), *arguments]
+    try:
+        return subprocess.Popen(command, stdin=subprocess.DEVNULL, **pipes)
+    except OSError as error:
+        raise SignLangError(f"{python}: this Python cannot be run: {error.strerror}.") from error
 
 
 def find_landmarks(video: Path, output: Path, python: str | None = None) -> Steps[None]:
     """Write `output`, and yield the frames that are done and the frames in all."""
     if not video.is_file():
         raise SignLangError(f"{video}: there is no such file.")
-    python = python or os.environ.get("SIGNLANG_VIDEO_PYTHON") or sys.executable
+    if not can_read_video(python):
+        raise SignLangError(f"{video}: {_NO_TOOLS}.")
+    python = _named(python)
+    missing = _MISSING.format(python=python) if python else _NO_TOOLS
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         found = Path(folder, "found.npz")
-        # -I keeps Blender's own Python settings out of that Python.
-        command = [
-            python,
-            *["-I"] * (python != sys.executable),
-            "-c",
-            _SCRIPT.read_text(encoding="utf-8"),
-        ]
-        try:
-            child = subprocess.Popen(
-                [*command, str(video.resolve()), str(found)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-                cwd=folder,
-            )
-        except OSError as error:
-            raise SignLangError(
-                f"{python}: this Python cannot be run: {error.strerror}."
-            ) from error
+        pipes = {"stdout": subprocess.PIPE, "stderr": log, "text": True, "cwd": folder}
+        child = _start(python, str(video.resolve()), str(found), **pipes)
         with child:
             try:
                 for line in child.stdout or ():
                     word, _, rest = line.strip().partition(" ")
                     if word == "refused":
-                        cause = _MISSING.format(python=python) if rest == "missing" else rest
+                        cause = missing if rest == "missing" else rest
                         raise SignLangError(f"{video}: {cause}.")
                     if word == "frame":
                         done, total = map(int, rest.split())

@@ -4,11 +4,13 @@ from pathlib import Path
 
 from ..formats import vrm
 from ..lexicon.entries import Lexicon
+from ..support.errors import SignLangError
 from ..support.files import FilePath
-from ..support.resources import DEMOS, lexicon_folder
+from ..support.resources import DEMOS, is_public, lexicon_folder, zip_of
 from .clip_cache import Animations, Converted
 from .clips import ClipReader
 from .folder import open_folder
+from .zipped import unpacked
 
 
 def _convert(path: Path) -> Animations:
@@ -30,8 +32,20 @@ def open_lexicon(
     clip_fps: float | None = None,
     encoding: str | None = None,
 ) -> Lexicon:
-    """List the signs in a folder, or in a demo lexicon by its name. No clip is read until it is used."""
-    return open_folder(lexicon_folder(folder), clip_reader(clip_fps, encoding))
+    """List the signs in a folder or a zip, or in a demo or a fetched lexicon by its name.
+
+    No clip is read until it is used.
+    """
+    path = lexicon_folder(folder)
+    if is_public(folder) and not path.exists():
+        raise SignLangError(
+            f"{folder}: this lexicon is not on this computer yet. Run 'signlang get {folder}', "
+            "or click Get Signs in the sidebar."
+        )
+    archive = zip_of(path)
+    return open_folder(
+        unpacked(archive, encoding) if archive else path, clip_reader(clip_fps, encoding)
+    )
 
 
 def opened(lexicon: Lexicon | FilePath) -> Lexicon:

@@ -56,6 +56,10 @@ def _by_key(path: Path, stamp: Stamp) -> dict[str, sigml.Transcription]:
     return {gloss_key(gloss): sign for gloss, sign in _signs(path, stamp).items()}
 
 
+def count_signs(data: bytes) -> int:
+    return len(_A_SIGN.findall(data))
+
+
 def glosses_in(path: Path) -> tuple[str, ...]:
     """Those of a file of several signs. Nothing for one sign, or for a file that cannot be read."""
     return _glosses(path, stamp_of(path))
@@ -65,7 +69,7 @@ def glosses_in(path: Path) -> tuple[str, ...]:
 def _glosses(path: Path, stamp: Stamp) -> tuple[str, ...]:
     with suppress(SignLangError):  # which is told when the sign of its name is used
         # Counting spares the parsing of thousands of files with one sign each.
-        if len(_A_SIGN.findall(read_bytes(path, sigml.MAX_MEGABYTES))) != 1:
+        if count_signs(read_bytes(path, sigml.MAX_MEGABYTES)) != 1:
             glosses = tuple(_signs(path, stamp))
             return glosses if len(glosses) > 1 else ()
     return ()

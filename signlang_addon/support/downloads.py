@@ -1,8 +1,12 @@
 """The one way to the internet."""
 
 import sys
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
 
 from .errors import SignLangError
+from .progress import Steps
 
 
 def check_online(address: str, instead: str) -> None:
@@ -15,20 +19,51 @@ def check_online(address: str, instead: str) -> None:
         )
 
 
-def download(address: str, most: int, instead: str) -> bytes:
-    """No more than about `most` bytes. A refusal ends with `instead`, which says what else to do."""
+def _chunks(address: str, instead: str) -> Generator[tuple[bytes, int], None, None]:
+    """Each piece as it comes, with the size that the server gives for the whole, or else 0."""
     check_online(address, instead)
     import requests  # it is slow to load, and seldom needed
 
     try:
         with requests.get(address, timeout=30, stream=True) as response:
             response.raise_for_status()
-            data = bytearray()
+            stated = response.headers.get("Content-Length", "")
+            size = (
+                int(stated) * ("Content-Encoding" not in response.headers)
+                if stated.isdecimal()
+                else 0
+            )
             for chunk in response.iter_content(65536):
-                data += chunk
-                if len(data) > most:
-                    break
-            return bytes(data)
+                yield chunk, size
     except requests.RequestException as error:
-        cause = error.response.reason if error.response is not None else "there is no connection"
+        if error.response is not None:
+            cause = error.response.reason
+        elif isinstance(error, requests.exceptions.ChunkedEncodingError):
+            cause = "the connection broke off"
+        else:
+            cause = "there is no connection"
         raise SignLangError(f"{address}: cannot be downloaded: {cause}. {instead}") from error
+
+
+def download(address: str, most: int, instead: str) -> bytes:
+    """No more than about `most` bytes. A refusal ends with `instead`, which says what else to do."""
+    data = bytearray()
+    with closing(_chunks(address, instead)) as chunks:
+        for chunk, _ in chunks:
+            data += chunk
+            if len(data) > most:
+                break
+    return bytes(data)
+
+
+def download_to(path: Path, address: str, expected: int, most: int, instead: str) -> Steps[None]:
+    """Yield the bytes that have come and those in all, which are `expected` if the server is silent."""
+    done = 0
+    with path.open("wb") as file, closing(_chunks(address, instead)) as chunks:
+        for chunk, size in chunks:
+            done += file.write(chunk)
+            if max(done, size) > most:
+                raise SignLangError(
+                    f"{address}: it is larger than the limit of {most / 1e6:,.0f} MB. {instead}"
+                )
+            yield done, max(size or expected, done + 1)

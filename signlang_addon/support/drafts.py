@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from .caches import remembered
+from .errors import SignLangError
 
 PREFIX = ".signlang-draft-"  # drafts inside such a folder need no lock, since they go with it
 
@@ -31,6 +32,28 @@ def draft_folder(home: Path) -> Iterator[Path]:
             stack.enter_context(FileLock(folder / "lock"))
             _sweep(home, int(time.monotonic()))
         yield folder
+
+
+@contextmanager
+def staged_folder(target: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield an empty folder that becomes `target` if the block succeeds, and one for scratch files.
+
+    If another process makes the target meanwhile, that one stays.
+    """
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft_folder(target.parent) as folder:
+            draft, scratch = folder / "draft", folder / "scratch"
+            draft.mkdir()
+            scratch.mkdir()
+            yield draft, scratch
+            try:
+                draft.rename(target)
+            except OSError:
+                if not target.is_dir():
+                    raise
+    except OSError as error:
+        raise SignLangError(f"{target}: cannot be written: {error.strerror}.") from error
 
 
 @remembered(64)

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from os import PathLike
@@ -13,6 +14,7 @@ from .errors import SignLangError
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "data"
 DEMOS = ("demo-asl", "demo-jsl", "demo-csl")
+ZIP_NOTE = ".signlang-zip"  # lies beside an unpacked zip, and holds the path of that
 
 
 @cache
@@ -39,14 +41,61 @@ def cache_folder() -> Path:
     return library("platformdirs").user_cache_path("signlang", appauthor=False, opinion=False)
 
 
+def data_folder() -> Path:
+    """The user's own, for what `signlang get` fetches."""
+    given = os.environ.get("SIGNLANG_DATA")
+    if given:
+        return Path(given).expanduser().absolute()
+    return library("platformdirs").user_data_path("signlang", appauthor=False)
+
+
+def is_fetched(*place: str) -> bool:
+    with suppress(SignLangError):  # a bare Blender cannot tell where the data folder is
+        return os.path.isdir(data_folder().joinpath(*place))
+    return False
+
+
+def public_folder(name: str) -> Path:
+    return data_folder() / "lexicons" / name
+
+
+def is_public(name: object) -> bool:
+    return name in table("public/lexicons")
+
+
 def lexicon_folder(name: str | PathLike[str]) -> Path:
-    """The folder of a demo lexicon by its name, or else the folder so named."""
-    return DATA / "lexicons" / name if name in DEMOS else Path(name).expanduser().absolute()
+    """The folder of a demo lexicon or of a fetched one by its name, or else the path so named.
+
+    A folder that is called as a public lexicon is, and lies in the current one, comes first.
+    """
+    if name in DEMOS:
+        return DATA / "lexicons" / name
+    if is_public(name) and not os.path.isdir(name) and is_fetched("lexicons", str(name)):
+        return public_folder(str(name))
+    return Path(name).expanduser().absolute()
+
+
+def zip_of(folder: Path) -> Path | None:
+    """The zip that the folder is, or was unpacked from."""
+    if folder.suffix.lower() != ".zip":
+        return None
+    with suppress(OSError):
+        return Path(os.fsdecode((folder.parent / ZIP_NOTE).read_bytes()))
+    return None if folder.is_dir() else folder
 
 
 def lexicon_name(folder: Path) -> str:
-    """The inverse of `lexicon_folder`. A demo's name finds it wherever SignLang is installed."""
-    return folder.name if folder.resolve().parent == DATA / "lexicons" else str(folder)
+    """What to open a lexicon's folder with again. A name finds it on any computer that has it."""
+    if folder.resolve().parent == DATA / "lexicons":
+        return folder.name
+    name = folder.name
+    if (
+        is_public(name)
+        and is_fetched("lexicons", name)
+        and folder == lexicon_folder(name) == public_folder(name)
+    ):
+        return name
+    return str(zip_of(folder) or folder)
 
 
 @cache

@@ -67,6 +67,7 @@ def write_examples(folder):
 
     signlang.make("HELLO", [own / "HELLO.bvh", folder / "take.bvh"])
     signlang.make("YOUR NAME", [folder / "anna.glb", folder / "story.mms.csv"])
+    shutil.make_archive(own, "zip", folder, own.name)
     take = clip_reader().take(folder / "take.bvh")
     landmarks.saved(landmarks.filmed(take.body, take.clip), folder / "take.pose")
     (folder / "take.txt").write_text(sensors.slhuman(sensors.worn(take.body, take.clip[::2])))

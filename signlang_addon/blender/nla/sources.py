@@ -9,7 +9,7 @@ from bpy.props import FloatProperty, StringProperty
 from ...editing.document import Source
 from ...language.sentence import FPS_RANGE
 from ...lexicon.entries import Lexicon
-from ...support.resources import DEMOS, lexicon_name
+from ...support.resources import DEMOS, is_public, lexicon_name, zip_of
 
 
 def source_of(lexicon: Lexicon) -> Source:
@@ -24,16 +24,20 @@ def arguments(source: Source) -> tuple[str, float | None, str | None]:
         and os.path.normpath(Path(bpy.data.filepath).parent / source.relative)
     )
     return (
-        moved if moved and os.path.isdir(moved) else source.folder,
+        moved if moved and os.path.exists(moved) else source.folder,
         source.clip_fps,
         source.encoding,
     )
 
 
+def _is_name(folder: str) -> bool:
+    return folder in DEMOS or is_public(folder)
+
+
 def related(source: Source, saved: str) -> Source:
     folder = arguments(source)[0]
     try:
-        relative = "" if folder in DEMOS else os.path.relpath(folder, Path(saved).parent)
+        relative = "" if _is_name(folder) else os.path.relpath(folder, Path(saved).parent)
     except ValueError:  # It is on another drive.
         relative = ""
     return source._replace(folder=folder, relative=relative.replace(os.sep, "/"))
@@ -64,6 +68,11 @@ class SIGNLANG_PG_lexicon(bpy.types.PropertyGroup):
     def source(self, source: Source) -> None:
         self.folder, self.relative = source[:2]
         self.clip_fps, self.encoding = source.clip_fps or 0, source.encoding or ""
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is a demo or a zip, which cannot be changed."""
+        return self.folder in DEMOS or bool(zip_of(Path(self.arguments()[0])))
 
     def arguments(self) -> tuple[str, float | None, str | None]:
         return arguments(self.source)

@@ -86,6 +86,11 @@ def words_of(text: str) -> list[str]:
     )
 
 
+def name_of(word: str) -> str:
+    """The name of the symbol that a word is, or else the word."""
+    return _known().get(word, ("", word))[1]
+
+
 def _symbols(words: Iterable[str]) -> Iterator[Symbol]:
     known, depth = _known(), 0
     for position, word in enumerate(words, start=1):
