@@ -276,6 +276,37 @@ def test_a_helmet_on_a_bone_is_part_of_the_head_unless_no_render_shows_it(bpy, a
     assert rig_of(armature).body == bare
 
 
+@pytest.mark.parametrize("worn", ["cap", "top hat", "cap on a constraint", "cap on an empty"])
+def test_a_hat_does_not_move_the_places_of_the_face(worn, bpy, armature):
+    from signlang.signlang_addon.motion.vector import Y, Z
+
+    def places():
+        head = rig_of(armature).body.surface.head
+        return np.array([head.spot(way)[0] for way in (-0.8 * Y - 0.89 * Z, -Y - 0.41 * Z)])
+
+    bare, eye = places(), armature.data.bones["eye.L"].head_local
+    skull = rig_of(armature).body.surface.head
+    parts = [(0.09, 0.008, eye.y - 0.045, 0.06)] + [(0.1, 0.2, -0.02, 0.16)] * (worn == "top hat")
+    for radius, depth, y, up in parts:
+        bpy.ops.mesh.primitive_cylinder_add(radius=radius, depth=depth, location=(0, y, eye.z + up))
+        hat = holder = bpy.context.object
+        if worn == "cap on an empty":
+            holder = hat.parent = bpy.data.objects.new("Holder", None)
+            bpy.context.scene.collection.objects.link(holder)
+        if " on " in worn:
+            constraint = holder.constraints.new("CHILD_OF")
+            constraint.target, constraint.subtarget = armature, "head"
+        else:
+            hat.vertex_groups.new(name="head").add(range(len(hat.data.vertices)), 1, "REPLACE")
+            hat.modifiers.new("Armature", "ARMATURE").object = armature
+    bpy.context.view_layer.update()
+    # The hat is measured where it is at rest, however the head is posed.
+    armature.pose.bones["head"].rotation_quaternion = (0.9, 0.44, 0, 0)
+    bpy.context.view_layer.update()
+    assert distance(places(), bare).max() < 0.004
+    assert rig_of(armature).body.surface.head is not skull
+
+
 def test_the_body_is_the_same_wherever_the_playhead_is(bpy, armature, make):
     make.set_all(make.add_morph(armature, "Head", make.HEAD, 1.2), 1)
     breath, hand = (

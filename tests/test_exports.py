@@ -70,6 +70,36 @@ def test_a_scaled_turned_and_moving_armature_with_a_prop(suffix, scale, bpy, sig
     assert max(farthest(skin, found), farthest(found, skin)) < 1e-4
 
 
+@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".x3d"])
+def test_props_that_constraints_hold_on_bones_are_exported(suffix, bpy, signs, tmp_path):
+    from signlang.signlang_addon.formats import hanim
+
+    armature, _ = signlang.import_clip(signs / "RAIN.bvh")
+    props = []
+    for kind, bone in (("CHILD_OF", "Head"), ("COPY_TRANSFORMS", "LeftHand"), ("ARMATURE", "Hips")):
+        bpy.ops.mesh.primitive_cube_add(size=0.1, location=(0.1, 0.2, 1), rotation=(1, 0, 0))
+        props.append(holder := bpy.context.object)
+        if kind == "COPY_TRANSFORMS":
+            holder = props[-1].parent = bpy.data.objects.new("Grip", None)
+            bpy.context.scene.collection.objects.link(holder)
+        constraint = holder.constraints.new(kind)
+        aim = constraint.targets.new() if kind == "ARMATURE" else constraint
+        aim.target, aim.subtarget = armature, bone
+    bpy.context.scene.frame_end = 60
+    bpy.context.scene.frame_set(50)
+    skin, parents = skin_at(bpy, 40), [prop.parent for prop in props]
+    signlang.export(armature, path := tmp_path / f"s{suffix}")
+    assert [prop.parent for prop in props] == parents
+    assert farthest(skin, skin_at(bpy, 40)) < 1e-6
+
+    if suffix == ".x3d":
+        assert len(hanim.read(path).skin.points) == len(skin)
+    else:
+        imported(bpy, path, round(bpy.context.scene.render.fps))
+        found = skin_at(bpy, 39)
+        assert max(farthest(skin, found), farthest(found, skin)) < 1e-4
+
+
 def everything(bpy, armature):
     scene = bpy.context.scene
     data = [

@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...motion.recording import Recording
 from ...support.errors import SignLangError, blenders_cause
@@ -17,7 +18,7 @@ from ..nla import properties
 from ..nla.actions import scene_fps
 from ..render.render import quiet
 from ..rig.armature import Rig
-from ..rig.parts import all_meshes, shown
+from ..rig.parts import all_meshes, carrying_bone, held_by_constraint, shown
 from ..rig.posing import restore_transforms, transforms
 from ..rig.stand_ins import played, spare_scene
 from ..rig.targets import matrices_of
@@ -123,7 +124,31 @@ def undisturbed(rig: Rig) -> Iterator[ExitStack]:
                 _replace_mesh(rig, stack, thing)
         for thing in (rig.object, *meshes_of(rig.object)):
             change(stack, thing, "hide_viewport", False)
+        _hang_on_bones(rig.object, stack)
         yield stack
+
+
+def _hang_on_bones(armature: bpy.types.Object, stack: ExitStack) -> None:
+    """No format has constraints, so what one holds on a bone becomes that bone's child."""
+    held = [thing for thing in meshes_of(armature) if held_by_constraint(armature, thing)]
+    if not held:
+        return
+    bpy.context.view_layer.update()
+    places = [(t, carrying_bone(armature, t) or "", t.matrix_world.copy()) for t in held]
+    for thing, name, world in places:
+        bone = armature.pose.bones[name]
+        tail = armature.matrix_world @ bone.matrix @ Matrix.Translation((0, bone.bone.length, 0))
+        # Setting a parent resets how the child hangs on it, so that is put back last.
+        stack.callback(setattr, thing, "matrix_parent_inverse", thing.matrix_parent_inverse.copy())
+        stack.callback(setattr, thing, "parent_type", thing.parent_type)
+        change(stack, thing, "parent", armature)
+        change(stack, thing, "parent_bone", name)
+        thing.parent_type = "BONE"
+        own = world @ thing.matrix_basis.inverted_safe()
+        thing.matrix_parent_inverse = tail.inverted_safe() @ own
+        for constraint in thing.constraints:
+            change(stack, constraint, "mute", True)
+    bpy.context.view_layer.update()
 
 
 @contextmanager

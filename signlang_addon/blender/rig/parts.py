@@ -8,6 +8,8 @@ import bpy
 from ...support.caches import Recent, remembered
 from .drivers import drivers_of
 
+_HOLDING = ("CHILD_OF", "COPY_TRANSFORMS", "ARMATURE")  # constraints that act as a parent does
+
 
 def rendered_in(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
     """The objects of those collections that a render shows."""
@@ -19,6 +21,8 @@ def rendered_in(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
 
 def carrying_bone(armature: bpy.types.Object, thing: bpy.types.Object) -> str | None:
     """The bone that an object hangs on. The name is empty if it hangs on the armature as a whole."""
+    if holder := held_by_constraint(armature, thing):
+        return _holding_bone(armature, holder)
     while thing.parent and thing.parent != armature:
         thing = thing.parent
     if thing.parent is None:
@@ -26,12 +30,34 @@ def carrying_bone(armature: bpy.types.Object, thing: bpy.types.Object) -> str | 
     return thing.parent_bone if thing.parent_type == "BONE" else ""
 
 
+def held_by_constraint(
+    armature: bpy.types.Object, thing: bpy.types.Object
+) -> bpy.types.Object | None:
+    """The object, or that parent of it, which a constraint such as Child Of fixes to a bone."""
+    holder: bpy.types.Object | None = thing
+    while holder and holder != armature:
+        if holder.constraints and _holding_bone(armature, holder):
+            return holder
+        holder = holder.parent
+    return None
+
+
+def _holding_bone(armature: bpy.types.Object, thing: bpy.types.Object) -> str | None:
+    for constraint in thing.constraints:
+        if constraint.type in _HOLDING and not constraint.mute and constraint.influence == 1:
+            aims: Any = getattr(constraint, "targets", [constraint])
+            bone = aims[0].subtarget if len(aims) == 1 and aims[0].target == armature else ""
+            if bone in armature.pose.bones:
+                return str(bone)
+    return None
+
+
 def all_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     """The meshes that an armature bends and those that hang on it, shown or not."""
     return [
         thing
         for thing in bpy.context.scene.objects
-        if (thing.parent or thing.modifiers)
+        if (thing.parent or thing.modifiers or thing.constraints)
         and thing.type == "MESH"
         and (carrying_bone(armature, thing) is not None or thing.find_armature() == armature)
     ]
@@ -81,12 +107,16 @@ _read_by_drivers: Recent[set[int]] = Recent(16)
 
 
 def with_helpers(things: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
-    """These objects and those that shape them: lattices, cages, and what their drivers read."""
+    """An armature and other objects, with what shapes them: lattices, cages, holders and sliders."""
     found = dict.fromkeys(things)
+    armature = next(iter(found))
     while True:
         holders = holders_in(found)
         named = [
             t for thing in found for m in thing.modifiers for t in objects_named_by(m).values()
+        ]
+        named += [
+            t.parent for t in found if t.parent and carrying_bone(armature, t.parent) is not None
         ]
         if outside := _read_by(holders) - {holder.session_uid for holder in holders}:
             named += [

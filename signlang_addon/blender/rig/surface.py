@@ -9,6 +9,7 @@ from mathutils.bvhtree import BVHTree
 from ...motion.body import Body
 from ...motion.recording import moved
 from ...motion.signer import is_signer
+from ...motion.skull import skull_of
 from ...motion.surface import Hull, Surface, hull_directions
 from ...motion.vector import Array, dot, length, unit
 from ...support.caches import Recent
@@ -92,12 +93,8 @@ def measure_surface(
     if not all(sum(map(len, found)) > 8 for found in triangles.values()):
         return None
     head, trunk = (np.concatenate(found) for found in triangles.values())
-    # The face fixes the head's centre, since hair can be of any length.
-    points = head.reshape(-1, 3)
-    front = points[points[:, 1] < points[:, 1].min() + 0.07 * body.size]
-    chin, crown = front[:, 2].min(), points[:, 2].max()
-    height = crown - chin
-    head_centre = np.array([0, front[:, 1].min() + 0.46 * height, (chin + crown) / 2])
+    joint = body.to_own(body.places(body.skeleton.rest(), ["head"]))[0, 0]
+    head_centre, height = skull_of(head, joint[2], body.size)
     hips = body.home[2] - body.collar[2]
     band = trunk[np.abs(trunk[..., 2] - 0.4 * hips) < 0.15 * -hips]
     depth = (band if len(band) else trunk.reshape(-1, 3))[:, 1]
