@@ -94,7 +94,7 @@ def strokes_of(hands: list[HandPath]) -> list[tuple[int, int]]:
 
 
 def attempts_in(paths: Paths) -> Attempts:
-    hands, fps = paths.signing(), paths.fps
+    hands, fps = paths.timing(), paths.fps
     strokes = strokes_of(hands) if hands else []
     if len(strokes) < 2:
         return Attempts([(0, paths.frames)], 0)

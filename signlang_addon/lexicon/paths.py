@@ -16,9 +16,14 @@ from ..support.caches import remembered
 
 # Lengths are metres on a body of usual size; heights count from the shoulder.
 SURELY_RESTING = -0.38  # no sign is made this low
-MAYBE_RESTING = -0.27  # nor does a hand rest higher than this
+MAYBE_RESTING = -0.27  # nor does a hand rest higher than this, unless its take shows that it does
 RISE = 0.12  # the least that a hand comes up from rest to sign
 STILL_SPEED = 0.11  # metres a second
+
+# Hands may also rest on a desk, or folded before the body.
+_HIGHEST_REST = -0.12
+_IN_PLACE, _AWAY = 0.05, 0.13  # from such a rest: a hand is still there, and it has left
+_WAIT = 0.4  # seconds for which hands lie there, which is longer than a trimmed sign's holds
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class HandPath:
 
     points: Array  # (frames, points, 3): the palm centre, the wrist and the fingertips
     arm: Array  # (frames, 3): from the shoulder to the wrist
-    height: Array  # of the palm
+    height: Array  # of the palm; in `paths_of`, a hand counts as low wherever it rests
     speed: Array  # of the fastest point, smoothed
     palm_speed: Array
 
@@ -126,6 +131,12 @@ class Paths(NamedTuple):
         """Nothing for a sign of the head or the body alone."""
         return [hand for hand in (self.right, self.left) if hand.effort > 1]
 
+    def timing(self) -> list[HandPath]:
+        """The signing hands that show when a sign is made. One that is up and still does not."""
+        hands = self.signing()
+        moving = [hand for hand in hands if length(np.ptp(hand.points, axis=0)).max() > RISE / 2]
+        return moving if any(hand.starts_at_rest() for hand in moving) else hands
+
 
 def leading(flags: Array) -> int:
     """How many flags are set before the first that is not."""
@@ -147,4 +158,37 @@ def paths_of(take: Take) -> Paths:
 def _thinned(clip: Clip, body: Body, frames: range) -> Paths:
     step = max(1, int(clip.fps / 29))
     thinned = replace(clip[frames.start : frames.stop : step], fps=clip.fps / step)
-    return Paths.of(body, thinned, frames.start / clip.fps)
+    return _with_rest_lowered(Paths.of(body, thinned, frames.start / clip.fps))
+
+
+def _with_rest_lowered(paths: Paths) -> Paths:
+    """Hands that wait alike before a sign, and in the same place after it, are at rest there.
+
+    Only that place counts as low, so a hand that signs at the same height is still raised.
+    """
+    hands = paths.right, paths.left
+    if not MAYBE_RESTING - RISE / 4 < max(hand.height[0] for hand in hands) < _HIGHEST_REST:
+        return paths
+    if all(length(np.ptp(hand.palm, axis=0)) < _AWAY for hand in hands):
+        return paths  # the sign is made in that place
+    still = np.maximum(paths.right.palm_speed, paths.left.palm_speed) < STILL_SPEED
+    wait = _WAIT * paths.fps
+    waits = [(first, stop) for first, stop in runs(still) if stop - first >= wait]
+    if len(waits) < 2 or waits[0][0] > wait or waits[-1][1] < paths.frames - wait:
+        return paths
+    before, after = slice(*waits[0]), slice(*waits[-1])
+    right, left = (
+        (hand.points[before].mean(axis=0) + hand.points[after].mean(axis=0)) / 2 for hand in hands
+    )
+    # Unlike hands are a sign's, such as one that stands on the other.
+    if length(right * (-1, 1, 1) - left).mean() > RISE * 2 / 3:
+        return paths
+    lowered = []
+    for hand, rest in zip(hands, (right, left), strict=True):
+        away = length(hand.points - rest).max(axis=1)
+        if max(away[before].min(), away[after].min()) > _IN_PLACE:
+            return paths
+        there = np.interp(away, (_IN_PLACE, _AWAY), (1, 0))
+        drop = there * np.maximum(hand.height - SURELY_RESTING + RISE / 4, 0)
+        lowered.append(replace(hand, height=hand.height - drop))
+    return paths._replace(right=lowered[0], left=lowered[1])

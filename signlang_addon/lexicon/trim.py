@@ -75,7 +75,7 @@ def attempts_of(take: Take) -> tuple[list[tuple[int, int]], int]:
 def _found(take: Take, since: int, until: int) -> Found:
     whole = paths_of(take)
     paths, fps = whole.part(since, until), whole.fps
-    hands, end = paths.signing(), take.performed[-1] / take.clip.fps
+    hands, end = paths.timing(), take.performed[-1] / take.clip.fps
 
     def seconds(frame: int) -> float:
         return end if since + frame == whole.frames - 1 else paths.seconds(frame)
