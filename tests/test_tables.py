@@ -211,3 +211,11 @@ def test_a_damaged_workbook_gives_rows_or_a_refusal(openpyxl, tmp_path):
         except SignLangError as error:
             refused += str(error).startswith(str(path))
     assert refused > 10
+
+
+def test_a_table_under_another_name_is_named(own_signs):
+    (own_signs / "Year 3 signs.csv").write_text("Gloss,Dominant hand\nDREAM,left\n")
+    (own_signs / "jobs.csv").write_text("id,sentence\na,DREAM\n")
+    (own_signs / "report-jobs-mp4.csv").write_text("row,id,status,file\n2,a,made,a.mp4\n")
+    (warning,) = signlang.open_lexicon(own_signs).warnings
+    assert "Year 3 signs.csv is not read" in warning and "lexicon.csv" in warning

@@ -224,6 +224,74 @@ def test_hands_that_rest_in_the_lap_are_at_rest(tmp_path):
     assert (made.clip_in, made.clip_out) == pytest.approx((0.95, 1.75), abs=0.1)
 
 
+FOLDED = arm("Right", swing=10, roll=20, elbow=100) | arm("Left", swing=10, roll=20, elbow=100)
+
+
+def performed(folder):
+    timeline = signlang.make("SIGN", folder / "s.json", folder)
+    made = next(s.performance for s in timeline.segments if s.kind == "sign")
+    return made.hands, (made.clip_in, made.clip_out)
+
+
+def twice_from(rest, *poses):
+    keys = {0: rest}
+    for later in (0.5, 4.5):
+        keys |= {at + later: rest | pose for at, pose in recording(*poses).items()}
+    return keys | {8: rest}
+
+
+@pytest.mark.parametrize("left_handed", [False, True])
+def test_hands_that_wait_folded_before_the_body_are_at_rest(left_handed, tmp_path):
+    write_clip(tmp_path / "SIGN.bvh", twice_from(FOLDED, HIGH, OUT))
+    if left_handed:
+        change(tmp_path, "SIGN", mirrored)
+    assert performed(tmp_path) == (("right",), pytest.approx((1.45, 2.25), abs=0.12))
+    assert "attempt 1 of 2" in notes(tmp_path, "SIGN")
+
+
+def test_a_base_hand_that_is_no_higher_than_its_rest_still_signs(tmp_path):
+    base = arm("Left", swing=30, roll=-25, elbow=65, turn=90, curl=FLAT)
+    write_clip(tmp_path / "SIGN.bvh", twice_from(FOLDED, HIGH | base, OUT | base))
+    assert performed(tmp_path) == (("right", "left"), pytest.approx((1.45, 2.25), abs=0.12))
+
+
+def test_a_trimmed_sign_that_ends_where_it_began_has_no_rest(tmp_path):
+    keys = {0: FOLDED, 0.2: FOLDED, 0.6: FOLDED | HIGH, 1: FOLDED, 1.2: FOLDED}
+    write_clip(tmp_path / "SIGN.bvh", keys, calibration=False)
+    hands, (first, last) = performed(tmp_path)
+    assert hands == ("right", "left") and first <= 0.2 and last >= 1
+
+
+def test_a_base_hand_that_is_up_throughout_does_not_bring_in_the_rest(tmp_path):
+    write_clip(tmp_path / "SIGN.bvh", twice_from(BASE, HIGH, OUT))
+    assert performed(tmp_path) == (("right", "left"), pytest.approx((1.45, 2.25), abs=0.12))
+
+
+def test_a_take_number_that_may_mean_an_attempt_is_named(tmp_path):
+    write_clip(tmp_path / "SIGN.bvh", twice_from({}, HIGH, OUT))
+    for cells, named in (("2,", True), ("1,", False), ("2,2", False)):
+        table(tmp_path, "gloss,take,attempt", f"SIGN,{cells}")
+        warnings = signlang.open_lexicon(tmp_path).take("SIGN").warnings
+        assert any("column 'attempt'" in warning for warning in warnings) == named
+
+
+@pytest.mark.parametrize("name", ["Thank_You_take2", "rig|ASL_ThankYou.001", "03 thank you final"])
+def test_an_animation_with_the_gloss_in_its_name_comes_before_others(name, signs):
+    from signlang.signlang_addon.lexicon.choosing import chosen_animation
+
+    lexicon = signlang.open_lexicon(signs)
+    other, wanted = lexicon.take("RAIN"), lexicon.take("DREAM")
+    takes = {"You": other, "Thank_Your_Host": other, "no thank you very much": other, name: wanted}
+    assert chosen_animation(takes, "a.glb", "", "THANK-YOU").clip is wanted.clip
+
+
+@pytest.mark.parametrize("cells", [{"dominant": "lefty"}, {"attempt": "2nd"}, {"in": "soon"}])
+def test_a_detail_that_would_spoil_its_sign_is_not_saved(cells, own_signs):
+    with pytest.raises(SignLangError, match=f"'{next(iter(cells))}'"):
+        signlang.set_details(own_signs, "DREAM", **cells)
+    assert not (own_signs / "lexicon.csv").exists()
+
+
 def test_a_written_sign_keeps_the_hand_that_it_names(tmp_path):
     (tmp_path / "B.sign").write_text("0 left shape B, fingers up, palm out, at chest 25 out")
     right, left = signed("B", tmp_path, tmp_path)[0, :2, 2]

@@ -13,10 +13,12 @@ from ..language.sentence import check_range
 from ..language.translation import Draft, translate
 from ..lexicon.entries import Lexicon
 from ..lexicon.perform import in_out
+from ..lexicon.preparing import Choices
 from ..library import changes
 from ..library.changes import save_cells
 from ..library.guard import check_bone_map
 from ..library.opening import clip_reader, opened
+from ..library.rows import number
 from ..library.splitting import Mark, add_stretches
 from ..motion.roles import ROLES
 from ..support.errors import SignLangError
@@ -47,7 +49,13 @@ def set_in_out(
 def set_details(lexicon: Lexicon | FilePath, gloss: str, **columns: str) -> None:
     """Save columns of a sign, such as `words` or `topic`, in lexicon.csv."""
     lexicon = opened(lexicon)
-    save_cells(lexicon.folder, lexicon[gloss].gloss, columns, lexicon.reader.encoding)
+    entry = lexicon[gloss]
+    cells = {name: str(cell) for name, cell in columns.items() if cell not in (None, "")}
+    # A value that would spoil the sign is refused before it is saved.
+    Choices.of(replace(entry, details=cells))
+    for point in ("in", "out"):
+        number(cells, point)
+    save_cells(lexicon.folder, entry.gloss, columns, lexicon.reader.encoding)
 
 
 def add_clips(lexicon: Lexicon | FilePath, clips: Iterable[FilePath]) -> None:

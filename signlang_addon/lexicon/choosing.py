@@ -1,6 +1,7 @@
 """Choose a sign's animation in a file that has several."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -28,7 +29,8 @@ def chosen_animation(takes: Mapping[str, Take], file: str, wanted: str, *glosses
     named = next((found for gloss in glosses if (found := _named(takes, gloss))), [])
     ranks = {name: _signing(takes[name]) for name in named or takes}
     best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
-    take, note = takes[best[0]], f"Took the animation '{best[0]}' of: {_list(takes)}."
+    first = min(best, key=lambda name: _unlikeness(name, glosses))
+    take, note = takes[first], f"Took the animation '{first}' of: {_list(takes)}."
     doubt = f"{file}: {note} Others sign too; choose one in the column 'take'."
     return replace(
         take, notes=(note, *take.notes), warnings=(*take.warnings, *[doubt] * (len(best) > 1))
@@ -50,6 +52,20 @@ def _named(takes: Mapping[str, Take], wanted: str) -> list[str]:
         return gloss_key(name.replace("_", "-"))
 
     return [name for name in takes if key(wanted) in map(key, (name, *name.split("|")))]
+
+
+def _unlikeness(name: str, glosses: Sequence[str]) -> tuple[int, int]:
+    """Which gloss stands in a name such as ASL_Hello_take2, and how many words the name has."""
+    words = _words(name)
+    for index, own in enumerate(map(_words, glosses)):
+        if own and any(words[at : at + len(own)] == own for at in range(len(words))):
+            return index, sum(word.isalpha() for word in words)
+    return len(glosses), 0
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W\d_]+|\d+", gloss_key(spaced))
 
 
 def _signing(take: Take) -> tuple[bool, bool]:

@@ -69,6 +69,9 @@ def prepared(take: Take, entry: Entry, lexicon: Lexicon | None = None) -> Take:
     if take.trimmed:  # its author meant every frame, and either hand
         return _with_hand(take, "set") if choices.dominant == "left" else take
     take = _cleaned(take, entry.gloss, choices, None in (entry.clip_in, entry.clip_out))
+    numbered = entry.details.get("take", "").isdecimal()
+    if numbered and choices.attempt is None and None in (entry.clip_in, entry.clip_out):
+        take = _with_take_number(take, entry.gloss, entry.details["take"])
     if choices.dominant:
         return _with_hand(take, "set") if choices.dominant == "left" else take
     evidence, hand = _own_hand(take, entry.clip_in, entry.clip_out)
@@ -120,6 +123,19 @@ def _cleaned(take: Take, gloss: str, choices: Choices, trimming: bool) -> Take:
     del others[chosen]
     note = f"Took attempt {chosen + 1} of {len(stretches)}, and left out {_stretches(others)}."
     return replace(take, notes=(*take.notes, note))
+
+
+@remembered(512)
+def _with_take_number(take: Take, gloss: str, number: str) -> Take:
+    """A studio's word for an attempt is a take, so the number may be meant to choose one."""
+    stretches, chosen = attempts_of(take)
+    if len(stretches) == 1 or number == str(chosen + 1):
+        return take
+    warning = (
+        f"{gloss}: attempt {chosen + 1} of {len(stretches)} is signed, since the column 'take' "
+        f"names an animation. If its {number} means an attempt, put it in the column 'attempt'."
+    )
+    return replace(take, warnings=(*take.warnings, warning))
 
 
 def _stretches(seconds: list[tuple[float, float]]) -> str:

@@ -52,7 +52,9 @@ def check_outputs(
     suffixes = {own.suffix.lower() for path in existing for own in (path, path.resolve())}
     for source in protected(inputs, lexicon, suffixes) if existing else ():
         with suppress(OSError, ValueError, KeyError):  # it is not there, or it is no output
-            raise _refusal(by_identity[_identity(source)], "overwrite a clip or a rig")
+            raise _refusal(
+                by_identity[_identity(source)], "overwrite a clip, a rig or another input"
+            )
     for path in existing:
         if path.suffix.lower() in CLIP_SUFFIXES and (home := lexicon_holding(path.resolve())):
             raise _refusal(path, f"overwrite a clip of the lexicon {home}")

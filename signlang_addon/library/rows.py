@@ -4,6 +4,8 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +14,9 @@ from ..formats.table import Table, named
 from ..lexicon import columns
 from ..lexicon.entries import gloss_key
 from ..support.errors import SignLangError
-from .listing import OTHER_INDEX, TABLE
+from .listing import OTHER_INDEX, TABLE, is_table
 
+_MOST_SHEETS, _LARGEST_SHEET = 5, 500_000  # of those that are opened to see if they are the table
 _OURS = Headings(("gloss", "file"), columns.COLUMNS, columns.LIKE, columns.SECONDS)
 _THEIRS = Headings(
     ("path",),
@@ -38,8 +41,24 @@ def own_table(folder: Path, names: Sequence[str], encoding: str | None) -> Table
         if name
         else Table(folder / f"{TABLE}.csv", [["gloss"]], 0, headings=_OURS)
     )
+    if not name and not unread:
+        unread = [
+            f"{other} is not read. If it is the table, call it {TABLE}{Path(other).suffix.lower()}."
+            for other in _like_a_table(folder, names, encoding)
+        ]
     table.warnings += tuple(f"{folder}: {sentence}" for sentence in unread)
     return table
+
+
+def _like_a_table(folder: Path, names: Sequence[str], encoding: str | None) -> Iterator[str]:
+    """The spreadsheets of other names that have a column of glosses or files."""
+    sheets = (n for n in names if n.lower().endswith((".csv", ".xlsx")) and not is_table(n))
+    for name in islice(sheets, _MOST_SHEETS):
+        with suppress(SignLangError, OSError):
+            if (folder / name).stat().st_size < _LARGEST_SHEET:
+                found = {*Table.read(folder / name, _OURS, encoding).columns}
+                if not found & {"sentence", "status"}:  # which a batch's list and its report have
+                    yield name
 
 
 def index_path(folder: Path, names: Sequence[str]) -> tuple[Path | None, str]:
