@@ -219,3 +219,8 @@ def test_a_table_under_another_name_is_named(own_signs):
     (own_signs / "report-jobs-mp4.csv").write_text("row,id,status,file\n2,a,made,a.mp4\n")
     (warning,) = signlang.open_lexicon(own_signs).warnings
     assert "Year 3 signs.csv is not read" in warning and "lexicon.csv" in warning
+
+
+def test_points_are_set_with_a_decimal_comma_as_in_the_table(command, own_signs):
+    command("lexicon", own_signs, "--set", "DREAM", "0,5", "1,5")
+    assert signlang.in_out_points(own_signs, "DREAM") == pytest.approx((0.5, 1.5))

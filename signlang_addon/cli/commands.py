@@ -64,7 +64,7 @@ def convert(options: Namespace) -> None:
 
 def _seconds(text: str) -> float | None:
     try:
-        return None if text == "auto" else float(text)
+        return None if text == "auto" else float(text.replace(",", "."))
     except ValueError:
         raise SignLangError(f"'{text}' is neither seconds nor auto.") from None
 
@@ -122,7 +122,8 @@ def split(options: Namespace) -> None:
         options.encoding,
         say,
     )
-    print(f"Added or updated {len(glosses)} signs in {options.output}: {' '.join(glosses)}")
+    listed = f": {' '.join(glosses)}" if glosses else "."
+    print(f"Added or updated {len(glosses)} signs in {options.output}{listed}")
 
 
 def bones(options: Namespace) -> None:
