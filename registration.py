@@ -29,7 +29,7 @@ def register() -> None:
     operators.register()
     panels.register()
     bpy.app.translations.register(__package__, _translations())
-    _commands.append(bpy.utils.register_cli_command("signlang", cli.main))
+    _commands.append(bpy.utils.register_cli_command("signlang", cli.main))  # type: ignore[func-returns-value]
     atexit.register(unregister)  # the bpy module of 4.5 hangs at exit while classes are registered
 
 

@@ -78,7 +78,9 @@ def explained(extent, old, now, before):
 def assert_untouched_plays_as_before(now, before, touched):
     """A transition, a hold and a point are made from their neighbours, and count only if those do."""
     layout, around = before.document.layout, (now.surroundings(), before.surroundings())
-    bones = slice("Head" in touched, None)
+    # Only the head's corrections run on across signs, and stretch when anything under them is retimed.
+    lengths = [[extent.frames for extent in seen.document.layout.extents] for seen in (now, before)]
+    bones = slice("Head" in touched or lengths[0] != lengths[1], None)
     for extent in (extent for line in now.document.lines for extent in line.extents):
         if (
             extent.owner not in layout

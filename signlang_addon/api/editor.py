@@ -107,7 +107,7 @@ class Editor(Signer):
     def follow(self) -> None:
         """Take in keys that were just inserted or changed, and leave bones that are posed as they are."""
         animation, rig = self.armature.animation_data, self.rig
-        if self.previewed[0] or not self.items:
+        if self.previewed[0] or not self.items or animation is None:
             return
         with watch.quietly():
             reading = Reading(rig, open_lexicon)

@@ -45,6 +45,7 @@ def marker(text: str) -> Marker:
 _COPY = re.compile(r"\.\d{3}$")
 
 
+@remembered(4096)
 def _plain(name: str) -> str:
     """A shape key's name without its case, its separators, an exporter's prefix and a copy's number."""
     name = _COPY.sub("", name)

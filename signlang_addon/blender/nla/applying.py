@@ -31,13 +31,15 @@ def apply(reading: Reading, plan: Plan) -> dict[int, Timeline] | None:
         uid: TrackWriter(
             rig,
             reading.bones,
-            reading.strips.get(uid, []),
+            reading.survey.strips.get(uid, []),
             staged,
             lines[uid].extents,
-            reading.changed,
+            reading.survey.changed,
         )
         for uid, staged in plan.staged.items()
     }
+    if writers:
+        rig.check_obedient()
     if _overlooked(reading, plan, writers):
         return None
     notes = [*reading.warnings, *plan.warnings, *_make_ready(reading)]
@@ -64,8 +66,8 @@ def apply(reading: Reading, plan: Plan) -> dict[int, Timeline] | None:
     known, placement = watch.known(armature), armature.matrix_world.copy()
     known.timelines = {(uid, document.revision): (own, placement) for uid, own in timelines.items()}
     known.plan = replace(plan, document=reading.stored.document), reading.bones
-    watch.untouched.update(reading.seen, *(writer.written for writer in writers.values()))
-    watch.untouched.difference_update(reading.shaped)
+    watch.untouched.update(reading.survey.seen, *(writer.written for writer in writers.values()))
+    watch.untouched.difference_update(reading.survey.shaped)
     return timelines
 
 
@@ -73,14 +75,20 @@ def _overlooked(reading: Reading, plan: Plan, writers: Writers) -> bool:
     kept, doomed = {line.uid for line in plan.document.lines} - set(plan.anew), []
     for line in (line for line in reading.built.lines if line.uid not in kept):
         strips = (
-            writers[line.uid].outdated if line.uid in writers else reading.strips.get(line.uid, [])
+            writers[line.uid].outdated
+            if line.uid in writers
+            else reading.survey.strips.get(line.uid, [])
         )
         doomed += [
             (found.action, round(found.action.frame_range[1])) for found in strips if found.owner
         ]
-        faces = face_strips.actions_of(reading.face_strips.get(line.uid, ()))
+        faces = face_strips.actions_of(reading.survey.faces.get(line.uid, ()))
         doomed += [(action, line.end - line.start) for _, action in faces]
-    return any(reading.differs(*own) for own in doomed if own[0].session_uid not in reading.seen)
+    return any(
+        reading.survey.differs(*own)
+        for own in doomed
+        if own[0].session_uid not in reading.survey.seen
+    )
 
 
 def _make_ready(reading: Reading) -> list[str]:
@@ -106,8 +114,10 @@ def _write_strips(reading: Reading, plan: Plan, writers: Writers) -> dict[int, l
     """Return each sentence's warnings."""
     lines = {line.uid: line for line in plan.document.lines}
     written = {line.uid: line for line in reading.built.lines}
-    ours = list({id(s.track): s.track for own in reading.strips.values() for s in own}.values())
-    for found in reading.pushed_down:  # Blender puts the layer on any track that has room.
+    ours = list(
+        {id(s.track): s.track for own in reading.survey.strips.values() for s in own}.values()
+    )
+    for found in reading.survey.pushed_down:  # Blender puts the layer on any track that has room.
         if found.track in ours:
             found.track.strips.remove(found.strip)
     released, warnings = list[bpy.types.Action](), {}
@@ -119,13 +129,17 @@ def _write_strips(reading: Reading, plan: Plan, writers: Writers) -> dict[int, l
             )
             released += had
         elif uid in written and (frames := lines[uid].start - written[uid].start):
-            for found in (*reading.strips.get(uid, ()), *reading.face_strips.get(uid, ())):
+            for found in (*reading.survey.strips.get(uid, ()), *reading.survey.faces.get(uid, ())):
                 strip = found.strip
                 strip.frame_start_raw, strip.frame_end_raw = (
                     strip.frame_start + frames,
                     strip.frame_end + frames,
                 )
-    tracks = (reading.tracks[uid] for uid in lines if lines[uid].extents and uid in reading.tracks)
+    tracks = (
+        reading.survey.tracks[uid]
+        for uid in lines
+        if lines[uid].extents and uid in reading.survey.tracks
+    )
     for position, track in enumerate(tracks):
         # Before the first sentence its first pose shows. A later one must not hide those below.
         for index, strip in enumerate(track.strips[:3]):
@@ -142,18 +156,20 @@ def _write_line(
     reading: Reading, plan: Plan, line: Line, writer: TrackWriter | None
 ) -> tuple[list[bpy.types.Action], list[str]]:
     """Without a writer, its strips go. Return the Actions that it may no longer use, and warnings."""
-    strips, faces = reading.strips.get(line.uid, []), reading.face_strips.get(line.uid, [])
+    strips, faces = reading.survey.strips.get(line.uid, []), reading.survey.faces.get(line.uid, [])
     targets, warnings = reading.face.curves(writer.staged.timeline.face if writer else {})
     if writer:
         strips = writer.outdated
-        reading.tracks[line.uid] = reading.tracks.get(line.uid) or _new_track(
+        reading.survey.tracks[line.uid] = reading.survey.tracks.get(line.uid) or _new_track(
             reading, plan, line.uid
         )
-        reading.actions_by_owner |= writer.write(reading.tracks[line.uid])
+        reading.survey.actions |= writer.write(reading.survey.tracks[line.uid])
         face_strips.with_edits(targets, reading.face, line, plan.owned)
     for found in () if writer else strips:
         found.track.strips.remove(found.strip)
-    had, notes = face_strips.write(line.uid, line.start, targets, faces, line.slid, reading.changed)
+    had, notes = face_strips.write(
+        line.uid, line.start, targets, faces, line.slid, reading.survey.changed
+    )
     return had + [found.action for found in strips if found.owner], warnings + notes
 
 
@@ -161,7 +177,11 @@ def _new_track(reading: Reading, plan: Plan, uid: int) -> bpy.types.NlaTrack:
     tracks = reading.rig.object.animation_data.nla_tracks
     uids = [line.uid for line in plan.document.lines]
     # A later sentence lies on a higher track, or the last pose of the earlier would hide it.
-    later = [reading.tracks[other] for other in uids[uids.index(uid) :] if other in reading.tracks]
+    later = [
+        reading.survey.tracks[other]
+        for other in uids[uids.index(uid) :]
+        if other in reading.survey.tracks
+    ]
     above = list(tracks).index(later[0]) if later else len(tracks)
     track = tracks.new(prev=tracks[above - 1]) if above else tracks.new()
     names = (f"SignLang {number}" if number > 1 else "SignLang" for number in count(1))

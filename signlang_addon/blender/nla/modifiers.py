@@ -50,8 +50,14 @@ def follow(
 
 def _retime(modifier: bpy.types.FModifier, old: Layout, new: Layout) -> None:
     before = modifier.frame_start, modifier.frame_end
-    start, end = (new.frame(*old.owned(frame)) for frame in before)
-    if start is not None and end is not None and start < end and (start, end) != before:
+    (first, since), (last, until) = map(old.owned, before)
+    if first not in new and last not in new:
+        return
+    # An end that was trimmed off, or whose segment has gone, becomes that of a segment which is there.
+    start, end = new.frame(first, since), new.frame(last, until)
+    start = new[first if first in new else last].start if start is None else start
+    end = new.at(start + 0.5).end if end is None or end <= start else end
+    if (start, end) != before:
         modifier.frame_end = max(end, before[1])
         modifier.frame_start, modifier.frame_end = start, end
         if modifier.type == "NOISE":

@@ -43,7 +43,7 @@ def as_played(reading: Reading, plan: Plan, line: Line, effects: bool = True) ->
         shaped = [
             e.channel for e in edits if e.kind == "strip" and not e.keys and bones.poses(e.channel)
         ]
-        if shaped and (action := reading.actions_by_owner.get(extent.owner)):
+        if shaped and (action := reading.survey.actions.get(extent.owner)):
             strip = _with_curves(bones, strip, action, shaped, effects)
         curves = {channel: bent[channel] for channel in points if channel in bent} | loose
         compute = partial(_layered, bones, strip, extent, points, curves, effects)

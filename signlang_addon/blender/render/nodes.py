@@ -29,7 +29,9 @@ def surface_nodes(owner: bpy.types.Material | bpy.types.World) -> list[bpy.types
 def nodes_of(owner: bpy.types.Material | bpy.types.World) -> bpy.types.Nodes:
     """Blender 4.5 has materials and worlds without nodes. They are given some of the same colour."""
     if bpy.app.version < (5, 0) and not owner.use_nodes:
-        colour = (*owner.color, 1) if isinstance(owner, bpy.types.World) else owner.diffuse_color[:]
+        colour = (
+            (*owner.color[:], 1) if isinstance(owner, bpy.types.World) else owner.diffuse_color[:]
+        )
         owner.use_nodes = True
         for shader in surface_nodes(owner)[:1]:
             shader.inputs[0].default_value = colour

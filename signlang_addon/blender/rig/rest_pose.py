@@ -98,7 +98,7 @@ def unevenness(bone: bpy.types.Bone, matrices: Array) -> float:
     """The share by which a bone's length changes as it turns, under a parent that is scaled unevenly."""
     if bone.parent is None or bone.inherit_scale not in _SHEARING:
         return 0.0
-    above = matrices[bone.id_data.bones.find(bone.parent.name), :3, :3]
+    above = matrices[bone.id_data.bones.find(bone.parent.name)][:3, :3]
     sizes = np.linalg.svd(above, compute_uv=False)
     return float(np.ptp(sizes) / max(sizes.mean(), 1e-9))
 
