@@ -1,4 +1,9 @@
-"""Let the sentences follow keys that are inserted or changed with Blender's own tools."""
+"""Let the sentences follow keys that are inserted or changed with Blender's own tools.
+
+Blender's undo restores only the data that differs between two steps, so whatever is written after
+the last step would be left behind. Following therefore makes a step of its own, and undo and redo
+pass over the step before it, in which the keys had not been followed yet.
+"""
 
 from contextlib import suppress
 
@@ -9,6 +14,9 @@ from ..signlang_addon import api
 from .base import active_armature
 
 _DELAY = 0.2  # seconds
+_followed: set[tuple[int, int]] = set()  # the armatures and revisions that were followed from
+_passing: list[str] = []  # "undo" or "redo", while it has to go one step further
+_active = [0]  # the session id of the armature that was last active
 
 
 @persistent
@@ -19,12 +27,44 @@ def soon(*_: object) -> None:
 
 @persistent
 def _changed(_scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
-    if not bpy.app.background and graph.id_type_updated("ACTION"):
-        armature = active_armature(bpy.context)
-        if armature and api.workbench(armature).was_keyed(
-            update.id.original for update in graph.updates
-        ):
-            soon()
+    if bpy.app.background or not (armature := active_armature(bpy.context)):
+        return
+    changed = (update.id.original for update in graph.updates)
+    keyed = graph.id_type_updated("ACTION") and api.workbench(armature).was_keyed(changed)
+    if keyed or armature.session_uid != _active[0]:  # Another signer needs its checks and overlays.
+        _active[0] = armature.session_uid
+        soon()
+
+
+def _state(armature: bpy.types.Object) -> tuple[int, int]:
+    return armature.session_uid, api.workbench(armature).stored.document.revision
+
+
+def _stepped(direction: str) -> None:
+    _passing.clear()
+    armature = active_armature(bpy.context)
+    if armature and not api.workbench(armature).is_tweaked():
+        with suppress(api.SignLangError):
+            if _state(armature) in _followed and api.workbench(armature).has_new_keys():
+                _passing.append(direction)
+                bpy.app.timers.register(_pass_on)
+    soon()
+
+
+def _pass_on() -> None:
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        if _passing and (step := getattr(bpy.ops.ed, _passing.pop())).poll():
+            step()
+
+
+@persistent
+def _undone(*_: object) -> None:
+    _stepped("undo")
+
+
+@persistent
+def _redone(*_: object) -> None:
+    _stepped("redo")
 
 
 def _follow() -> float | None:
@@ -37,21 +77,24 @@ def _follow() -> float | None:
         name.startswith(("TRANSFORM", "GRAPH", "ACTION", "NLA", "POSE", "SIGNLANG"))
         for name in running
     )
-    if dragging or armature.animation_data.use_tweak_mode or bpy.app.is_job_running("RENDER"):
+    if dragging or api.workbench(armature).is_tweaked() or bpy.app.is_job_running("RENDER"):
         return _DELAY
     with suppress(api.SignLangError):  # Nothing has changed, and Refresh will say why.
-        api.workbench(armature).follow()
+        state = _state(armature)
+        if api.workbench(armature).follow():
+            _followed.add(state)
+            with bpy.context.temp_override(window=windows[0]):
+                bpy.ops.ed.undo_push(message="Follow Keys")
     for area in (area for window in windows for area in window.screen.areas):
         area.tag_redraw()
     return None
 
 
-# Undo can go back to a moment before a key was followed, and a file that is opened needs its checks.
 _HANDLERS = (
     ("depsgraph_update_post", _changed),
-    ("undo_post", soon),
-    ("redo_post", soon),
-    ("load_post", soon),
+    ("undo_post", _undone),
+    ("redo_post", _redone),
+    ("load_post", soon),  # for the checks and the overlays
 )
 
 
@@ -64,5 +107,5 @@ def unregister() -> None:
     for event, handler in _HANDLERS:
         if handler in getattr(bpy.app.handlers, event):
             getattr(bpy.app.handlers, event).remove(handler)
-    if bpy.app.timers.is_registered(_follow):
-        bpy.app.timers.unregister(_follow)
+    for timer in filter(bpy.app.timers.is_registered, (_follow, _pass_on)):
+        bpy.app.timers.unregister(timer)

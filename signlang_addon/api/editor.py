@@ -12,7 +12,7 @@ from ..blender.nla import watch
 from ..blender.nla.generated import OWNER
 from ..blender.nla.playing import as_played
 from ..blender.nla.reading import Reading
-from ..blender.nla.revising import Verb, revising, signed_from
+from ..blender.nla.revising import Verb, revising, signed_from, tweaked
 from ..blender.rig.face import Face
 from ..blender.rig.shape_keys import store_face_map
 from ..editing.document import Document, Line
@@ -104,22 +104,41 @@ class Editor(Signer):
         layer = self.stored.layer
         return not watch.is_quiet() and any(thing == layer or OWNER in thing for thing in changed)
 
-    def follow(self) -> None:
-        """Take in keys that were just inserted or changed, and leave bones that are posed as they are."""
-        animation, rig = self.armature.animation_data, self.rig
-        if self.previewed[0] or not self.items or animation is None:
-            return
+    def is_tweaked(self) -> bool:
+        """Whether a strip of the body or of the face is open in the NLA editor."""
+        return bool(tweaked(self.armature))
+
+    def _may_follow(self) -> bool:
+        return bool(self.items and self.armature.animation_data) and not self.previewed[0]
+
+    def _lags(self, reading: Reading) -> bool:
+        animation = self.armature.animation_data
+        # While another Action is active, the animator is at work on that one.
+        return animation.action == reading.layer and (
+            animation.action_blend_type != "COMBINE"
+            or reading.document.edits != reading.built.edits
+        )
+
+    def has_new_keys(self) -> bool:
+        """Whether `follow` would change anything."""
         with watch.quietly():
-            reading = Reading(rig, open_lexicon)
-            # While another Action is active, the animator is at work on that one.
-            blending = animation.action_blend_type == "COMBINE"
-            if animation.action != reading.layer or (
-                blending and reading.document.edits == reading.built.edits
-            ):
+            return self._may_follow() and self._lags(Reading(self.rig, open_lexicon))
+
+    def follow(self) -> bool:
+        """Take in keys that were just inserted or changed, and say whether there were any.
+
+        Bones that are posed stay as they are.
+        """
+        if not self._may_follow():
+            return False
+        with watch.quietly():
+            reading = Reading(self.rig, open_lexicon)
+            if not self._lags(reading):
                 self._timelines(reading, [self.line])
-            else:
-                with self._in_view():
-                    self._revise(lambda reading: reading.document)
+                return False
+            with self._in_view():
+                self._revise(lambda reading: reading.document)
+        return True
 
     def configure(self, **settings: Any) -> Timeline | None:
         def verb(reading: Reading) -> Document:

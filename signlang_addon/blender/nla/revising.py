@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import bpy
+
 from ...editing.document import Document, Line
 from ...language.sentence import Sentence, Settings
 from ...lexicon.entries import Lexicon
@@ -10,6 +12,7 @@ from ...signing.timeline import Timeline
 from ...support.errors import SignLangError
 from ...support.progress import Steps, finished
 from ..rig.armature import Rig
+from ..rig.face import Face
 from . import sources, watch
 from .applying import apply
 from .properties import scene_lexicon
@@ -18,12 +21,18 @@ from .reading import Opener, Reading
 Verb = Callable[[Reading], Document]
 
 
+def tweaked(armature: bpy.types.Object) -> list[bpy.types.AnimData]:
+    """The animation data of a character's body and face, where it is in tweak mode."""
+    face = Face(armature).holders if bpy.context.scene.is_nla_tweakmode else ()
+    every = (holder.animation_data for holder in (armature, *face))
+    return [animation for animation in every if animation and animation.use_tweak_mode]
+
+
 def revising(
     rig: Rig, open_lexicon: Opener, verb: Verb, thorough: bool = False
 ) -> Steps[Timeline | None]:
     """Return the active sentence's new timeline, or None if it is empty. A refusal changes nothing."""
-    animation = rig.object.animation_data
-    if animation and animation.use_tweak_mode:
+    for animation in tweaked(rig.object):
         animation.use_tweak_mode = False
     reading = Reading(rig, open_lexicon, thorough)
     document = verb(reading)
