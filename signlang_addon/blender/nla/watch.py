@@ -17,6 +17,7 @@ from ...editing.bones import Bones
 from ...editing.plan import Plan
 from ...signing.timeline import Timeline
 from .layer import keep_blending
+from .resting import standing_values
 
 
 @dataclass
@@ -80,10 +81,20 @@ def _loaded(*_: object) -> None:
     _known.clear()
 
 
+@persistent
+def _opened(*_: object) -> None:
+    """Once a property has been keyed, nothing tells what it stood at."""
+    for armature in (thing for thing in bpy.data.objects if thing.pose and thing.signlang_layer):
+        users = (user for slot in armature.signlang_layer.slots for user in slot.users())
+        holders = (armature, *(user for user in users if user.id_type == "KEY"))
+        known(armature).standing = {holder.name: standing_values(holder) for holder in holders}
+
+
 _HANDLERS = (
     ("depsgraph_update_post", _changed),
     ("frame_change_pre", _before_frame),
     ("load_pre", _loaded),
+    ("load_post", _opened),
     ("undo_post", _undone),
     ("redo_post", _undone),
 )
