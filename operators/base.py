@@ -29,6 +29,11 @@ def scene_lexicon(context: bpy.types.Context) -> Lexicon:
     return api.open_lexicon(*context.scene.signlang.arguments())
 
 
+def own_actions(_operator: object, context: bpy.types.Context, _text: str) -> list[str]:
+    """For a search field, which should not list the Action of every strip."""
+    return bench(context).own_actions()
+
+
 class Verb:
     """An operator that is one undo step, and reports a refusal instead of raising it."""
 

@@ -18,7 +18,7 @@ from mathutils import Vector
 from ..signlang_addon import api
 from ..signlang_addon.api.terms import SignLangError, Timeline, handshape_names
 from . import browser
-from .base import SentenceVerb, SignerVerb, active_armature, bench, scene_lexicon
+from .base import SentenceVerb, SignerVerb, active_armature, bench, own_actions, scene_lexicon
 
 SIDES = [("right", "Right", "The signer's right hand"), ("left", "Left", "The signer's left hand")]
 
@@ -224,8 +224,9 @@ class SIGNLANG_OT_save_action(SignerVerb, bpy.types.Operator):
 
     bl_idname = "signlang.save_action"
     bl_label = "Action to Lexicon"
+    bl_property = "gloss"
 
-    action: StringProperty(name="Action")
+    action: StringProperty(name="Action", search=own_actions)
     gloss: StringProperty(
         name="Gloss", description="Empty takes the Action's name", options={"SKIP_SAVE"}
     )
@@ -235,10 +236,6 @@ class SIGNLANG_OT_save_action(SignerVerb, bpy.types.Operator):
         if animation and animation.action and animation.action != workbench.stored.layer:
             self.action = animation.action.name
         return context.window_manager.invoke_props_dialog(self)
-
-    def draw(self, context: bpy.types.Context) -> None:
-        self.layout.prop_search(self, "action", bpy.data, "actions")
-        self.layout.prop(self, "gloss")
 
     def run(self, context: bpy.types.Context) -> None:
         if self.action not in bpy.data.actions:

@@ -4,7 +4,7 @@ import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
 from ..signlang_addon.api.terms import SignLangError, Steps, Timeline
-from .base import LongVerb, SentenceVerb, SignerVerb, bench, scene_lexicon
+from .base import LongVerb, SentenceVerb, SignerVerb, bench, own_actions, scene_lexicon
 from .browser import chosen_gloss
 
 
@@ -106,13 +106,10 @@ class SIGNLANG_OT_insert_action(_Inserting, bpy.types.Operator):
     bl_idname = "signlang.insert_action"
     bl_label = "Action"
 
-    action: StringProperty(name="Action")
+    action: StringProperty(name="Action", search=own_actions)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self)
-
-    def draw(self, context: bpy.types.Context) -> None:
-        self.layout.prop_search(self, "action", bpy.data, "actions")
 
     def run(self, context: bpy.types.Context) -> Timeline | None:
         return self.insert(context, "-".join(self.action.split()))

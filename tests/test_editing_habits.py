@@ -68,6 +68,20 @@ def test_the_sidebar_works_while_a_strip_is_tweaked(bpy, bench):
     )
 
 
+def test_the_sidebar_works_while_a_face_strip_is_tweaked(bpy, bench):
+    bench.build("[q: NAHA] DREAM")
+    keys = bpy.data.objects["Body"].data.shape_keys
+    with in_editor(bpy, "NLA_EDITOR"):
+        bpy.context.space_data.dopesheet.show_only_selected = False
+        track = keys.animation_data.nla_tracks.active = keys.animation_data.nla_tracks[0]
+        track.strips[0].select = True
+        bpy.ops.nla.tweakmode_enter(use_upper_stack_evaluation=True)
+    assert keys.animation_data.use_tweak_mode and bench.is_tweaked()
+    bench.build("NAHA [q: DREAM]")
+    bpy.context.scene.frame_set(middle(bench, 1))
+    assert keys.key_blocks["browInnerUp"].value > 0.5 and not bench.is_tweaked()
+
+
 def test_a_shift_of_the_hips_in_a_strip_is_saved_to_the_lexicon(bpy, bench, own_signs):
     bench.build(bench.text, signlang.open_lexicon(own_signs))
     hips, plain = bench.armature.pose.bones[bench.bone_map()["hips"]], poses(bench, 1)
@@ -238,6 +252,24 @@ def test_keys_on_shape_keys_and_properties_go_with_their_sign(what, bpy, bench):
         lambda: values.append(owner.path_resolve(name)),
     )
     assert values == pytest.approx([standing, standing, 0.8, standing])
+
+
+def test_a_property_that_is_first_keyed_after_reopening_stands_as_before(bpy, bench, tmp_path):
+    bench.armature.pose.bones["head"]["squash"] = 0.25
+    bench = reopened(bpy, tmp_path / "scene.blend")
+    head = bench.armature.pose.bones["head"]
+    bpy.context.scene.frame_set(middle(bench, 1))
+    head["squash"] = 0.8
+    head.keyframe_insert('["squash"]')
+    assert bench.has_new_keys() and bench.follow() and not bench.has_new_keys()
+    bpy.context.scene.frame_set(middle(bench, 0))
+    assert head["squash"] == pytest.approx(0.25)
+
+
+def test_only_the_animator_s_actions_are_offered_as_signs(bpy, bench):
+    bench.build("[q: NAHA]")
+    bpy.data.actions.new("wave")
+    assert bench.own_actions() == ["wave"]
 
 
 def test_auto_key_keys_a_bone_that_has_no_correction_yet(bpy, bench):

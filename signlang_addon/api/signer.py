@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from ..blender.nla import baking, place_objects, preview, sources, strips
+from ..blender.nla import baking, own_actions, place_objects, preview, sources, strips
 from ..blender.nla.properties import Stored, scene_lexicon
 from ..blender.render import cameras, encoding, render, stage
 from ..blender.render.overview import show_signer
@@ -144,6 +144,10 @@ class Signer:
         """The shape keys that make each expression on this character."""
         face = Face(self.armature)
         return {name: face.map.keys_for(name) for name in all_names()}
+
+    def own_actions(self) -> list[str]:
+        """The names of the Actions that the animator could use as signs."""
+        return [action.name for action in own_actions.in_file()]
 
     def shape_keys(self) -> list[str]:
         return sorted(set(Face(self.armature).names))

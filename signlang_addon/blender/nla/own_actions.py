@@ -28,6 +28,12 @@ from .properties import Stored
 _GLOSS, _HELD = "signlang_gloss", "signlang_signs"  # on such an Action, and on the layer
 
 
+def in_file() -> list[bpy.types.Action]:
+    """The Actions that SignLang has not made."""
+    layers = {Stored(thing).layer for thing in bpy.data.objects if thing.type == "ARMATURE"}
+    return [action for action in bpy.data.actions if OWNER not in action and action not in layers]
+
+
 def held_by(layer: bpy.types.Action | None) -> dict[str, bpy.types.Action]:
     """By gloss, the Actions that an armature's sentences use. They are found whatever their names are now."""
     return {own[_GLOSS]: own for own in (layer.get(_HELD, {}) if layer else {}).values() if own}
@@ -125,12 +131,7 @@ class WithActions(Lexicon):
 
     @cached_property
     def _actions(self) -> dict[str, tuple[str, bpy.types.Action]]:
-        layers = {Stored(thing).layer for thing in bpy.data.objects if thing.type == "ARMATURE"}
-        return {
-            gloss_key(a.name): (a.name, a)
-            for a in bpy.data.actions
-            if OWNER not in a and a not in layers
-        }
+        return {gloss_key(action.name): (action.name, action) for action in in_file()}
 
     def _action(self, gloss: str) -> tuple[str, bpy.types.Action] | None:
         key = gloss_key(gloss)
