@@ -140,3 +140,10 @@ def test_if_one_output_cannot_be_written_none_is(signs, command, tmp_path):
     )
     assert (tmp_path / "s.bvh").read_text() == "earlier"
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_mirrored_sign_that_names_a_side_is_warned_of(own_signs, tmp_path):
+    (own_signs / "NAHA.bvh").rename(own_signs / "EAST.bvh")
+    assert not sign("EAST RAIN", own_signs, tmp_path).warnings
+    (warning,) = sign("EAST RAIN", own_signs, tmp_path, hand="left").warnings
+    assert warning.startswith("EAST is mirrored")

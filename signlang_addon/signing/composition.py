@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ..language.loci import YOU
 from ..language.notation import label
 from ..language.sentence import HELD_ARM, Point, Sentence, Settings, Sign
+from ..lexicon.dominance import names_a_side
 from ..lexicon.entries import POINTING_GLOSS, Entry, Lexicon
 from ..lexicon.handshape_warnings import handshape_warnings
 from ..lexicon.perform import Performance, perform
@@ -59,6 +60,8 @@ class Composition:
         if first:
             for warning in (*take.warnings, *handshape_warnings(self.lexicon, gloss, take, result)):
                 self.warn(warning)
+        if mirror and names_a_side(entry):
+            self.warn(f"{gloss} is mirrored, which may turn the side that it names into the other.")
         return result
 
     def anchored(self, gloss: str, sign: Performance) -> bool:
