@@ -119,9 +119,8 @@ def adopted(
     arcs = [one.key.values for one in old if one.key.kind == "arc"]
     now, fresh = list[Laid](), set[Laid]()
     for key in found:
-        if key.kind != "own" and not at_rest(
-            key.values, basis
-        ):  # Keying over a key keeps its type.
+        # Keying over one of our keys keeps its type.
+        if key.kind != "own" and not at_rest(key.values, basis):
             key = key._replace(kind="arc" if any(same(key.values, arc) for arc in arcs) else "own")
         *under, known = there.get(round(key.time, 2), [None])
         stays = known is not None and known.key.kind == key.kind

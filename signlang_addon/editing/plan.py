@@ -64,86 +64,86 @@ def planning(
     Edits change a sentence's timing, and its timing decides how far a correction that runs on reaches
     into each sign. So the lines are composed until the two agree, which they mostly do at once.
     """
-    alive = document.uids
-    edits = [bones.fitted(edit) for edit in document.edits]
-    warnings = tuple(_notes(document, built, alive))
-    mirrors = (
-        {uid: line.mirrors(uid) for line in document.lines for uid in (line.uid, *line.uids)}
-        if edits
-        else {}
-    )
-    flipped = {
-        e.uid
-        for line in document.lines
-        for e in line.extents
-        if mirrors.get(e.uid, e.mirror) != e.mirror
-    }
     modes = f"{crc32(repr(bones.modes).encode()):08x}"
-    before = {line.uid: line for line in built.lines}
-    stale = {
-        line.uid
-        for line in document.lines
-        if line.uid in again
-        or (line.items and modes != built.modes and not line.format_1)
-        or _inputs(line) != _inputs(before.get(line.uid))
-    }
+    stale = {*again, *_changed_lines(document, built, modes)}
+    edits, flipped = [bones.fitted(edit) for edit in document.edits], _flipped(document)
+    for line in (line for line in document.lines if edits and line.items and line.uid in stale):
+        edits = without_saved(edits, line, lexicon_of(line), bones)
     timelines: dict[int, Timeline | None] = {}
-    used = _owned(built.edits, built.layout, bones)
-    lines, layout = list(document.lines), document.layout
-
-    def fitted_to(layout: Layout) -> list[Edit]:
-        own = rejoined(edits, bones, document.layout, layout, lambda o: uid_of(o) in flipped)
-        return [edit for edit in own if uid_of(edit.owner) in alive]
-
-    for _ in range(_ROUNDS):
-        fitted = fitted_to(layout)
+    laid_out, used = document, _owned(built.edits, built.layout, bones)
+    for rounds in range(_ROUNDS + 1):
+        layout = laid_out.layout
+        fitted = rejoined(edits, bones, document.layout, layout, lambda o: uid_of(o) in flipped)
+        fitted = [edit for edit in fitted if uid_of(edit.owner) in document.uids]
         owned = _owned(fitted, layout, bones)
         differing = {owner for owner in {*owned, *used} if owned.get(owner) != used.get(owner)}
-        shaping = {
-            uid_of(o) for o in differing if o not in layout or layout[o].leads or not timelines
-        }
-        changed = {uid_of(owner) for owner in differing}
-        stale |= {line.uid for line in lines if not changed.isdisjoint((line.uid, *line.uids))}
+        touched = set(map(uid_of, differing))
+        # The composer reads the edits of signs and points, and never those of the gaps between them.
+        read = {uid_of(owner) for owner in differing if owner not in layout or layout[owner].leads}
         waiting = [
-            index
-            for index, line in enumerate(lines)
-            if line.uid in stale
-            and (line.uid not in timelines or not shaping.isdisjoint(line.uids))
+            line
+            for line in document.lines
+            if not read.isdisjoint(line.uids)
+            or (
+                line.uid not in timelines
+                and (line.uid in stale or touched & {line.uid, *line.uids})
+            )
         ]
-        if timelines and not waiting:
+        if rounds == _ROUNDS or (rounds and not waiting):
             break
-        done, total = 0, sum(len(lines[index].items) for index in waiting)
-        for index in waiting:
-            line, timelines[lines[index].uid] = lines[index], None
-            if not all(isinstance(item, Pause) for item in line.items.values()):
-                lexicon = lexicon_of(line)
-                if owned and (kept := without_saved(edits, line, lexicon, bones)) != edits:
-                    return (
-                        yield from planning(
-                            replace(document, edits=tuple(kept)), built, bones, lexicon_of, stale
-                        )
-                    )
-                own = LineEdits(bones, line.uids, owned)
-                steps = composing(line.sentence, lexicon, bones.body, line.settings, own)
-                timelines[line.uid] = yield from _counted(steps, done, total)
-            done += len(line.items)
-        used, lines = owned, list(_laid_out(document, timelines))
-        layout = Document(tuple(lines)).layout
-    else:
-        fitted = fitted_to(layout)
-        owned = _owned(fitted, layout, bones)
+        timelines |= yield from _composed(waiting, owned, bones, lexicon_of)
+        laid_out, used = Document(tuple(_laid_out(document, timelines))), owned
     keys = {channel: showing(own, layout) for channel, own in by_channel(fitted).items()}
     staged = {}
-    for line in lines:
+    for line in laid_out.lines:
         if timeline := timelines.get(line.uid):
             strips, clips = shaped(bones, timeline.segments, line.extents, owned, keys, layout)
             staged[line.uid] = Staged(timeline.with_clips(clips), strips)
-    document = Document(tuple(lines), tuple(fitted), document.last_uid, built.revision + 1, modes)
-    plan = Plan(document, timelines.keys(), staged, keys, owned, warnings)
-    if (converted := _in_present_modes(plan, bones)) is not None:
-        document = replace(document, edits=converted)
-        plan = yield from planning(document, built, bones, lexicon_of, stale)
-    return replace(plan, warnings=warnings)
+    planned = Document(laid_out.lines, tuple(fitted), document.last_uid, built.revision + 1, modes)
+    plan = Plan(planned, timelines.keys(), staged, keys, owned, tuple(_notes(document, built)))
+    if (converted := _in_present_modes(plan, bones)) is None:
+        return plan
+    final = yield from planning(
+        replace(planned, edits=converted), built, bones, lexicon_of, plan.anew
+    )
+    return replace(final, warnings=plan.warnings)
+
+
+def _changed_lines(document: Document, built: Document, modes: str) -> Iterator[int]:
+    before = {line.uid: _inputs(line) for line in built.lines}
+    for line in document.lines:
+        rekeyed = line.items and modes != built.modes and not line.format_1
+        if rekeyed or _inputs(line) != before.get(line.uid):
+            yield line.uid
+
+
+def _flipped(document: Document) -> set[int]:
+    """The items with edits that have changed hands since they were laid out."""
+    edited = {uid_of(edit.owner) for edit in document.edits}
+    return {
+        e.uid
+        for line in document.lines
+        if edited
+        for e in line.extents
+        if e.uid in edited and e.mirror != line.mirrors(e.uid) and e.uid in document.uids
+    }
+
+
+def _composed(
+    lines: list[Line], owned: Owned, bones: Bones, lexicon_of: Callable[[Line], Lexicon]
+) -> Steps[dict[int, Timeline | None]]:
+    timelines, done, total = (
+        dict.fromkeys(line.uid for line in lines),
+        0,
+        sum(len(line.items) for line in lines),
+    )
+    for line in lines:
+        if not all(isinstance(item, Pause) for item in line.items.values()):
+            edits = LineEdits(bones, line.uids, owned)
+            steps = composing(line.sentence, lexicon_of(line), bones.body, line.settings, edits)
+            timelines[line.uid] = yield from _counted(steps, done, total)
+        done += len(line.items)
+    return timelines
 
 
 def _counted(steps: Generator[int, None, Timeline], done: int, total: int) -> Steps[Timeline]:
@@ -154,17 +154,14 @@ def _counted(steps: Generator[int, None, Timeline], done: int, total: int) -> St
         return end.value
 
 
-def _inputs(line: Line | None) -> object:
+def _inputs(line: Line) -> object:
     """What a line's strips are made from, its edits and its clips aside."""
-    return (
-        line
-        and line.items
-        and (tuple(line.items.items()), line.spans, line.settings, line.source[2:], line.slid)
-    ) or None
+    own = tuple(line.items.items()), line.spans, line.settings, line.source[2:], line.slid
+    return own if line.items else None
 
 
-def _notes(document: Document, built: Document, alive: frozenset[int]) -> Iterator[str]:
-    gone = {uid_of(edit.owner) for edit in document.edits} - alive
+def _notes(document: Document, built: Document) -> Iterator[str]:
+    gone = {uid_of(edit.owner) for edit in document.edits} - document.uids
     names = [
         label(item) or "a pause"
         for line in built.lines

@@ -107,7 +107,8 @@ class Reading:
         """The plan of these sentences as they are, which the last change has mostly made already."""
         plan, bones = watch.known(self.rig.object).plan or (None, None)
         known = plan and plan.document is self.document and bones == self.bones and not self.again
-        return plan if known and plan.staged.keys() >= set(uids) else self.plan(self.document, uids)
+        self.again.update(uids)
+        return plan if known and plan.staged.keys() >= set(uids) else self.plan(self.document)
 
     def _inherit(self) -> None:
         edits = tuple(
