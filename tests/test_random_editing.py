@@ -102,7 +102,8 @@ def assert_untouched_plays_as_before(now, before, touched):
         if (extent.frames, *extent[4:6]) != (
             old.frames,
             *old[4:6],
-        ):  # Fitting to a duration or to a fluent pace retimes every sign.
+        ):
+            # Fitting to a duration or to a fluent pace retimes every sign.
             settings = [line.settings for line in now.document.lines]
             assert any(own.duration or own.pace == "fluent" for own in settings), extent
         elif extent.leads or not any(line.settings.duration for line in now.document.lines):

@@ -114,6 +114,7 @@ class Editor(Signer):
     def _lags(self, reading: Reading) -> bool:
         animation = self.armature.animation_data
         # While another Action is active, the animator is at work on that one.
+        assert animation is not None
         return animation.action == reading.layer and (
             animation.action_blend_type != "COMBINE"
             or reading.document.edits != reading.built.edits

@@ -135,9 +135,8 @@ def holding(
             weight[[0, -1]] *= [not layout.at(frames[end]).leads for end in (0, -1)]
         for bone, turn in turns.items():
             channel, values = bones.rotation(bone), np.tile(turn, (len(frames), 1))
-            if laid := plan.keys.get(
-                channel
-            ):  # The layer plays over the hold, so it is taken out of it.
+            if laid := plan.keys.get(channel):
+                # The layer plays over the hold, so it is taken out of it.
                 basis = bones.basis(channel)
                 above = values_at(laid, frames, basis)
                 if channel.name == TURN:

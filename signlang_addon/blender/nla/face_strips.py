@@ -127,9 +127,8 @@ def write(
                 if action is None:
                     action = bpy.data.actions.new(f"Face {layer}")
                     action.slots.new(kind, "Face")
-                elif (
-                    action.users > len(own) or action.library
-                ):  # A duplicate of the character shares it.
+                elif action.users > len(own) or action.library:
+                    # A duplicate of the character shares it.
                     action = action.copy()
                 generated.rewrite(action, curves, {}, sparse=True)
                 action[OWNER], action[SOURCE] = f"{uid}/{layer}", source

@@ -86,9 +86,8 @@ def sample(bones: Bones, action: bpy.types.Action, frames: Array, under: Clip) -
         own = played(curves, frames, rest)
         if channel.name == SLIDE:
             values[channel] = own
-        elif (
-            channel == bones.rotation(channel.bone) or turn not in values
-        ):  # Its mode may have changed.
+        elif channel == bones.rotation(channel.bone) or turn not in values:
+            # Its mode may have changed.
             values[turn] = as_turns(own, channel.name, order)
     return _first_alike(_ByContent(bones.posed(under.repeated(len(frames)), values)))
 

@@ -49,9 +49,8 @@ def as_played(reading: Reading, plan: Plan, line: Line, effects: bool = True) ->
         compute = partial(_layered, bones, strip, extent, points, curves, effects)
         if shaped or loose or (curves and not all(edit.closed for edit in points.values())):
             clips[index] = compute()
-        elif (
-            curves
-        ):  # Nothing outside the segment has a say, so the result serves wherever it lies.
+        elif curves:
+            # Nothing outside the segment has a say, so the result serves wherever it lies.
             clips[index] = _eased.get((bones, strip, edits, extent[4:6]), compute)
     return staged.timeline.with_clips(seamed(staged.strips, clips))
 

@@ -231,9 +231,8 @@ class TrackWriter:
         keyed, owner = self.staged.strips[index], self.extents[index].owner
         old = strip.action if strip and strip.owner else None
         alone = old is not None and old.users <= (id(strip) in self._staying) and not old.library
-        if (
-            keyed.edited and old and strip.owner == owner
-        ):  # The animator's curves stay, with their shapes and modifiers.
+        if keyed.edited and old and strip.owner == owner:
+            # The animator's curves stay, with their shapes and modifiers.
             action = old if alone else old.copy()
         else:
             # Writing into an Action that is in use is several times as quick as swapping it.
