@@ -1,8 +1,11 @@
 """How well capture gives back what was signed.
 
 python benchmarks/accuracy.py [ALPHABETS], with the folder fingerspelling_lexicon of spoken-to-signed
+
+With the video tools fetched and SIGNLANG_VIDEO_PYTHON set, the film is read with both.
 """
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -11,11 +14,14 @@ import numpy as np
 from measuring import REAL_SIGNS
 
 import signlang
-from signlang.signlang_addon.formats import bvh
+from signlang.signlang_addon.capture.landmarks import Landmarks
+from signlang.signlang_addon.formats import bvh, pose
+from signlang.signlang_addon.library import video_tools
 from signlang.signlang_addon.library.opening import clip_reader
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.retarget import retarget
 from signlang.signlang_addon.motion.vector import length
+from signlang.signlang_addon.signing.timeline import Timeline
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support import sensors
@@ -59,7 +65,32 @@ def video(folder: Path) -> None:
     """Each of the demo's words is filmed, and found among all of the demo's signs."""
     words = [entry.gloss for entry in signlang.open_lexicon() if len(entry.gloss) > 1]
     timeline = signlang.make(" ".join(words), folder / "words.mp4")
-    signlang.capture(folder / "words.mp4", folder / "words.bvh")
+    # The video tools are used unless a Python with MediaPipe is named.
+    python, found = os.environ.pop("SIGNLANG_VIDEO_PYTHON", None), []
+    for own in [None, python] if python and video_tools.is_here() else [python]:
+        outputs, start = [folder / "words.bvh", folder / "words.pose"], os.times()
+        signlang.capture(folder / "words.mp4", outputs, setup=signlang.Setup(python=own))
+        each = 1000 * (sum(os.times()[2:4]) - sum(start[2:4])) / timeline.frames
+        print(f"Read with {own or 'this Python'}: {each:.0f} ms of processor time a frame")
+        captured_words(folder, timeline)
+        found.append(pose.read(outputs[1]))
+    if len(found) == 2:
+        agreement(*found)
+
+
+def agreement(ours: Landmarks, theirs: Landmarks) -> None:
+    pairs = {"upper body": (ours.body, theirs.body), "face": (ours.face, theirs.face)}
+    pairs |= {f"{side} hand": (own, theirs.hands[side]) for side, own in ours.hands.items()}
+    for name, (a, b) in pairs.items():
+        points = slice(17 if name == "upper body" else None)
+        apart = length((a.points - b.points)[a.seen & b.seen, points, ::2])
+        print(
+            f"The {name} is seen in {a.seen.sum()} and {b.seen.sum()} frames, a median of "
+            f"{np.median(apart):.2f} px apart, and {np.quantile(apart, 0.95):.1f} px at the 95th percentile"
+        )
+
+
+def captured_words(folder: Path, timeline: Timeline) -> None:
     take, true = clip_reader().take(folder / "words.bvh"), timeline.clip()
     signs = [segment for segment in timeline.segments if segment.kind == "sign"]
     frames = np.concatenate([np.arange(sign.start, sign.end + 1) for sign in signs])
