@@ -87,7 +87,7 @@ def test_only_the_signs_are_taken_with_their_credit_and_licence(served, name):
         ("ngt", "Ik ga morgen. Tot ziens!", "IX:me GAAN-1-2 MORGEN . TOT-ZIENS"),
         ("ngt", "De man, u, twee scholen", "MAN , U , 2 SCHOOL"),
         ("ngt", "ons", "fs-ONS"),  # and not the weight
-        ("bsl", "Good morning, boys. Ask in autumn", None),
+        ("bsl", "fall", None),  # and not the season
         ("bsl", "Good morning, the boy asks", "GOOD-MORNING , BOY ASK"),
         ("greek", "Αγοράζει το νερό, ποτό, ποτέ", "ΑΓΟΡΑΖΩ ΝΕΡΟ , ΠΟΤΟ , ΠΟΤΕ"),
         ("greek", "αυτός", None),  # and not the ear
@@ -165,6 +165,10 @@ def test_a_downloaded_file_gives_the_same_lexicon_and_a_wrong_one_nothing(
     status, printed = command("get", "ngt", "--from", shutil.move(served["ngt"], tmp_path))
     assert status == 0 and "left out: phrase" in printed
     assert (resources.public_folder("ngt") / "lexicon.csv").read_bytes() == table
+    shutil.rmtree(resources.public_folder("ngt"))
+    shutil.unpack_archive(tmp_path / served["ngt"].name, tmp_path / "unpacked")
+    folder = signlang.get("ngt", next((tmp_path / "unpacked").iterdir())).folder
+    assert (folder / "lexicon.csv").read_bytes() == table and (folder / "LICENSE").exists()
 
 
 def test_getting_it_again_keeps_the_users_changes(served, command):

@@ -20,7 +20,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
         "--from",
         dest="downloaded",
         metavar="FILE",
-        help="download nothing, and take this file, or for video this folder of files",
+        help="download nothing, and take this file or folder",
     )
     parser.set_defaults(run=run)
 

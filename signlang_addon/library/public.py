@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
@@ -73,6 +75,20 @@ class PublicLexicon:
         return is_fetched("lexicons", self.name)
 
 
+class _Unpacked:
+    """A repository's folder, read as its zip would be. Some browsers unpack what they download."""
+
+    def __init__(self, path: Path, signs: str) -> None:
+        self.path = path.resolve()
+        found = (file for glob in ("*", signs, f"{signs}/*") for file in self.path.glob(glob))
+        self.files = {
+            file.relative_to(self.path.parent).as_posix(): file for file in found if file.is_file()
+        }
+
+    def read(self, name: str, megabytes: int) -> bytes:
+        return read_bytes(self.files[name], megabytes)
+
+
 def public_lexicons() -> list[PublicLexicon]:
     """The lexicons that `get` knows, each with its language, size, source and licence."""
     return [PublicLexicon(name, **row) for name, row in table("public/lexicons").items()]
@@ -110,10 +126,14 @@ def fetch(
 def _build(
     own: PublicLexicon, path: Path, folder: Path, pinned: bool, notify: Callable[[str], None]
 ) -> None:
-    if own.is_one_file and path.suffix.lower() != ".zip":
+    if own.is_one_file and path.suffix.lower() != ".zip" and not path.is_dir():
         signs = _split(read_bytes(path, sigml.MAX_MEGABYTES), path)
     else:
-        with open_archive(path) as archive:
+        with (
+            nullcontext(_Unpacked(path, own.path))
+            if path.is_dir()
+            else open_archive(path) as archive
+        ):
             signs = _in_archive(own, archive, notify)
             for name in archive.files:
                 if re.fullmatch(r"[^/]+/(LICEN[CS]E|COPYING|NOTICE)(\.txt|\.md)?", name):
@@ -160,7 +180,7 @@ def _split(data: bytes, path: Path) -> list[tuple[str, bytes]]:
 
 
 def _in_archive(
-    own: PublicLexicon, archive: Archive, notify: Callable[[str], None]
+    own: PublicLexicon, archive: Archive | _Unpacked, notify: Callable[[str], None]
 ) -> list[tuple[str, bytes]]:
     wanted = re.compile(
         rf"(?:^|/){re.escape(own.path)}" + ("$" if own.is_one_file else "/[^./][^/]*$")
@@ -169,7 +189,10 @@ def _in_archive(
     for name in sorted(filter(wanted.search, archive.files)):
         if not name.lower().endswith(SUFFIX):
             continue
-        data, stem = archive.read(name, sigml.MAX_MEGABYTES), Path(name).stem.strip()
+        data, stem = (
+            archive.read(name, sigml.MAX_MEGABYTES),
+            unicodedata.normalize("NFC", Path(name).stem.strip()),
+        )
         if own.is_one_file:
             return _split(data, archive.path)
         if count_signs(data) > 1:
@@ -178,7 +201,7 @@ def _in_archive(
             signs.append((stem, data))
     if phrases:
         notify(f"These files hold several signs each, and are left out: {', '.join(phrases[:20])}.")
-    return signs
+    return sorted(signs)
 
 
 def _write_signs(
