@@ -183,6 +183,15 @@ def test_eased_keys_and_their_handles_stay_as_they_were_set(bpy, bench):
     assert (key.interpolation, key.co.x - key.handle_left.x) == ("BEZIER", pytest.approx(6))
 
 
+def test_a_stepped_correction_is_over_when_the_transition_sets_off(bpy, bench):
+    bench.change(1, clip_out=1 + 26 / 30, speed=1.25)
+    correct(bpy, bench, middle(bench, 1), 30)
+    for key in (key for curve in keyed_curves(bench) for key in curve.keyframe_points):
+        key.interpolation = "CONSTANT"
+    bench.follow()
+    assert checks_agree(bench)
+
+
 def test_a_strip_s_keys_that_were_thinned_and_eased_are_retimed_as_they_are(bpy, bench):
     action = strip(bench, 1).action
     for curve in (curve for curve in curves_of(action) if ELBOW in curve.data_path):

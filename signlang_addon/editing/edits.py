@@ -142,7 +142,8 @@ def drawn(keys: Sequence[Key], times: Array, rest: Sequence[float]) -> Array:
         xs, ys, stepped = list[float](), list[float](), False
         for key in keys:
             if key.values[curve] is not None:
-                xs += [key.time - 1e-5, key.time][not stepped :]
+                # A step is over just before its key, whose time may have been rounded.
+                xs += [key.time - 2e-5, key.time - 1e-5] if stepped else [key.time]
                 ys += [*ys[-1:] * stepped, key.values[curve]]
                 stepped = bool(key.styles) and key.styles[curve].interpolation == CONSTANT
         result[:, curve] = np.interp(times, xs, ys) if xs else rest[curve]
