@@ -70,10 +70,11 @@ class _Dragging(SentenceVerb):
         if not context.area or context.area.type != "VIEW_3D":
             return self.execute(context)
         try:
+            self._restore = bench(context).pose_keeper()  # Finding the grip may pose the armature.
             self._depth = Vector(self.grip(context))
         except SignLangError as error:
             return self.refuse(error)
-        self._restore, self._from = bench(context).pose_keeper(), self._under_mouse(context, event)
+        self._from = self._under_mouse(context, event)
         context.window_manager.modal_handler_add(self)
         context.workspace.status_text_set(
             pgettext_iface("Move the mouse. Click to confirm, Escape to cancel.")
