@@ -21,6 +21,7 @@ import sentences
 import starting
 import video
 import window
+import written
 from measuring import Result
 
 import signlang
@@ -33,6 +34,7 @@ TARGETS = (
     sentences.long_passages,
     video.drafting,
     lexicons.browsing,
+    written.compiling,
     capture.sensor_records,
 )
 OTHERS = (

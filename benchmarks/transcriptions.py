@@ -7,14 +7,16 @@ import argparse
 import random
 import re
 import sys
+import tempfile
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from xml.etree import ElementTree
 
 import bpy
 import numpy as np
-from measuring import SHARED, empty_scene
+from measuring import REAL_SIGNS, SHARED, empty_scene
 
 import signlang
 from signlang.signlang_addon.blender.nla.actions import play_clip
@@ -33,6 +35,7 @@ from signlang.signlang_addon.motion.vector import Z, angle_between, unit
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support.meshes import Meshes
 from support.playing import play_armature
+from support.transcribing import h_sigml, write_sigml
 
 SOURCES = {
     "Dutch": "ngt.zip",
@@ -40,6 +43,16 @@ SOURCES = {
     "Greek": "greek.sigml",
     "Indian": "indian.zip",
     "Algerian": "algerian.zip",
+}
+# Model-made transcriptions of the letters that asl-alphabet.sigml does not describe.
+MENDED = {
+    "E": "flathand fingerhookmod thumbacrossmod extfingeru palmd",
+    "G": "finger2 extfingerl palml",
+    "J": "fist thumbacrossmod pinky extfingeru palmd "
+    "parbegin moved smallmod arcd replace extfingerul palml parend",
+    "M": "fist thumbacrossmod ringfinger between pinky extfingeru palmd",
+    "N": "fist thumbacrossmod middlefinger between ringfinger extfingeru palmd",
+    "Z": "finger2 thumbacrossmod extfingeruo palmd mover movedl mover",
 }
 SKIN = 0.005  # metres that count as touching, and by which flesh may give
 
@@ -164,6 +177,25 @@ def on_mesh(performer: Performer, meshes: Meshes, sign: KeyedSign) -> Iterator[t
     yield "Signs with nothing over 10 mm deep", deepest >= -2 * SKIN
 
 
+def letters() -> None:
+    """Look the transcribed letters up among the real ones, and then those that were mended."""
+    written = {
+        sign.gloss: ElementTree.tostring(sign.element, "unicode")
+        for sign in transcriptions("asl-alphabet.sigml")
+    }
+    mended = {letter: h_sigml(symbols) for letter, symbols in MENDED.items()}
+    for name, signs in (("Letters", written), ("Mended letters", mended)):
+        missed = []
+        with tempfile.TemporaryDirectory() as folder:
+            for letter, element in signs.items():
+                path = write_sigml(Path(folder, f"{letter}.sigml"), element)
+                first = signlang.lookup(path, REAL_SIGNS)[0][0].entry.gloss
+                missed += [f"{letter} as {first}"] * (first != letter)
+        print(
+            f"{name}: {len(signs) - len(missed)} of {len(signs)} first. Missed: {', '.join(missed)}"
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bones", type=int, default=5000)
@@ -171,6 +203,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     empty_scene()
+    letters()
     with Job([Path("unwritten.mp4")], None, clip_reader(), signlang.Video(), None).performer(
         30
     ) as performer:

@@ -16,6 +16,7 @@ from signlang.signlang_addon.formats import sigml
 from signlang.signlang_addon.lexicon import keyed
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.support.resources import table
+from support.editing import correct
 from support.playing import sign
 from support.transcribing import FLAT, gestural, h_sigml, write_sigml
 
@@ -269,3 +270,16 @@ def test_a_sample_of_real_signs_is_signed(file, shared):
     else:
         signs = chance.sample(sigml.read(path), 15)
     assert sum(outcome(lambda one=one: one.sign) for one in signs) >= 14
+
+
+@pytest.mark.parametrize("gloss", ["ROW", "UP-2"])
+def test_an_edit_is_saved_to_its_own_transcribed_sign(gloss, bpy, folder):
+    armature = signlang.add_signer()
+    bench, before = signlang.workbench(armature), signlang.open_lexicon(folder).take(gloss)
+    bench.build(gloss, signlang.open_lexicon(folder))
+    correct(bpy, bench, bench.extent_of(0).start + 5, 30)
+    bench.save_corrections(0)
+    lexicon = signlang.open_lexicon(folder)
+    assert lexicon.take(gloss).corrections != before.corrections
+    assert not lexicon.take("UP").corrections
+    assert not lexicon.warnings

@@ -1,10 +1,12 @@
 """Compile a sign that is written as key poses to a clip, for any body."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..motion.arm import within_range
 from ..motion.body import Body
-from ..motion.reaching import PlacedHand, Reacher
+from ..motion.reaching import Reacher
 from ..motion.rest import standing
 from ..motion.roles import SIDES, Side, other, sided
 from ..motion.skeleton import Clip
@@ -13,7 +15,7 @@ from ..motion.take import Take
 from ..motion.vector import Array, dot, length
 from ..support.caches import remembered
 from .written.bearing import Bearing, with_head
-from .written.keys import KeyedSign
+from .written.keys import Key, KeyedSign, Way
 from .written.limb import Limb
 from .written.posing import Posing
 from .written.settling import Settling, slid
@@ -32,7 +34,16 @@ def _reacher(body: Body, side: Side) -> Reacher:
 def compile_sign(sign: KeyedSign, body: Body) -> Take:
     """Perform the sign on this body, with its own places and its own hands."""
     times = [*(key.seconds for key in sign.right + sign.left), *(cue.end for cue in sign.cues)]
-    frames = np.arange(round((max(times, default=0) or STATIC_SECONDS) * sign.fps) + 1)
+    count = round((max(times, default=0) or STATIC_SECONDS) * sign.fps) + 1
+    keys = [sign.keys(side) for side in SIDES]
+    if sign.cues or any(key[1:] != (own[0].pose, Way()) for own in keys for key in own):
+        return _performed(sign, body, np.arange(count))
+    right, left = (tuple(Key(0, key.pose) for key in own[:1]) for own in keys)
+    still = _performed(replace(sign, right=right, left=left), body, np.arange(1))
+    return replace(still, clip=still.clip.repeated(count))
+
+
+def _performed(sign: KeyedSign, body: Body, frames: Array) -> Take:
     bearing = Bearing(sign.cues, len(frames), sign.fps)
     hands, missed = _hands(sign, body, frames, bearing.head(body))
     clip = standing(body, sign.fps).repeated(len(frames))
@@ -87,10 +98,10 @@ def _turned_off(sign: KeyedSign, limb: Limb) -> bool:
 def _posed(clip: Clip, limb: Limb, bearing: Bearing) -> tuple[Clip, float]:
     """The clip with this arm, and by how far the arm falls short of the wrist."""
     reacher, side = limb.reacher, limb.reacher.side
-    wrist = sided(side, limb.wrist)
-    turn, shoulder = reacher.shoulder_for(wrist, bearing.shrug(side))
-    reach = reacher.arm.swivelled(wrist - shoulder, limb.swivel)
+    shrug = bearing.shrug(side)
+    if limb.sound and shrug is None:
+        return reacher.posed(clip, limb.placed, *limb.sound), 0.0
+    turn, shoulder, reach = limb.reach(shrug)
     rotation = sided(side, within_range(reach.elbow, reach.wrist, sided(side, limb.rotation)))
-    placed = PlacedHand(side, reacher.hand, limb.wrist, rotation, limb.inside.shape)
-    short = float(length(shoulder + reach.wrist - wrist).max())
-    return reacher.posed(clip, placed, turn, reach), short
+    short = float(length(shoulder + reach.wrist - sided(side, limb.wrist)).max())
+    return reacher.posed(clip, replace(limb.placed, rotation=rotation), turn, reach), short

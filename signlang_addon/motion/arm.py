@@ -169,7 +169,8 @@ def within_range(elbow: Array, wrist: Array, hand: Array) -> Array:
 def _hand_on(elbow: Array, wrist: Array, pronation: Array, forearm: Array) -> Array:
     """The hand's rotation, from the forearm's direction in the hand's axes."""
     straight = quat.mul(forearm_bone(elbow, wrist), quat.about(X, pronation))
-    return quat.mul(straight, quat.between(forearm, X))
+    x, y, z = forearm[..., 0], forearm[..., 1], forearm[..., 2]
+    return quat.mul(straight, unit(np.stack([1 + x, 0 * x, z, -y], axis=-1)))
 
 
 def at_ease(elbow: Array, wrist: Array, hand: Array) -> Array:
@@ -207,8 +208,8 @@ def arm_bones(elbow: Array, wrist: Array, hand: Array) -> Array:
     """The rotations of the upper arm, the forearm and the hand, as (..., 3, 4) in arm space."""
     forearm = wrist - elbow
     hinge = cross(forearm, elbow)
-    bones = quat.from_axes(elbow, hinge), quat.from_axes(forearm, hinge), hand
-    return np.stack(np.broadcast_arrays(*bones), axis=-2)
+    upper, lower = quat.from_axes(np.stack(np.broadcast_arrays(elbow, forearm)), hinge)
+    return np.stack(np.broadcast_arrays(upper, lower, hand), axis=-2)
 
 
 def hinged(bones: Array) -> Array:

@@ -74,6 +74,7 @@ def _closed(angles: Array, entry: dict[str, Any], hand: Hand) -> Array:
     for name in entry.get("yields", ()):
         first = 1 + 4 * DIGITS.index(name)
         stiffness[first : first + 3] = 1.5
+    free = stiffness < 40  # the others would move by a few hundredths of a degree
     thumb, others = slice(2, 6), slice(6, None)  # of the hand's balls
     room = 0.94 * (hand.ball_radii[thumb, None] + hand.ball_radii[others])
     room[:2, 24:] = 0  # the thumb's root is part of the palm
@@ -94,4 +95,11 @@ def _closed(angles: Array, entry: dict[str, Any], hand: Hand) -> Array:
         errors = miss * 4 / apart, overlap.reshape(len(trial), -1) * 4 / apart, forced * 6
         return np.concatenate([*errors, (trial - angles) * stiffness], axis=1)
 
-    return least_squares(residuals, angles, steps=12)
+    def of_free(trial: Array) -> Array:
+        whole = np.tile(angles, (len(trial), 1))
+        whole[:, free] = trial
+        return residuals(whole)
+
+    closed = angles.copy()
+    closed[free] = least_squares(of_free, angles[free], steps=12)
+    return closed

@@ -15,7 +15,7 @@ from . import gestural, hamnosys, nonmanual
 from .attributes import Damaged, number, stretch
 from .symbols import MAX_DEPTH, MAX_SYMBOLS, words_of
 
-MAX_MEGABYTES, MAX_ELEMENTS = 50, 2_000_000
+MAX_MEGABYTES, MAX_ELEMENTS = 20, 1_000_000
 _SIGNS = ("hns_sign", "hamgestural_sign", "animdata_sign", "signing_ref")
 
 

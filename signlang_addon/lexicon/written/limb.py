@@ -132,22 +132,28 @@ class Limb:
         turned = replace(self, rotation=rotation)
         return turned.moved(self.point - turned.point)
 
-    def reach(self) -> tuple[Array, Array, Reach]:
+    def reach(self, shrug: Array | None = None) -> tuple[Array, Array, Reach]:
         """The clavicle's turn, the shoulder joint and the arm, as for a left arm."""
         wrist = sided(self.reacher.side, self.wrist)
-        turn, shoulder = self.reacher.shoulder_for(wrist)
+        turn, shoulder = self.reacher.shoulder_for(wrist, shrug)
         return turn, shoulder, self.reacher.arm.swivelled(wrist - shoulder, self.swivel)
 
     def armed(self, in_range: bool = False) -> "Limb":
         """With the arm that holds the wrist, or that comes nearest to it."""
-        side, (_, shoulder, reach) = self.reacher.side, self.reach()
+        side, (turn, shoulder, reach) = self.reacher.side, self.reach()
         joints = sided(side, np.stack([shoulder + reach.elbow, shoulder], axis=1))
         limb = replace(self, wrist=sided(side, shoulder + reach.wrist), joints=joints)
         if in_range:
             wanted = sided(side, self.rotation)
             if (allowed := within_range(reach.elbow, reach.wrist, wanted)) is not wanted:
                 return replace(limb.rotated(sided(side, allowed)), joints=joints)
+            vars(limb)["settled"] = turn, reach
         return limb
+
+    @property
+    def sound(self) -> tuple[Array, Reach] | None:
+        """The clavicle's turn and the arm, if `armed` found that they hold this very hand."""
+        return vars(self).get("settled")
 
     def spot(self, blend: Blend | None, names: Names) -> tuple[Array, Array]:
         """Where parts of the hand or the arm are, and the way out. `blend` is its shape, if known."""

@@ -22,7 +22,7 @@ _OFFERED_PALM = Posture(((Form("flat"), 1.0),), direction("ol"), direction("u"))
 # Where a hand waits during a part of a compound that it has no share in.
 _IDLE = Posture((("relaxed", 1.0),), direction("ol", "do"), direction("l", "dl"))
 # Fingers point down only from a low hand.
-_LOW = {side: Location((Site("belowstomach", f"{side}_at"),)) for side in SIDES}
+_LOW = {side: Location((Site("stomach", f"{side}_at"),)) for side in SIDES}
 _ASIDE = {side: Location((Site("belowstomach", f"{side}_at"),), "close") for side in SIDES}
 
 

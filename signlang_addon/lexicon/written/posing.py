@@ -9,12 +9,17 @@ from ...motion import quat
 from ...motion.reaching import Reacher
 from ...motion.roles import SIDES, Side, other, sided
 from ...motion.vector import Array, X, Y, Z, dot, length, unit
+from ...support.caches import remembered
 from ..locations import ARM_PARTS, body_place, hull_at, on_head, way_to
 from . import touching
 from .easing import Holding, Turned, eased
-from .keys import NEAREST, Join, KeyedSign, Pose
+from .keys import NEAREST, Join, KeyedSign, Pose, Vector
 from .limb import HAND_BALLS, Limb, inside_of, part_of
 from .travel import in_range, key_frames, travelled
+
+_USUAL_JOINTS = np.array(
+    [[0.1, 0.17, -0.14], [0.06, 0.22, 0.1]]
+)  # from a left wrist, until it is solved
 
 Limbs = dict[Side, list[Limb]]
 
@@ -47,13 +52,10 @@ class Posing:
         return self.limbs
 
     def _as_written(self, side: Side) -> Turned:
-        poses = [key.pose for key in self.sign.keys(side)]
-        fingers, palms = sided(
-            side, np.array([(pose.fingers, pose.palm) for pose in poses])
-        ).swapaxes(0, 1)
-        joints = sided(side, np.array([[0.1, 0.17, -0.14], [0.06, 0.22, 0.1]])) * self.body.size
-        rotation = sided(side, quat.from_axes(fingers, -palms))
-        return Turned(rotation, np.full(len(poses), 0.4), np.tile(joints, (len(poses), 1, 1)))
+        keys = self.sign.keys(side)
+        rotation = np.array([_rotation(side, key.pose.fingers, key.pose.palm) for key in keys])
+        joints = sided(side, _USUAL_JOINTS) * self.body.size
+        return Turned(rotation, np.full(len(keys), 0.4), joints[None].repeat(len(keys), axis=0))
 
     def _at_ease(self, rough: dict[Side, Limb]) -> dict[Side, Turned]:
         holds = {side: Holding(limb, self._freedom(side)) for side, limb in rough.items()}
@@ -320,6 +322,12 @@ class Posing:
             "right": right.moved(way * far * share),
             "left": left.moved(way * far * (share - 1)),
         }
+
+
+@remembered(4096)
+def _rotation(side: Side, fingers: Vector, palm: Vector) -> Array:
+    along, facing = sided(side, np.array([fingers, palm]))
+    return sided(side, quat.from_axes(along, -facing))
 
 
 def _back(pose: Pose) -> Array:

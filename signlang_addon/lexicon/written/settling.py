@@ -1,6 +1,7 @@
 """Keep contacts through the frames between keys, and keep the hands out of the body and each other."""
 
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -10,11 +11,12 @@ from ...motion.skin import MovingHull
 from ...motion.vector import Array, X, Y, dot, length, smoothstep, unit
 from ..locations import body_place, hull_at
 from . import touching
-from .keys import KeyedSign
+from .keys import KeyedSign, Way
 from .limb import FREE_BALLS, HAND_BALLS, Limb
 from .travel import key_frames
 
 _TOLERANCE = 0.001
+_FARTHEST = 0.12  # that two hands give way to each other
 _SPREAD = 0.16  # seconds over which a push comes and goes
 
 Hands = dict[Side, Limb]
@@ -33,7 +35,7 @@ def slid(sign: KeyedSign, side: Side, limb: Limb, base: Limb | None) -> Limb:
         stays = stays and before.pose.on_other_hand == pose.on_other_hand and not pose.join
         meets = before.pose.meets and pose.meets
         if not (stays or meets) or (
-            before.pose == pose and not (pose.on_other_hand or any(key.way))
+            before.pose == pose and not pose.on_other_hand and key.way == Way()
         ):
             continue
         part = touching.to_midline(limb[frames]) if meets else limb[frames]
@@ -56,14 +58,19 @@ class Settling:
         self.body, self.frames = first.reacher.body, np.arange(len(first.wrist))
         self.on_body = {side: self._pins(side, on_body=True) for side in hands}
         self.on_hand = np.any([self._pins(side, on_body=False) for side in hands], axis=0)
-        self.keyed = np.isin(
-            self.frames, np.concatenate([key_frames(sign, side) for side in hands])
-        )
-        self.spread = 1 - smoothstep(
-            np.abs(self.frames - self.frames[:, None]), 0, _SPREAD * sign.fps
-        )
+        self.keyed = np.zeros(len(self.frames), bool)
+        self.keyed[np.concatenate([key_frames(sign, side) for side in hands])] = True
+
         self.missed = 0.0  # the widest gap at a pinned frame, when they were last looked at
+        self.parted = np.zeros((len(self.frames), 3))  # how far the hands have been moved apart
         self.ways: dict[int, Array] = {}  # by frame: on which side the hands pass each other
+
+    @cached_property
+    def spread(self) -> Array:
+        """How much a push in one frame is felt in each other."""
+        return 1 - smoothstep(
+            np.abs(self.frames - self.frames[:, None]), 0, _SPREAD * self.sign.fps
+        )
 
     def _pins(self, side: Side, on_body: bool) -> Array:
         pins, at, keys = (
@@ -124,6 +131,8 @@ class Settling:
             gaps, normals = touching.body_gaps(
                 self.body, limb.balls[:, :FREE_BALLS], limb.radii[:FREE_BALLS], self.head
             )
+            if gaps.min() > 0 and not self.on_body[side].any():
+                continue
             sunk = -gaps[:, HAND_BALLS + 2 :].min(axis=1)
             if sunk.max() > 2 * _TOLERANCE:  # a forearm leaves the trunk by its elbow first
                 raised = np.minimum((self.spread * np.maximum(sunk, 0)).max(axis=1) / 0.07, 0.35)
@@ -181,6 +190,12 @@ class Settling:
             gaps[frames], ways[frames] = -pairs.free_after(way[None], run), way
         if (shift := self._correction(gaps, ways, self.on_hand)) is None:
             return
+        # Crossed forearms may not part however far the hands go, and the sign must stay itself.
+        whole = self.parted + shift
+        whole *= np.minimum(_FARTHEST * self.body.size / np.maximum(length(whole), 1e-9), 1)[
+            :, None
+        ]
+        shift, self.parted = whole - self.parted, whole
         going = [np.ptp(limb.wrist, axis=0).max() + 0.005 for limb in (right, left)]
         free = [
             own * (1.001 - (self.spread * self.on_body[side]).max(axis=1))

@@ -6,8 +6,9 @@ from ...motion import quat
 from ...motion.body import Body
 from ...motion.roles import sided
 from ...motion.skin import MovingHull
-from ...motion.surface import Hull
+from ...motion.surface import Hull, hull_directions
 from ...motion.vector import Array, X, Y, Z, cross, distances, dot, length, reject, unit
+from ...support.caches import remembered
 from .limb import FREE_BALLS, HAND_BALLS, Limb
 
 GROOVES = 0.0015  # metres by which two hands' balls would sink between each other
@@ -38,6 +39,13 @@ def _gaps_to(hull: Hull, points: Array, size: float) -> tuple[Array, Array]:
     return gaps, normals
 
 
+@remembered(16)
+def _front(body: Body) -> float:
+    """How far back the foremost point of the body lies."""
+    hulls = (body.surface.head, body.surface.trunk)
+    return min(float(hull.spot(hull_directions())[0][..., 1].min()) for hull in hulls)
+
+
 def least_gap(body: Body, balls: Array, radii: Array) -> tuple[Array, Array]:
     """Of `body_gaps`, the least in each frame."""
     gaps, normals = body_gaps(body, balls, radii)
@@ -48,6 +56,8 @@ def least_gap(body: Body, balls: Array, radii: Array) -> tuple[Array, Array]:
 def out_of_body(body: Body, balls: Array, radii: Array, way: Array, onto: bool) -> Array:
     """The shift that takes balls out of the body, by `way` if it can, and `onto` its skin."""
     shift = np.zeros((len(balls), 3))
+    if not onto and (balls[..., 1] + radii).max() < _front(body):
+        return shift
     for attempt in range(7):
         gap, normal = least_gap(body, balls + shift[:, None], radii)
         gap = np.minimum(gap, 0.03 * (onto or attempt > 0))
