@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import signlang
+from signlang.signlang_addon.motion import quat
 from support.animator import DEEDS, Animator, add_character
 from support.recordings import arm, recording, write_clip
 
@@ -123,8 +124,6 @@ def assert_timeline_agrees(animator, seen):
     timeline, line = (bench.last_timeline() or [bench.timeline()])[0], bench.line
     joints = [timeline.body.skeleton.names.index(name) for name in WATCHED]
     world = timeline.clip().world()
-    from signlang.signlang_addon.motion import quat
-
     tips = world.positions[:, joints] + quat.rotate(
         world.rotations[:, joints], timeline.body.skeleton.tails[joints]
     )

@@ -56,12 +56,15 @@ class Style(NamedTuple):
             self._replace(handles=(left * by, below, right * by, above)) if left or right else self
         )
 
+    def levelled(self) -> "Style":
+        """For a curve of other numbers: the handles keep their lengths and lose their slopes."""
+        return self._replace(handles=(self.handles[0], 0.0, self.handles[2], 0.0))
+
 
 class Key(NamedTuple):
     time: float
-    values: tuple[
-        Any, ...
-    ]  # a number for each of the channel's curves, or None if it has no key here
+    # A number for each of the channel's curves, or None if it has no key here.
+    values: tuple[Any, ...]
     # The animator's; or ours, to confine an edit or to keep a wide turn even.
     kind: Literal["own", "stop", "arc"] = "own"
     styles: tuple[Style, ...] = ()  # for each curve; empty if all are linear

@@ -243,7 +243,7 @@ def _in_present_modes(plan: Plan, bones: Bones) -> tuple[Edit, ...] | None:
                 else:
                     turn = as_turns(change[None], channel.name, old.order)
                     change = (as_angles(turn, basis.order) if new.name == ANGLES else turn)[0]
-                styles = key.styles and (key.styles[-1]._replace(handles=(0.0,) * 4),) * len(change)
+                styles = key.styles and (key.styles[-1].levelled(),) * len(change)
                 keys.insert(
                     0, (edit.owner, Key(key.time, tuple(change.tolist()), key.kind, styles))
                 )
