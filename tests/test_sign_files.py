@@ -258,3 +258,13 @@ def test_rows_that_note_no_annotation_are_updated_too(split, signs, tmp_path):
     table = "gloss,file,in,out\nA,STILL.bvh,1,1.5\nA-2,STILL.bvh,2,2.5\n"
     (tmp_path / "new/lexicon.csv").write_text(table)
     assert split(R=[(1, 1.5, "A"), (2, 2.7, "A")]) == {"A": (1, 1.5), "A-2": (2, 2.7)}
+
+
+@pytest.mark.parametrize("present", ["HI.sign", "more/hi.bvh"])
+def test_an_added_clip_never_takes_the_place_of_another(own_signs, tmp_path, present):
+    (own_signs / present).parent.mkdir(exist_ok=True)
+    (own_signs / present).write_text("")
+    shutil.copy(own_signs / "DREAM.bvh", tmp_path / "HI.bvh")
+    with pytest.raises(SignLangError, match=f"{present} already gives that gloss"):
+        signlang.add_clips(own_signs, [tmp_path / "HI.bvh"])
+    assert not (own_signs / "HI.bvh").exists()

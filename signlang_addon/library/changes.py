@@ -79,7 +79,13 @@ def add_clips(lexicon: Lexicon, clips: Sequence[Path]) -> None:
     folder, files = lexicon.folder, dict[str, Path | bytes]()
     with changing(folder):
         (table, taken), rows = present(folder, lexicon.reader.encoding), 0
+        there = Clips(folder, listing(folder)).by_gloss
         for clip in clips:
+            rivals = there.setdefault(gloss_key(clip.stem), [clip.name])
+            if folded(clip.name) not in map(folded, rivals):
+                raise SignLangError(
+                    f"{clip}: {rivals[0]} already gives that gloss. Rename or remove one of them."
+                )
             gather(files, clip, folder)
             home = lexicon_holding(clip)
             if not home or (folder / clip.name).exists():
