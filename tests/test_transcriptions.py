@@ -12,7 +12,7 @@ import pytest
 import signlang
 from signlang import SignLangError
 from signlang.signlang_addon import api
-from signlang.signlang_addon.formats import sigml
+from signlang.signlang_addon.formats import keyed_sign, sigml
 from signlang.signlang_addon.lexicon import keyed
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.support.resources import table
@@ -283,3 +283,25 @@ def test_an_edit_is_saved_to_its_own_transcribed_sign(gloss, bpy, folder):
     assert lexicon.take(gloss).corrections != before.corrections
     assert not lexicon.take("UP").corrections
     assert not lexicon.warnings
+
+
+def mangled_keys(chance):
+    clauses = """shape hampinch12 hammiddlefinger; shape A and 5; near chin and chest; touch other-ear
+        touch left forearm; near left index end back; at left elbow and palm 4 up; touch left palm; meet
+        with thumb base; with wrist pad; move 30 in; circle in then 0 up 3 wide 0.3 times; wave 3 up
+        zigzag 2 out 9 times; wrist stirring 60; wiggle thumb; through; halt; arc 9 down; like 0.1"""
+    known = re.split(r";|\n", clauses)
+    lines = [chance.choice(["loose", ""]), chance.choice(["0 to 2 pose head-down rest", ""])]
+    lines.append("0.1 both shape flat, fingers out, palm down, at chest 20 out 9 right")
+    for seconds in (0.3, 0.32, 0.9):
+        hand = chance.choice(["right", "right", "left", "both"])
+        lines.append(f"{seconds} {hand} {','.join(chance.sample(known, chance.randint(0, 2)))}")
+    return "\n".join(lines)
+
+
+def test_mangled_keys_give_a_sign_or_our_own_error(tmp_path):
+    chance, path, made = random.Random(16), tmp_path / "X.sign", 0
+    for _ in range(60):
+        path.write_text(mangled_keys(chance))
+        made += outcome(lambda: keyed_sign.read(path))
+    assert made > 20
