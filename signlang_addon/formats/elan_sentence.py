@@ -3,12 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ..language import notation
-from ..language.expressions import marker
+from ..language.expressions import KEEP, marker
 from ..language.loci import YOU
 from ..language.sentence import (
     HELD_ARM,
@@ -19,13 +19,15 @@ from ..language.sentence import (
     Point,
     Sentence,
     Sign,
+    Spelled,
     Timed,
 )
-from ..language.spans import Names
+from ..language.spans import ANEW, Names, marks_by_item, without_anew
 from ..lexicon.entries import POINTING_GLOSS, Lexicon
-from ..motion.roles import SIDES, other
+from ..motion.roles import SIDES, Side, other
+from ..signing.composition import arms_of
 from ..signing.score import Cue, Score
-from ..signing.timeline import Segment, Timeline
+from ..signing.timeline import Segment, Timeline, Utterance
 from ..support.errors import SignLangError
 from . import elan
 from .elan import Annotation
@@ -47,20 +49,44 @@ def write(path: Path, timeline: Timeline) -> None:
 
     tiers = {GLOSS: [over(each.segments, notation.write_item(each.item)) for each in signed]}
     for side in SIDES:
-        tiers[f"{side.title()} hand"] = [
-            over([segment], notation.label(each.item) if segment.targets else segment.gloss)
-            for each in signed
-            for segment in each.segments
-            if side in (segment.performance.hands if segment.performance else dict(segment.targets))
-        ]
-    tiers[FACE] = [
-        over([segment for each in run for segment in each.segments], " ".join(face))
-        for face, run in groupby(signed, key=lambda each: each.faces)
-        if face
-    ]
+        tiers[f"{side.title()} hand"] = _of_a_hand(timeline, signed, side)
+    runs: list[tuple[Names, list[Segment]]] = []
+    for each in signed:
+        if not runs or each.faces != without_anew(runs[-1][0]):
+            runs.append((each.faces, []))
+        runs[-1][1].extend(each.segments)
+    tiers[FACE] = [over(segments, " ".join(face)) for face, segments in runs if face]
     mouthed = ([segment for segment in each.segments if segment.mouth] for each in signed)
     tiers["Mouth"] = [over(own, own[0].mouth) for own in mouthed if own and timeline.face["mouth"]]
     elan.write(path, tiers, {_OURS: FORMAT})
+
+
+def _of_a_hand(timeline: Timeline, signed: Sequence[Utterance], side: Side) -> list[Annotation]:
+    """What one hand does. A sign that the sentence has it keep is marked for as long as that lasts."""
+    fps, found, tier = timeline.fps, list[Annotation](), timeline.tiers.hands[side]
+    starts, keeps = [phase.start for phase in tier.phases], timeline.sentence.innermost(KEEP)
+    marked = None  # the item of the last annotation
+    for each in signed:
+        for segment in (segment for segment in each.segments if segment.leads):
+            phase, arm = tier.phases[bisect_right(starts, segment.start) - 1], ""
+            if isinstance(item := each.item, Sign | Point):
+                dominant = timeline.tiers.dominant
+                arm = arms_of(item, other(dominant) if item.hand == "left" else dominant).get(
+                    side, ""
+                )
+            text = notation.label(item) if segment.targets else segment.gloss
+            if phase.doing in ("signing", "pointing"):
+                text = notation.label(Point((YOU,))) if arm == POINTING_GLOSS else arm or text
+            elif phase.doing != "keeping" or not (each.index in keeps or arm == HELD_ARM):
+                continue
+            elif phase.item == marked:
+                found[-1] = found[-1]._replace(end=segment.end / fps)
+                continue
+            else:
+                text = phase.name
+            found.append(Annotation(segment.start / fps, segment.end / fps, text))
+            marked = phase.item
+    return found
 
 
 class _Marked(NamedTuple):
@@ -116,24 +142,31 @@ def _marked(
 ) -> list[_Marked]:
     """A tier's items in order. The words of one annotation share out its time."""
     starts, marked, faults = [face.start for face in faces], list[_Marked](), []
+    begun: list[Annotation] = []
     for start, end, text in tier:
         try:
             if end < start:
                 raise SignLangError("it ends before it begins.")
             face = faces[: bisect_right(starts, (start + end) / 2)][-1:]
-            on = [name for own in face if own.end > (start + end) / 2 for name in own.text.split()]
+            given = [
+                name for own in face if own.end > (start + end) / 2 for name in own.text.split()
+            ]
             written = _written(text, lexicon, loci)
-            on = [marker(name).written for name in on]
+            on = tuple(marker(name).written for name in without_anew(given))
         except SignLangError as error:
             faults.append(f"{path}, at {start:g} s: {error}")
             if len(faults) == 10:
                 break
             continue
         times = elan.shares(start, end, len(written.items))
-        marked += [
-            _Marked(*own, item, tuple(dict.fromkeys((*on, *names))))
-            for own, item, names in zip(times, written.items, written.faces, strict=True)
-        ]
+        inner = marks_by_item(written.spans, len(written.items))
+        for own, item, names in zip(times, written.items, inner, strict=True):
+            pairs = zip(given, on, strict=True)  # A span begins anew with the first item under it.
+            outer = [ANEW * (face != begun and mark[0] == ANEW) + name for mark, name in pairs]
+            marked.append(
+                _Marked(*own, item, (*outer, *(name for name in names if name not in on)))
+            )
+            begun = face if on else []
         if len(marked) > MAX_ITEMS:
             raise SignLangError(f"{path}: it has more than the limit of {MAX_ITEMS:,} signs.")
     if faults:
@@ -193,6 +226,7 @@ def _with_other_hand(
     """Both hands' items as one row. The same gloss on both tiers is one two-handed sign.
 
     The other arm makes its own gloss along with the first sign beside it, and holds it through the rest.
+    A spelled word has no option for that, so it takes a `keep`.
     """
     starts, ends = [own.start for own in main], sorted(own.end for own in main)
     main, alone = main.copy(), []
@@ -201,10 +235,18 @@ def _with_other_hand(
         near = range(bisect_right(ends, own.start), bisect_left(starts, own.end))
         same = [index for index in near if notation.label(main[index].item) == name]
         beside = [index for index in near if index in same or _together(own, main[index])]
-        made = False
-        if not same and (not beside or main[beside[0]].start - own.start > _LEAD):
+        made, spelled = False, [at for at in beside if isinstance(main[at].item, Spelled)]
+        leads = not same and (not beside or main[beside[0]].start - own.start > _LEAD)
+        if leads:
             alone.append(own._replace(item=_mirrored(own.item)))
             made = True
+        if spelled and (leads or (same and same[0] < spelled[0])) and len(same) < 2:
+            mark = ANEW + KEEP
+            if leads:
+                alone[-1], mark = alone[-1]._replace(faces=(mark, *own.faces)), KEEP
+            for index in beside if leads else range(same[0], beside[-1] + 1):
+                main[index], mark = main[index]._replace(faces=(mark, *main[index].faces)), KEEP
+            continue
         for index in beside:
             item, arm = main[index].item, HELD_ARM if made else _as_arm(own.item)
             if index in same:

@@ -5,6 +5,7 @@ What MMS has no column for, such as a locus or a face, is kept in one of ours, `
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..language import notation
+from ..language.expressions import KEEP
 from ..language.loci import YOU
 from ..language.sentence import (
     HELD_ARM,
@@ -22,15 +24,15 @@ from ..language.sentence import (
     Item,
     Pause,
     Point,
-    Sentence,
     Sign,
     Spelled,
     check_range,
 )
-from ..language.spans import spans_from
+from ..language.spans import ANEW, Names, without_anew
 from ..language.spelling import letters
 from ..lexicon.entries import POINTING_GLOSS, Lexicon, gloss_key
 from ..lexicon.perform import in_out
+from ..motion.roles import other
 from ..signing.score import Cue, Score
 from ..signing.timeline import Segment, Timeline
 from ..support.errors import SignLangError
@@ -42,6 +44,7 @@ _HOLD, _POINT, _REST = "<HOLD>", "INDEX", "gest:PAUSENPOSITION"
 _SAME = "(same)"  # in `notation`: the row goes on with the item of the row above
 _ARMS = {"domarm": "domgloss", "ndomarm": "ndomgloss"}  # each with its earlier name
 _PLAIN = ("maingloss", "framestart", "frameend", "duration", "transition")
+_ANEW = re.compile(rf"(?<!\S)\[{re.escape(ANEW)}(?=\S+: )")  # as in [+keep: BOOK]
 _KNOWN = {*_PLAIN, *_ARMS, *_ARMS.values(), "notation"} | {
     name + axis for name in INFLECTIONS for axis in "xyz"
 }
@@ -74,6 +77,8 @@ def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
     table, last, beyond = Table(draft, [columns], 0, encoding="utf-8"), 0, []
     # The player cannot read an empty cell in these columns, so each row has the neutral values.
     neutral = {name + axis: INFLECTIONS[name][0] for name in groups for axis in "xyz"}
+    phases = timeline.tiers.hands[other(timeline.tiers.dominant)].phases
+    starts = [phase.start for phase in phases]
     for each in signed:
         item, segments = each.item, each.segments
         own: dict[str, str | float] = {}
@@ -82,7 +87,14 @@ def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
             for name, values in item.inflections:
                 own |= {name + axis: value for axis, value in zip("xyz", values, strict=True)}
             item = replace(item, inflections=(), domarm="", ndomarm="")
-        written = notation.write(Sentence((item,), spans_from([each.faces])))
+        written = notation.write_item(item)
+        # Other programs know no `keep`, and hold the arm. Our own column tells that from an option.
+        phase = phases[bisect_right(starts, each.start) - 1]
+        if KEEP in without_anew(each.faces) and phase.doing == "keeping" and phase.end >= each.end:
+            if isinstance(item, Sign | Point) and own["ndomarm"] == _HOLD:
+                written = notation.write_item(replace(item, ndomarm=HELD_ARM))
+            own["ndomarm"] = own.get("ndomarm") or _HOLD
+        written = "".join(f"[{name}: " for name in each.faces) + written + "]" * len(each.faces)
         if each.faces or _is_beyond_mms(item):
             beyond.append(written)
         for segment in segments:
@@ -159,6 +171,12 @@ def _is_hold(gloss: str) -> bool:
     return gloss.casefold() == HELD_ARM
 
 
+def _beyond_keep(changes: dict[str, Any], faces: Names) -> dict[str, Any]:
+    """Without the hold of the other arm, if that only says to other programs what `keep` says."""
+    implied = ("ndomarm", HELD_ARM) if KEEP in without_anew(faces) else None
+    return dict(change for change in changes.items() if change != implied)
+
+
 @dataclass
 class _Rows:
     """Turns rows into cues, one after another."""
@@ -184,15 +202,18 @@ class _Rows:
         (gap, seconds, share), changes = self._times(cells), self._changes(cells)
         if self.following:
             self._go_on(gap or 0, seconds, _is_hold(gloss))
+            changes = _beyond_keep(changes, self.cues[-1].faces)
         elif item := (
-            noted.items[0] if (noted := self._noted(cells, later)) else self._item(gloss, changes)
+            noted.item if (noted := self._noted(cells, later)) else self._item(gloss, changes)
         ):
+            faces = noted.faces if noted else ()
+            changes = _beyond_keep(changes, faces)
             self.has_signs |= isinstance(item, Sign | Spelled)
             if isinstance(item, Sign | Point):
                 item, changes = replace(item, **changes), {}
             if share != 1 and self.timed and not isinstance(item, Pause):
                 item = replace(item, speed=round(1 / share, 4))
-            self.cues.append(Cue(item, gap, seconds, noted.faces[0] if noted else ()))
+            self.cues.append(Cue(item, gap, seconds, faces))
         else:
             self._hold(gap or 0, seconds, share)
             changes = {name: own for name, own in changes.items() if own != HELD_ARM}
@@ -270,11 +291,12 @@ class _Rows:
             return Sign(letter) if changes and not more else Spelled(word)
         return Sign(gloss_for(written, self.lexicon))
 
-    def _noted(self, cells: Cells, later: Iterable[Cells]) -> Sentence | None:
+    def _noted(self, cells: Cells, later: Iterable[Cells]) -> Cue | None:
         """The item in our own column, unless the rows' glosses have been changed since."""
         if cells.get("notation", _SAME) == _SAME:
             return None
-        noted = notation.parse(cells["notation"], self.lexicon, places=self.loci)
+        text = cells["notation"]
+        noted = notation.parse(_ANEW.sub("[", text), self.lexicon, places=self.loci)
         items = noted.items
         rows = [cells, *takewhile(lambda row: row.get("notation") == _SAME, later)]
         found = [plain_key(row.get("maingloss", "")) for row in rows]
@@ -282,7 +304,9 @@ class _Rows:
             self.note("the column 'notation' does not agree with maingloss, so it is not honoured.")
             return None
         self.following = len(rows) - 1
-        return noted
+        anew = {text.count(": ", 0, found.start()) for found in _ANEW.finditer(text)}
+        names = (ANEW * (depth in anew) + span.name for depth, span in enumerate(noted.spans))
+        return Cue(items[0], faces=tuple(names))
 
     def _glosses(self, item: Item, rows: int) -> list[str]:
         """The `maingloss` of each of an item's rows."""

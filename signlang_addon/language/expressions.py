@@ -9,6 +9,7 @@ from ..support.caches import remembered
 from ..support.errors import SignLangError, near_matches
 
 Weights = Mapping[str, float]  # by shape key
+NOD, KEEP, AS = "nod", "keep", "as"  # the spans that move no shape key
 
 
 def names_in(*layers: str) -> list[str]:
@@ -19,21 +20,34 @@ def all_names() -> list[str]:
     return names_in("mouth", "grammar", "emotion", "eyes")
 
 
+def span_names() -> list[str]:
+    return [*names_in("grammar", "emotion"), NOD, KEEP, AS]
+
+
 class Marker(NamedTuple):
-    """A face over a span, as in `q` or `happy=0.5`."""
+    """What a span does, as in `q`, `happy=0.5` or `as=left`."""
 
     name: str
     strength: float
+    who: str = ""  # whose part is taken in a role shift: a locus or a gloss
 
     @property
     def written(self) -> str:
+        if self.who:
+            return f"{self.name}={self.who}"
         return self.name if self.strength == 1 else f"{self.name}={self.strength:g}"
 
 
 @remembered(256)
 def marker(text: str) -> Marker:
-    name, equals, strength = (part.strip() for part in text.casefold().partition("="))
-    known = names_in("grammar", "emotion")
+    name, equals, strength = (part.strip() for part in text.partition("="))
+    name, known = name.casefold(), span_names()
+    if name == AS:
+        if not strength:
+            raise SignLangError("as needs a place or a sign, as in as=left or as=MOTHER.")
+        return Marker(name, 1.0, "-".join(strength.split()))
+    if name == KEEP and equals:
+        raise SignLangError("keep takes no value.")
     if name not in known:
         hint = near_matches(name, known) or f" There are: {', '.join(known)}."
         raise SignLangError(f"there is no face '{name}'.{hint}")

@@ -12,7 +12,7 @@ from ..language.loci import PLACE_NAMES
 from ..lexicon.entries import POINTING_GLOSS, Lexicon, gloss_key
 from ..support.caches import remembered
 from ..support.errors import SignLangError, near_matches
-from .expressions import marker
+from .expressions import AS, marker
 from .sentence import (
     ARMS,
     HELD_ARM,
@@ -81,7 +81,7 @@ def parse(
                 else:
                     opened.append(len(spans))
                     spans.append(Span("", 0, 0))  # so that its bracket is no second fault
-                    spans[-1] = Span(marker(piece[1:-1]).written, len(items), len(items))
+                    spans[-1] = Span(reader.span(piece[1:-1]), len(items), len(items))
                     if len(opened) > MAX_SPANS:
                         raise SignLangError(f"the limit is {MAX_SPANS} spans inside one another.")
             known[token] = pieces
@@ -148,6 +148,13 @@ class Reader:
             yield piece
             token, after_item = token[end:], after_item or not isinstance(piece, str)
 
+    def span(self, text: str) -> str:
+        """A span's name, with a gloss in it as the lexicon spells that."""
+        found = marker(text)
+        if who := found.who:
+            who = self._target(who) if who.casefold().startswith(PREFIX) else self.place(who)
+        return found._replace(who="-".join(who.split())).written
+
     def _first(self, token: str) -> tuple[Item | str, int]:
         """The token's first piece, and its length."""
         if token in self.lexicon:
@@ -159,6 +166,10 @@ class Reader:
             with suppress(SignLangError):
                 return self.quick._item(token[:end]), end
         if opening := _OPENING.match(token):
+            head, _, rest = token.partition("=")
+            for who, _ in reversed([*islice(_cuts(rest, ":"), _MOST_MARKS)]):
+                if head[1:].casefold() == AS and who in self.lexicon:
+                    return f"{head}={who}:", len(head + who) + 2
             return opening[0], opening.end()
         if token[0] == "[":
             raise SignLangError("a span is written as in [q: YOU DEAF].")

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 NegationScope = Literal["after", "word", "clause"]
 
 SLOT = re.compile(r"\{(\w+)\}")
-SPAN_START, SPAN_END = re.compile(r"\[\w+:"), "]"
+SPAN_START, SPAN_END = re.compile(r"\[[\w=.-]+:"), "]"
 _TOKEN = re.compile(rf"{SPAN_START.pattern}|\]|(?:\([^()]*\)|[^\s\]])+")
 
 

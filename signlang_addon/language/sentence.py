@@ -8,8 +8,9 @@ from typing import Literal, get_args
 from ..motion.roles import SIDES, Side
 from ..support import resources
 from ..support.errors import SignLangError
+from .expressions import marker
 from .loci import Places, frozen_loci
-from .spans import Names, Spans, names_by_item, nested
+from .spans import Names, Span, Spans, names_by_item, nested
 
 PointStyle = Literal["aim", "place"]
 TransitionStyle = Literal["natural", "linear"]
@@ -23,6 +24,7 @@ FPS_RANGE = (1.0, 1000.0)
 
 ARMS = ("domarm", "ndomarm")  # the options that give one arm another gloss
 HELD_ARM = "<hold>"  # in place of an arm's gloss
+DIGITS = ("thumb", "index", "middle", "ring", "little")
 Triple = tuple[float, float, float]
 Inflections = tuple[tuple[str, Triple], ...]  # sorted by name; see INFLECTIONS
 _SHIFT, _TURN, _SCALE = (0.0, 200.0), (0.0, 7.0), (1.0, 10.0)  # centimetres, radians and factors
@@ -129,10 +131,12 @@ class Point(Timed):
     domarm: str = ""  # these three are as a sign's
     ndomarm: str = ""
     inflections: Inflections = ()
+    finger: str = ""  # of the kept hand: one of DIGITS, or its number among those that are raised
 
     def __post_init__(self) -> None:
         super().__post_init__()
         _check_inflections(self.inflections)
+        check_choice("finger", self.finger or None, (*"12345", *DIGITS))
         check_choice("hand", self.hand, get_args(Hands))
         if len(self.targets) > 2:
             raise SignLangError("two hands can point at two places at most.")
@@ -165,6 +169,11 @@ class Sentence:
     def faces(self) -> tuple[Names, ...]:
         """For each item, the names of the spans that it lies in."""
         return names_by_item(self.spans, len(self.items))
+
+    def innermost(self, kind: str) -> dict[int, Span]:
+        """By an item's index, the innermost of its spans of one kind, such as `as`."""
+        spans = (span for span in self.spans if marker(span.name).name == kind)
+        return {index: span for span in spans for index in range(span.start, span.stop)}
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ class Span(NamedTuple):
 
 Spans = tuple[Span, ...]
 Names = tuple[str, ...]  # of the spans that one item lies in, outermost first
+ANEW = "+"  # before a name in a file: a span begins there, though one of that name has just ended
 
 
 def nested(spans: Iterable[Span]) -> Spans:
@@ -40,6 +41,21 @@ def names_by_item(spans: Spans, count: int) -> tuple[Names, ...]:
     return tuple(found)
 
 
+def marks_by_item(spans: Spans, count: int) -> tuple[Names, ...]:
+    """For a file that only marks each item. `spans_from` gives the very same spans again."""
+    found: list[Names] = [()] * count
+    for name, start, stop in spans:
+        depth, before = len(found[start]), without_anew(found[start - 1]) if start else ()
+        first = ANEW * (before[: depth + 1] == (*found[start], name)) + name
+        found[start:stop] = [(*own, name) for own in found[start:stop]]
+        found[start] = (*found[start][:-1], first)
+    return tuple(found)
+
+
+def without_anew(marks: Iterable[str]) -> Names:
+    return tuple(mark.removeprefix(ANEW) for mark in marks)
+
+
 def spans_from(names: Iterable[Sequence[str]]) -> Spans:
     """The spans of a file that only marks each item. Neighbours with one mark share a span."""
     spans, opened = list[Span](), list[int]()
@@ -48,7 +64,7 @@ def spans_from(names: Iterable[Sequence[str]]) -> Spans:
         opened = [at for at, _ in takewhile(lambda pair: spans[pair[0]].name == pair[1], pairs)]
         for at in opened:
             spans[at] = spans[at]._replace(stop=index + 1)
-        for name in own[len(opened) :]:
+        for name in without_anew(own[len(opened) :]):
             opened.append(len(spans))
             spans.append(Span(name, index, index + 1))
     return tuple(spans)

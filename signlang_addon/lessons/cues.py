@@ -75,7 +75,9 @@ def _cue(timeline: Timeline, parts: Sequence[Segment]) -> dict[str, Any]:
     first = parts[0]
     assert first.item is not None
     item = timeline.sentence.items[first.item]
-    faces = [marker(face).name for face in timeline.sentence.faces[first.item]]
+    faces = [
+        f"{own.name} {own.who}".strip() for own in map(marker, timeline.sentence.faces[first.item])
+    ]
     cue = {"gloss": first.gloss, "start": first.start, "face": faces}
     if isinstance(item, Spelled):
         spelled = [{"gloss": part.gloss, "start": part.start, "end": part.end} for part in parts]

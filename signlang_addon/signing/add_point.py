@@ -1,19 +1,27 @@
 """Add a point to a composition. It is made from the pose that the last sign left."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
-from ..language.notation import write_item
-from ..language.sentence import Point, Sign
-from ..lexicon.entries import POINTING_GLOSS
+from ..language.loci import ME
+from ..language.notation import label, write_item
+from ..language.sentence import HELD_ARM, Point, Sign, Spelled
+from ..lexicon.entries import POINTING_GLOSS, gloss_key
+from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.roles import SIDES, Side, other
 from ..motion.skeleton import Clip
 from ..motion.vector import X, length
+from ..support.errors import SignLangError
 from .composition import Composition, arms_of
 from .inflection import as_sign, carried
+from .keeping import is_forced, lies_on_the_body, locus_on_hand, parted, with_kept_arm
 from .placing import lies_across, looking_at
 from .pointing import point
-from .space import Locus, moved_locus
+from .role_shift import as_oneself, as_persona
+from .space import Locus, moved_locus, on_the_chest
 from .tiers import Kept, Parts, Phase
 from .timeline import Segment
 from .track import MAIN
@@ -22,35 +30,55 @@ Hands = dict[Side, Phase]
 
 
 def add_point(work: Composition, index: int, item: Point) -> None:
-    loci = [work.referents.locus(name) for name in item.targets or [None]]
+    last = work.tiers.trunk.now.kept
+    pose = as_persona(work.persona, last.pose if last else work.track.standing)
+    keeps, far = _keeps(work, item), work.side("left")
+    if keeps:
+        pose = with_kept_arm(work.body, pose, far, work.kept_pose(keeps))
+    loci = _loci(work, item, pose, keeps)
     for number, locus in enumerate(loci):
         if shift := work.edits.setting(index, MAIN, f"aim {number}"):
             loci[number] = moved_locus(work.body, locus, shift, work.left_handed)
     aims, speed = _aims(work, item, loci), item.speed * work.tempo
-    hands, last = _hands(work, index, item, aims), work.tiers.trunk.now.kept
+    hands = _hands(work, index, item, aims)
+    if keeps:
+        hands[far] = keeps.phase()
     recorded = work.perform(Sign(POINTING_GLOSS), speed) if POINTING_GLOSS in work.lexicon else None
-    base, miss = point(
+    pointing = partial(
+        point,
         work.body,
-        last.pose if last else work.track.standing,
+        pose,
         tuple(aims.items()),
         work.settings.point,
         speed,
         item.shake,
         recorded,
-        tuple(side for side in (last.sign.hands if last else ()) if hands[side].doing == "resting"),
+        crowded=bool(keeps or work.persona),
+        as_one=bool(keeps and lies_on_the_body(work.body, keeps.pose, far)),
     )
+    base, miss = pointing(
+        tuple(side for side in (last.raised if last else ()) if hands[side].doing == "resting")
+    )
+    if keeps and not loci[0].part:
+        if is_forced(work.body, base, other(far)):  # There is no way round the kept hand.
+            base, miss = pointing((far,))
+            base = with_kept_arm(work.body, base, far, pose)
+        base, _ = parted(work.body, base, far)
     base, head = _with_gaze(work, index, loci, base)
     if item.domarm or item.ndomarm or item.inflections:
-        base, hands, shortfall = _inflected(work, index, item, base, hands)
+        own = replace(item, ndomarm="") if keeps else item
+        base, hands, shortfall = _inflected(work, index, own, base, hands)
         miss = max(miss, shortfall)
     gloss = "&".join(locus.name for locus in loci)
     targets = tuple((side, at) for side in aims if (at := hands[side].target) is not None)
     clip = work.edits.point(index, MAIN, base)
     segment = Segment("point", clip, base, 0, index, MAIN, gloss, targets=targets)
-    work.track.move_to(segment, item, Parts(hands, Phase("pointing", index, gloss, last), head))
+    work.move_to(segment, item, Parts(hands, Phase("pointing", index, gloss, last), head))
+    if work.spans[1] and work.spans[1] not in work.kept_signs:
+        work.keep_from(item, _left_with(work, index, item, base))
     if miss > 0.01:
         work.warn(f"{write_item(item)} misses by {miss * 100:.0f} cm: it is out of reach.", "reach")
-    for locus in loci:
+    for locus in (locus for locus in loci if not locus.part):
         if near := work.referents.point_at(locus):
             first, second = sorted((near.name, locus.name))
             apart = 100 * float(length(locus.position - near.position))
@@ -58,6 +86,48 @@ def add_point(work: Composition, index: int, item: Point) -> None:
                 f"{first} and {second} lie too close together ({apart:.0f} cm) to tell the points "
                 f"at them apart. Place them, as in {first}@left."
             )
+
+
+def _keeps(work: Composition, item: Point) -> Kept | None:
+    """What the other hand keeps in a `keep`, unless this point has another use for it."""
+    needs_it = item.hand != "right" or len(item.targets) > 1 or item.ndomarm not in ("", HELD_ARM)
+    return None if needs_it or item.drop else work.kept
+
+
+def _loci(work: Composition, item: Point, pose: Clip, keeps: Kept | None) -> list[Locus]:
+    """A sign that is kept is pointed at where its hand is, and `me` where the chest is."""
+    if keeps and _means(work, item, keeps):
+        return [locus_on_hand(work.body, pose, work.side("left"), _name(work, keeps), item.finger)]
+    if item.finger:
+        raise SignLangError(
+            "finger is for a point at a hand that is kept, as in [keep: 3(hand=left) IX(finger=1)]."
+        )
+    loci = map(work.locus, item.targets or [None])
+    return [on_the_chest(work.body, locus, pose) if locus.person == ME else locus for locus in loci]
+
+
+def _name(work: Composition, kept: Kept) -> str:
+    """What a point calls the sign. A kept letter goes by its word."""
+    item = None if kept.item is None else work.sentence.items[kept.item]
+    return label(item) if isinstance(item, Spelled) else kept.name
+
+
+def _means(work: Composition, item: Point, kept: Kept) -> bool:
+    key = gloss_key(_name(work, kept))
+    if not item.targets:
+        return bool(item.finger) or work.referents.last == key
+    return not work.referents.is_named(item.targets[0]) and gloss_key(item.targets[0]) == key
+
+
+def _left_with(work: Composition, index: int, item: Point, base: Clip) -> Kept | None:
+    """What the other hand has after a point: the sign that it kept, or else its own pose."""
+    now = work.tiers.hands[work.side("left")].now
+    if now.doing == "resting" or (now.doing == "keeping" and now.kept):
+        return now.kept
+    made = Performance(work.body, base, 0.0, 1.0, SIDES, work.left_handed)
+    played = work.edits.sign(index, MAIN, made, kept=True)
+    pose = as_oneself(work.persona, played.clip)
+    return Kept(index, label(item), played, pose, pose, SIDES, work.spans)
 
 
 def _aims(work: Composition, item: Point, loci: list[Locus]) -> dict[Side, Locus]:
@@ -81,11 +151,19 @@ def _hands(work: Composition, index: int, item: Point, aims: dict[Side, Locus]) 
     hands = {}
     for side in SIDES:
         own = None if lets_go else kept[side]
+        if own and not _goes_on(work, own):
+            own = None
         if side in aims:
             hands[side] = Phase("pointing", index, aims[side].name, own, aims[side].position)
         else:
-            hands[side] = Phase("keeping", own.item, own.name, own) if own else Phase("resting")
+            hands[side] = own.phase() if own else Phase("resting")
     return hands
+
+
+def _goes_on(work: Composition, kept: Kept) -> bool:
+    """A sign is not kept into another's part, nor past the end of the span that kept it."""
+    shift, keep = kept.spans
+    return shift == work.spans[0] and keep in (None, work.spans[1])
 
 
 def _gives_way(kept: Kept, side: Side, aims: dict[Side, Locus]) -> bool:
@@ -98,13 +176,15 @@ def _with_gaze(work: Composition, index: int, loci: list[Locus], clip: Clip) -> 
     """The head looks at the loci that are no persons, or else comes back from where it looked."""
     kept, seen = work.tiers.head.now.kept, [locus for locus in loci if not locus.person]
     head, where = Phase("resting", kept=kept), None
-    if not work.settings.gaze:
+    if not work.looks:
         return clip, head
     if seen:
         middle = np.mean([locus.position for locus in seen], axis=0).round(5)
         head = Phase("looking", index, "&".join(locus.name for locus in seen), kept, middle)
         where = tuple(middle.tolist())
-    return looking_at(work.body, clip, where, work.track.ahead(head)), head
+    return looking_at(
+        work.body, clip, where, as_persona(work.persona, work.track.ahead(head))
+    ), head
 
 
 def _inflected(

@@ -5,17 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from ..language.loci import ME, YOU
-from ..language.sentence import MAX_SECONDS, Sign, Spelled
+from ..language.sentence import HELD_ARM, MAX_SECONDS, Sign, Spelled
 from ..language.spelling import PREFIX, letters
 from ..lexicon.perform import Performance, lasting
 from ..motion import quat
 from ..motion.contacts import out_of_reach
 from ..motion.roles import SIDES, sided
 from ..motion.skeleton import Clip
-from ..motion.vector import X, length
+from ..motion.vector import Array, X, length
 from . import face, rhythm
 from .composition import Composition, arms_of
+from .keeping import hands_touch, signed_beside
 from .placing import Placement, Position, placed, shifted, sign_looking_at
+from .role_shift import as_oneself, signed_as
 from .space import within_reach
 from .tiers import Kept, Parts, Phase
 from .timeline import Kind, Segment
@@ -33,18 +35,47 @@ def add_sign(work: Composition, index: int, item: Sign) -> None:
         )
     made = work.perform(item, speed)
     sign, goal = _at_its_locus(work, item, made)
+    sign = signed_as(work.persona, sign) if work.persona else sign
     if item.domarm or item.ndomarm or item.inflections:
         sign = work.inflect(item, sign)
-    gaze = goal if work.settings.gaze and item.place not in (ME, YOU) else None
+    keeps = _keeps(work, item, sign)
+    if keeps:
+        sign, _ = _beside(work, keeps, sign, bool(item.place) or work.anchored(item.gloss, made))
+    gaze = goal if work.looks and item.place not in (ME, YOU) else None
     for again in range(item.repeat + 1):
         use = item
         if item.repeat:  # The transition comes before the first time, and the hold after the last.
             transition = None if again else item.transition
             use = replace(item, transition=transition, hold=item.hold * (again == item.repeat))
         part = f"again {again}" if again else MAIN
-        played = _add(work, "sign", index, part, use, sign, made.clip, gaze)
+        played = _add(work, "sign", index, part, use, sign, made.clip, keeps, gaze)
+    work.keep_from(item, work.tiers.hands[work.side("left")].now.kept)
     locus = "" if item.origin else item.place
     work.referents.note(item.gloss, played, lambda: work.anchored(item.gloss, made), locus)
+
+
+def _keeps(work: Composition, item: Sign, sign: Performance) -> Kept | None:
+    """What the other hand keeps during a sign. It is lent to a sign that cannot do without it."""
+    if not work.kept:
+        return None
+    arm = arms_of(item, "left" if sign.mirror else "right").get(work.side("left"))
+    if arm == HELD_ARM:
+        return work.kept
+    if arm or item.hand == "left" or work.side("right") not in sign.hands:
+        return None
+    if hands_touch(sign):
+        work.warn(
+            f"The hands touch in {item.gloss}, so the hand that keeps {work.kept.name} joins in "
+            f"and then goes back. {item.gloss}(ndomarm=<hold>) is made with one hand."
+        )
+        return None
+    return work.kept
+
+
+def _beside(
+    work: Composition, kept: Kept, sign: Performance, fixed: bool
+) -> tuple[Performance, Array]:
+    return signed_beside(sign, work.side("left"), work.kept_pose(kept), fixed)
 
 
 def _at_its_locus(
@@ -60,10 +91,26 @@ def _at_its_locus(
     )
     if not work.anchored(item.gloss, sign):
         turn = np.radians(item.turn) * (1 - 2 * work.left_handed)
-        return placed(sign, Placement(goal, origin, size, turn)), goal
+        return placed(
+            sign,
+            Placement(
+                _for_persona(work, item.place, goal),
+                _for_persona(work, item.origin, origin),
+                size,
+                turn,
+            ),
+        ), goal
     if item.origin or item.turn or item.size != 1:
         work.warn(f"{item.gloss} is made on the body, so it is not moved, turned or scaled.")
     return sign, goal
+
+
+def _for_persona(work: Composition, name: str, position: Position | None) -> Position | None:
+    """Where to make a sign before the body turns. Only `me` and `you` turn with it."""
+    if not (work.persona and position) or name in (ME, YOU):
+        return position
+    x, y, z = work.persona.to_own(np.array(position)).round(6).tolist()
+    return x, y, z
 
 
 def add_spelled(work: Composition, index: int, item: Spelled) -> None:
@@ -98,7 +145,13 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
             shift = spot + outwards * _DOUBLE_LETTER * body.size * doubled - palm
             if length(shift) > 0.003:
                 sign = shifted(sign, tuple(shift.round(5).tolist()))
-        played = _add(work, "letter", index, part, letter, sign, sign.clip)
+        ahead, sign = sign.clip, signed_as(work.persona, sign) if work.persona else sign
+        if keeps := _keeps(work, letter, sign):
+            sign, moved = _beside(work, keeps, sign, work.anchored(gloss, made))
+            if spot is not None:  # The next letters stay where this one found room.
+                spot = spot + (work.persona.own_direction(moved) if work.persona else moved)
+        played = _add(work, "letter", index, part, letter, sign, ahead, keeps)
+    work.keep_from(item, work.tiers.hands[work.side("left")].now.kept)
     work.referents.note(PREFIX + item.word, played, lambda: False)
 
 
@@ -110,6 +163,7 @@ def _add(
     item: Sign,
     sign: Performance,
     ahead: Clip,
+    keeps: Kept | None,
     gaze: Position | None = None,
 ) -> Performance:
     """Put one use of a sign on the track, and return it as it plays, with the animator's edits."""
@@ -123,8 +177,14 @@ def _add(
     segment = Segment(
         kind, played.clip, sign.clip, 0, index, part, item.gloss, played, mouth, language
     )
-    kept = Kept(index, item.gloss, played, pose, ahead)
-    work.track.move_to(segment, item, _parts(work, index, item, kept, gaze))
+    raised = SIDES if keeps else played.hands
+    kept = Kept(
+        index, item.gloss, played, as_oneself(work.persona, pose), ahead, raised, work.spans
+    )
+    parts = _parts(work, index, item, kept, gaze)
+    if keeps:
+        parts.hands[work.side("left")] = keeps.phase()
+    work.move_to(segment, item, parts)
     if kind == "sign" and item.mouth and not face.can_mouth(item.mouth, language):
         work.warn(f"'{item.mouth}' cannot be mouthed. Write it in letters, kana or pinyin.")
     if played.shortfall > 0.01:

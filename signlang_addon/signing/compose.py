@@ -9,7 +9,7 @@ from functools import partial
 
 from ..language.loci import check_places
 from ..language.notation import write_item
-from ..language.sentence import Point, Sentence, Settings, Sign, Spelled
+from ..language.sentence import Pause, Point, Sentence, Settings, Sign, Spelled
 from ..lexicon.entries import Lexicon
 from ..motion.body import Body
 from ..support.errors import SignLangError
@@ -65,6 +65,8 @@ def _with_items(work: Composition) -> Generator[int, None, Composition]:
     for done, index in enumerate(rhythm.in_groups(items, work.settings.group)):
         item = items[index]
         try:
+            if not isinstance(item, Pause):
+                work.enter(index)
             if isinstance(item, Sign):
                 add_sign(work, index, item)
             elif isinstance(item, Spelled):

@@ -1,25 +1,31 @@
 """A sentence while it is being composed, and what its signs and its points both need."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ..language.loci import YOU
+from ..language.expressions import AS, KEEP, marker
+from ..language.loci import ME, YOU
 from ..language.notation import label
-from ..language.sentence import HELD_ARM, Point, Sentence, Settings, Sign
+from ..language.sentence import HELD_ARM, Point, Sentence, Settings, Sign, Spelled, Timed
+from ..language.spans import Span
 from ..lexicon.dominance import names_a_side
 from ..lexicon.entries import POINTING_GLOSS, Entry, Lexicon
 from ..lexicon.handshape_warnings import handshape_warnings
 from ..lexicon.perform import Performance, perform
 from ..motion.body import Body
 from ..motion.roles import Side, other
+from ..motion.skeleton import Clip
 from ..motion.take import Take
 from . import rhythm
 from .edits import Edits
 from .inflection import inflected, with_arm
+from .keeping import lies_on_the_body
 from .placing import is_on_the_body
 from .pointing import point
 from .referents import Referents
-from .tiers import Phase, Tiers
-from .timeline import Problem
+from .role_shift import Persona, as_persona, persona_at, seen_by, waist
+from .space import Locus
+from .tiers import Kept, Parts, Phase, Tiers
+from .timeline import Problem, Segment
 from .track import Track
 
 
@@ -34,13 +40,74 @@ class Composition:
     problems: dict[str, Problem] = field(default_factory=dict)  # each at its first frame
     sources: dict[str, tuple[Entry, Take]] = field(default_factory=dict)
     mouthed: dict[tuple[str, str], str] = field(default_factory=dict)  # by gloss and `mouth` option
+    spans: tuple[Span | None, Span | None] = (None, None)  # the present item's `as` and `keep`
+    personas: dict[Span | None, Persona | None] = field(default_factory=dict)
+    kept_signs: dict[Span | None, Kept | None] = field(default_factory=dict)  # by their `keep`
+    _shifted: Span | None = None  # the `as` of the last segment
 
     def __post_init__(self) -> None:
         tempo, self.size = rhythm.mood(self.settings)
         self.tempo, self.left_handed = tempo * self.haste, self.settings.hand == "left"
         self.tiers = Tiers(self.settings.hand)
         self.track = Track(self.body, self.settings, self.tiers, self.tempo)
-        self.referents = Referents(self.body, self.settings, self.sentence.items)
+        self._shifts, self._keeps = self.sentence.innermost(AS), self.sentence.innermost(KEEP)
+        named = frozenset(marker(span.name).who for span in self.sentence.spans) - {""}
+        self.referents = Referents(self.body, self.settings, self.sentence.items, named)
+
+    def enter(self, index: int) -> None:
+        """Go on to an item, and into the spans that it lies in."""
+        shift, _ = self.spans = self._shifts.get(index), self._keeps.get(index)
+        if shift and shift not in self.personas:
+            locus = self.referents.persona(marker(shift.name).who)
+            if not waist(self.body):
+                self.warn("The rig has no bone in its trunk, so it signs without role shift.")
+            shifts = waist(self.body) and locus.person != ME
+            self.personas[shift] = (
+                persona_at(self.body, locus, self.settings.hand) if shifts else None
+            )
+
+    @property
+    def persona(self) -> Persona | None:
+        """Whose part the signer takes in the present item."""
+        return self.personas.get(self.spans[0])
+
+    @property
+    def kept(self) -> Kept | None:
+        """What the other hand keeps through the present item. A span's first sign has nothing yet."""
+        return self.kept_signs.get(self.spans[1])
+
+    @property
+    def looks(self) -> bool:
+        """Whether the head turns to loci. It would leave a kept hand that lies on it, or run into it."""
+        held = self.kept and lies_on_the_body(self.body, self.kept.pose, self.side("left"))
+        return self.settings.gaze and not held
+
+    def kept_pose(self, kept: Kept) -> Clip:
+        return as_persona(self.persona, kept.pose)
+
+    def keep_from(self, item: Sign | Spelled | Point, kept: Kept | None) -> None:
+        """If an item is the first of a `keep`, the other hand keeps what it is left with."""
+        if self.spans[1] and self.spans[1] not in self.kept_signs:
+            self.kept_signs[self.spans[1]] = kept and replace(kept, spans=self.spans)
+            if not kept:
+                self.warn(
+                    f"{label(item)} leaves the other hand at rest, so nothing is kept. "
+                    f"Write {label(item)}(hand=left)."
+                )
+
+    def locus(self, name: str | None) -> Locus:
+        """In a role shift `you` is whom the persona faces. The other loci stay where they are."""
+        locus = self.referents.locus(name)
+        return seen_by(self.persona, locus) if self.persona and name == YOU else locus
+
+    def move_to(self, segment: Segment, item: Timed, parts: Parts) -> None:
+        """Put a sign or a point of the present item on the track."""
+        if persona := self.persona:
+            parts.trunk = Phase("shifting", segment.item, persona.name, parts.trunk.kept)
+        anew, self._shifted = self._shifted != self.spans[0], self.spans[0]
+        self.track.beside |= bool(self.kept)
+        self.track.move_to(segment, item, parts, persona, anew and bool(persona))
+        self.track.beside = bool(self.kept)  # The way out of the span passes that hand too.
 
     def warn(self, message: str, kind: str = "warning") -> None:
         self.problems.setdefault(message, Problem(message, self.track.end, kind))
@@ -77,7 +144,7 @@ class Composition:
                 raised = self.tiers.hands[side].now.doing != "resting"
                 sign = with_arm(sign, side, self.track.last_pose, raised)
             elif gloss == POINTING_GLOSS and gloss not in self.lexicon:
-                ahead = ((side, self.referents.locus(YOU)),)
+                ahead = ((side, self.locus(YOU)),)
                 sign = with_arm(sign, side, point(self.body, sign.clip, ahead, "aim").clip, True)
             else:
                 source = self.perform(Sign(gloss, hand=self.side(dominant)), 1.0)

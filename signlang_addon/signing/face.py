@@ -7,14 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..language.expressions import Marker, marker, names_in
+from ..language.expressions import AS, KEEP, NOD, Marker, marker, names_in
 from ..language.sentence import Item, Pause, Sentence, Settings
 from ..lexicon.entries import Entry
 from ..lexicon.perform import Performance
 from ..motion import quat
+from ..motion.arm import with_wrist_at
 from ..motion.body import Body
-from ..motion.roles import SLOT
+from ..motion.reaching import placed_hands
+from ..motion.roles import SIDES, SLOT, other
 from ..motion.skeleton import Clip
+from ..motion.skin import Skin
 from ..motion.vector import Array, Y, smoothstep
 from ..support.caches import remembered
 from .tiers import Phase, Tier
@@ -33,6 +36,7 @@ _LONGEST_STARE = 4.0
 _SHAKE_RATE = 2.6  # a second
 # Degrees that the head turns left, nods down, and tilts to its left.
 _HEAD = {"q": (0, 5, 0), "whq": (0, 3, -3), "topic": (0, -6, 8), "neg": (13, 0, 0)}
+_NOD, _NOD_RATE = np.radians(12), 2.0  # how deep a nod goes, and about how many there are a second
 
 
 class _Shown(NamedTuple):
@@ -71,6 +75,8 @@ def _showing(sentence: Sentence, segments: Sequence[Segment]) -> Iterator[Phase]
         if segment.item is not None and segment.kind != "transition":
             before, on = on, {}
             for name in sentence.faces[segment.item]:
+                if marker(name).name in (AS, KEEP):
+                    continue
                 if name not in before:
                     before[name] = Phase("showing", segment.item, name, start=segment.start)
                     yield before[name]
@@ -83,8 +89,8 @@ def _shown(tier: Tier) -> list[_Shown]:
 
 
 def move_head(body: Body, segments: Sequence[Segment], tier: Tier) -> None:
-    """Add the shakes and tilts that go with what the face shows."""
-    marked = [face for face in _shown(tier) if face.marker.name in _HEAD][::-1]
+    """Add the shakes, nods and tilts that go with what the face shows."""
+    marked = [face for face in _shown(tier) if face.marker.name in (*_HEAD, NOD)][::-1]
     begun: list[_Shown] = []
     for segment in segments if marked and "head" in body.roles else ():
         reach, start = _ONSET * segment.clip.fps, segment.start
@@ -100,16 +106,53 @@ def move_head(body: Body, segments: Sequence[Segment], tier: Tier) -> None:
 
 @remembered(2048)
 def _with_head(body: Body, clip: Clip, shown: tuple[_Shown, ...], lead: int) -> Clip:
-    frames, angles = np.arange(len(clip)), np.zeros((len(clip), 3))
+    frames, angles, nods = np.arange(len(clip)), np.zeros((len(clip), 3)), np.zeros((len(clip), 3))
     for face in shown:
-        turn, nod, tilt = np.radians(_HEAD[face.marker.name])
-        shake = np.sin(2 * np.pi * _SHAKE_RATE * (frames - face.start) / clip.fps)
         # A span cannot begin before the sentence does, which is at least `lead` frames back.
         later = face._replace(start=face.start + lead, end=face.end + lead)
-        angles += later.weights(frames + lead, clip.fps)[:, None] * np.stack(
-            np.broadcast_arrays(turn * shake, nod, tilt), axis=-1
-        )
-    frame, moved = body.anatomy.frames[SLOT["head"]], clip[frames]
+        weights = later.weights(frames + lead, clip.fps)
+        if face.marker.name == NOD:
+            nods[:, 1] = np.maximum(nods[:, 1], weights * _nodding(face, frames, clip.fps))
+            continue
+        turn, nod, tilt = np.radians(_HEAD[face.marker.name])
+        shake = np.sin(2 * np.pi * _SHAKE_RATE * (frames - face.start) / clip.fps)
+        angles += weights[:, None] * np.stack(np.broadcast_arrays(turn * shake, nod, tilt), axis=-1)
+    if nods.any():
+        clip = _nodded(body, clip, nods)
+    return _head_turned(body, clip, angles)
+
+
+def _nodding(face: _Shown, frames: Array, fps: float) -> Array:
+    """A whole number of nods, which fill the span."""
+    start, end = face.start - _ONSET * fps / 2, face.end + _RELEASE * fps / 2
+    count = max(round((end - start) / fps * _NOD_RATE), 1)
+    return _NOD * np.sin(np.interp(frames, [start, end], [0, np.pi * count])) ** 2
+
+
+def _nodded(body: Body, clip: Clip, angles: Array) -> Clip:
+    """A hand that is at the head goes along with it, and so does one that touches that hand."""
+    world = clip.world()
+    hands, head = placed_hands(body, world), Skin.of(body, world).head
+    near = {}
+    for side, hand in hands.items():
+        gaps = head.hull.clearance(head.to_own(hand.balls))[0] - hand.hand.ball_radii
+        near[side] = 1 - smoothstep(gaps.min(axis=1) / body.size, 0.02, 0.1)
+    together = 1 - smoothstep(hands["right"].gap_to(hands["left"]) / body.size, 0.02, 0.1)
+    # A full nod would press that arm into the chest.
+    after = _head_turned(body, clip, angles * (1 - 0.6 * np.maximum(*near.values()))[:, None])
+    pivot, was = body.landmarks(world, ["head"])[:, 0], body.bones(clip, ["head"])[:, 0]
+    whole = quat.mul(body.bones(after, ["head"])[:, 0], quat.inverse(was))
+    for side in SIDES:
+        if (share := np.maximum(near[side], near[other(side)] * together)).any():
+            turn, role = quat.slerp(quat.IDENTITY, whole, share), [f"{side}Hand"]
+            wrist = pivot + quat.rotate(turn, hands[side].wrist - pivot)
+            facing = quat.mul(turn[:, None], body.bones(clip, role))
+            after = body.with_bones(with_wrist_at(body, after, side, wrist), role, facing)
+    return after
+
+
+def _head_turned(body: Body, clip: Clip, angles: Array) -> Clip:
+    frame, moved = body.anatomy.frames[SLOT["head"]], clip[np.arange(len(clip))]
     own = quat.mul(quat.mul(frame, quat.from_euler(angles, "ZXY")), quat.inverse(frame))
     moved.rotations[:, body.roles["head"]] = quat.mul(clip.rotations[:, body.roles["head"]], own)
     return moved
@@ -130,7 +173,7 @@ def layers(
         np.maximum(part, weights[max(-start, 0) :][: len(part)], out=part)
 
     shown = _shown(tier)
-    for face in shown:
+    for face in (face for face in shown if face.marker.name != NOD):
         around = frames[max(face.start - round(fps), 0) : face.end + round(fps)]
         layer = "grammar" if face.marker.name in names_in("grammar") else "emotion"
         add(layer, face.marker.name, around[0], face.weights(around, fps))

@@ -19,7 +19,7 @@ from ..support.caches import remembered
 
 Position = tuple[float, float, float]
 _MOST_TURN = np.radians(55)  # that a verb takes from its direction
-_SLIGHT_STRAIN = np.radians(8)  # past a wrist's range
+SLIGHT_STRAIN = np.radians(8)  # past a wrist's range
 _HEAD_SHARE, _HEAD_RANGE, _EYE_RANGE = 0.4, np.radians(22), np.radians(15)
 
 
@@ -62,7 +62,7 @@ def placed(sign: Performance, placement: Placement) -> Performance:
     # Where a wrist could not bend so far, the hands tilt together, which keeps their contacts.
     for _ in range(5):
         tilts = [_tilt(body, turned, side, wrists[side], rotations[side]) for side in sign.hands]
-        if length(np.array(tilts)).max() < _SLIGHT_STRAIN:
+        if length(np.array(tilts)).max() < SLIGHT_STRAIN:
             break
         tilt = quat.from_vector(np.mean(tilts, axis=0))
         wrists = {side: path + quat.rotate(tilt, at - path) for side, at in wrists.items()}

@@ -11,7 +11,9 @@ from ..language.sentence import PointStyle
 from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.arm import Arm, ArmSpace, arm_bones, hinged, stretched, with_wrist_at
+from ..motion.avoidance import Arms
 from ..motion.body import Body
+from ..motion.contacts import ALONG_FOREARM, FOREARM_RADII
 from ..motion.hand import INDEX, Hand, measure_hand, shape_of, with_shape
 from ..motion.handshapes import handshape
 from ..motion.rest import lowered, standing
@@ -20,7 +22,7 @@ from ..motion.roles import Side, arm_roles, other, sided
 from ..motion.skeleton import Clip
 from ..motion.skin import Skin
 from ..motion.twist import with_twist_spread
-from ..motion.vector import Array, X, Y, Z, angle_between, length, reject, unit
+from ..motion.vector import Array, X, Y, Z, angle_between, distances, length, reject, unit
 from ..support.caches import remembered
 from .space import Locus
 
@@ -50,15 +52,28 @@ class _Choices:
     yaws: tuple[float, ...] = (-9, 0, 9)  # outwards from the bearing
     rolls: tuple[float, ...] = (10, 35, 60)  # from palm down
     bends: tuple[float, ...] = (12, 32)  # of the knuckle
+    leeway: float = 1.0  # a factor on how far the finger may turn from the usual way, at one cost
+    touches: bool = False  # whether the fingertip goes to the skin
 
 
 _NEAR = _Choices()
 _PAIRED = _Choices(yaws=(-13,))  # two hands come at one locus each from its own side
 _FAR_GAPS = (0.14, 0.2, 0.3, 0.42, 0.55, 0.7, -0.14, -0.2, -0.27)
 _PERSONS = {
-    ME: _Choices((0.008,), (-10, 0, 10, 20), (-160, -148, -136), (70, 90, 105), (32, 50)),
+    ME: _Choices(
+        (0.008,), (-10, 0, 10, 20), (-170, -162, -154), (70, 90, 105), (45, 60, 75), touches=True
+    ),
     YOU: _Choices((0.62, 0.57, 0.67), (0, 3, 6, 9), (-7, -4), (35, 60)),
 }
+# The kept hand is come at from the side or from above, where a viewer sees both hands.
+_AT_HAND = _Choices(
+    (0.07, 0.09, 0.12), (-65, -50, -32, -15, 0, 15, 32), (-85, -68, -50, -32, -15, 5), leeway=2.5
+)
+_PARTS = {"hand": _AT_HAND, "finger": replace(_AT_HAND, gaps=(0.006, 0.012), touches=True)}
+_AT_HAND_ANYHOW = replace(
+    _AT_HAND, gaps=(0.03, 0.06, 0.1, 0.15), yaws=tuple(range(-145, 20, 20)), rolls=(10, 55, 100)
+)
+_FINALISTS = 150  # of the ways to aim, that are looked at closely where there is little room
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +126,7 @@ class Pointer:
     pose: Clip
     side: Side
     hand: PointingHand
+    crowded: bool = False  # whether there is little room, so that the arm needs a close look
 
     @cached_property
     def _space(self) -> ArmSpace:
@@ -146,13 +162,31 @@ class Pointer:
             cost += ((overlap**2).sum(axis=-1) + sunk**2) / (0.012 * body.size) ** 2
         return cost
 
+    def _close_crowding(self, elbow: Array, wrist: Array, hand: Array, shapes: Array) -> Array:
+        """As `_crowding`, by all the balls of a few arms. A viewer should see both hands, too."""
+        arms, own = Arms(self.body, self.pose), measure_hand(self.body, self.side)
+        forearm = elbow[:, None] + (wrist - elbow)[:, None] * ALONG_FOREARM[:, None]
+        balls = wrist[:, None] + quat.rotate(hand[:, None], own.balls(shapes))
+        balls = self._space.to_world(np.concatenate([forearm, balls], axis=1))
+        radii = np.concatenate([FOREARM_RADII * self.body.size, own.ball_radii])
+        far, far_radii = arms.balls[other(self.side)]
+        in_arm = (radii[:, None] + far_radii - distances(balls, far)).max(axis=(1, 2))
+        in_body = (radii - arms.skin.clearance(balls[None])[0][0]).max(axis=1)
+        cost = (np.maximum(np.maximum(in_arm, in_body), 0) / (0.001 * self.body.size)) ** 2
+        if self.crowded:
+            ahead = quat.rotate(self.body.facing, Y)
+            seen = distances(reject(balls, ahead), reject(far, ahead)) - radii[:, None] - far_radii
+            cost += 1.0 * (seen < 0).any(axis=1).sum(axis=1)
+        return cost
+
     def _best_aim(self, target: Array, choices: _Choices) -> tuple[float, Array, Array, float]:
         """The easiest way to aim: its cost, the finger's line, the wrist and the knuckle's bend."""
         size, goal = self.body.size, self._space.point(target)[0]
-        bends = np.radians(choices.bends if self.hand.wrist is None else [0])
+        bends = np.radians(choices.bends if self.hand.wrist is None or choices.touches else [0])
         angles = map(np.radians, (choices.pitches, choices.yaws, choices.rolls))
         gap, pitch, yaw, roll, bend = np.ix_(np.array(choices.gaps), *angles, bends)
-        tips, to_line = self._index(_bent(self.hand.shapes[-1], bends))
+        shapes = _bent(self.hand.shapes[-1], bends)
+        tips, to_line = self._index(shapes)
         lines = self._lines(target, pitch, yaw, roll)
         hands = quat.mul(lines, quat.inverse(to_line))
         tip = (
@@ -170,12 +204,22 @@ class Pointer:
             + 1e3 * (length(reach.wrist - wrist) / 0.01) ** 2
             + (np.maximum(elbow_bend - np.radians(125), 0) / np.radians(10)) ** 2
             + (np.maximum(np.radians(30) - elbow_bend, 0) / np.radians(10)) ** 2
-            + ((pitch - natural_pitch) / np.radians(16)) ** 2
-            + ((yaw - yaw.mean()) / np.radians(14)) ** 2
+            + ((pitch - natural_pitch) / np.radians(16 * choices.leeway)) ** 2
+            + ((yaw - yaw.mean()) / np.radians(14 * choices.leeway)) ** 2
             + ((roll - np.radians(25)) / np.radians(45)) ** 2
             + ((gap - choices.gaps[0]) / 0.085) ** 2
             + 0.5 * bend
         )
+        if self.crowded or choices.touches:
+            few = np.unravel_index(np.argsort(cost, axis=None)[:_FINALISTS], cost.shape)
+            turns = np.broadcast_to(hands, (*cost.shape, 4))[few]
+            back = np.broadcast_to(quat.rotate(lines, X), wrist.shape)[few] * _STROKE * size
+            crowding = sum(  # at both ends of the stroke
+                self._close_crowding(self._arm.solve(at, turns).elbow, at, turns, shapes[few[4]])
+                for at in (wrist[few], wrist[few] - back)
+            )
+            closely, cost = cost[few] + crowding, np.full(cost.shape, np.inf)
+            cost[few] = closely
         best = np.unravel_index(np.argmin(cost), cost.shape)
         line = lines[0, best[1], best[2], best[3], 0]
         return float(cost[best]), line, wrist[best], float(bends[best[4]])
@@ -185,6 +229,10 @@ class Pointer:
         cost, line, wrist, bend = self._best_aim(target, choices)
         if cost > 60 and choices in (_NEAR, _PAIRED):  # out of reach, or no room near the locus
             farther = self._best_aim(target, replace(choices, gaps=_FAR_GAPS))
+            if farther[0] + 25 < cost:
+                cost, line, wrist, bend = farther
+        if cost > 60 and choices in _PARTS.values():  # turned away, or hidden by the other fingers
+            farther = self._best_aim(target, _AT_HAND_ANYHOW)
             if farther[0] + 25 < cost:
                 cost, line, wrist, bend = farther
         shapes = _bent(self.hand.shapes, np.array(bend))
@@ -246,16 +294,22 @@ def _miss(body: Body, pose: Clip, side: Side, target: Array, style: PointStyle) 
     return float(length(reject(target - tip, unit(tip - knuckle))))
 
 
-def _facing(body: Body, pose: Clip, side: Side, target: Array) -> Clip:
-    """The trunk turns towards a locus far across it, which the arm could reach only through the chest."""
+def _facing(body: Body, pose: Clip, side: Side, target: Array, as_one: bool) -> Clip:
+    """The trunk turns towards a locus far across it, which the arm could reach only through the chest.
+
+    If it turns `as_one`, the head and the other hand go along.
+    """
     x, y, _ = ArmSpace.of(body, pose, side).direction(bearing(body, pose, target)[None])[0]
     radians = min(np.arctan2(-x, -y) - _EASILY_ACROSS, _MOST_TRUNK_TURN)
     if radians <= 0 or body.top == "hips":
         return pose
     far = other(side)
+    turn, top = sided(far, quat.about(Z, radians)), [body.top]
+    if as_one:
+        return body.with_bones(pose, top, quat.mul(turn, body.bones(pose, top)))
     wrist, hips = body.positions(pose, [f"{far}Hand", "hips"]).swapaxes(0, 1)
     hand = body.bones(pose, [f"{far}Hand"])
-    pose = body.with_trunk_turned(pose, sided(far, quat.about(Z, radians)))
+    pose = body.with_trunk_turned(pose, turn)
     if wrist[0, 2] < hips[0, 2] + 0.1 * body.size:
         return pose
     # A hand that holds a sign stays where the sign was made.
@@ -277,25 +331,30 @@ def point(
     shake: bool = False,
     pointing_clip: Performance | None = None,
     drop: tuple[Side, ...] = (),
+    crowded: bool = False,
+    as_one: bool = False,
 ) -> Pointed:
-    """Point each of the hands at its locus, from the last pose of `held`."""
+    """Point each of the hands at its locus, from the last pose of `held`.
+
+    It is `crowded` beside a kept hand or in a role shift. For `as_one`, see `_facing`.
+    """
     pose = lowered(body, held[[-1]], drop)
     paired = len(targets) == 2 and targets[0][1] is targets[1][1]
     if len(targets) == 2:  # an arm that is about to move is in nobody's way
         idle = body.joints(arm_roles(targets[1][0]))
         pose.rotations[:, idle] = standing(body, held.fps).rotations[:, idle]
-    elif not targets[0][1].person:
-        pose = _facing(body, pose, targets[0][0], targets[0][1].position)
+    elif not (targets[0][1].person or (as_one and targets[0][1].part)):
+        pose = _facing(body, pose, targets[0][0], targets[0][1].position, as_one)
     arms, misses = [], []
     for side, locus in targets:
         if pointing_clip is None:
             hand = PointingHand.built_in(measure_hand(body, side), held.fps, speed, shake)
         else:
             hand = PointingHand.recorded(pointing_clip, speed, shake)
-        pointer, target, sign = Pointer(body, pose, side, hand), locus.position, locus.sign
-        person = _PERSONS.get(locus.person)
-        if style == "aim" or person:
-            clip = pointer.aim(target, person or (_PAIRED if paired else _NEAR))
+        pointer, target, sign = Pointer(body, pose, side, hand, crowded), locus.position, locus.sign
+        special = _PERSONS.get(locus.person) or _PARTS.get(locus.part)
+        if style == "aim" or special:
+            clip = pointer.aim(target, special or (_PAIRED if paired else _NEAR))
         else:
             if paired:  # side by side, so that the palms' mean is on the locus
                 target = target + quat.rotate(body.facing, sided(side, X)) * 0.05 * body.size
@@ -304,7 +363,7 @@ def point(
                 target, mirrored(body, made) if sign and side not in sign.hands else made
             )
         pose = clip[[-1]]
-        misses.append(_miss(body, pose, side, target, "aim" if person else style))
+        misses.append(_miss(body, pose, side, target, "aim" if special else style))
         upper = body.roles[f"{side}UpperArm"]
         arms.append(([upper, *body.skeleton.descendants(upper)], clip))
     whole = pose.repeated(len(clip))

@@ -18,6 +18,7 @@ class Referents:
     body: Body
     settings: Settings
     items: Sequence[Item]
+    personas: frozenset[str] = frozenset()  # the loci and the signs that role shifts name
     signed: dict[str, tuple[str, Performance, Callable[[], bool]]] = field(default_factory=dict)
     assigned: dict[str, str] = field(default_factory=dict)  # loci of signs made on the body
     last: str | None = None
@@ -51,6 +52,14 @@ class Referents:
             self.assigned[key] = self._free_locus()
         return self._named(self.assigned[key], gloss)
 
+    def persona(self, name: str) -> Locus:
+        """Where the one stands whose part is taken."""
+        if self.is_named(name) or gloss_key(name) in self.signed:
+            return self.locus(name)
+        if self.is_named(name.casefold()):
+            return self.locus(name.casefold())
+        raise SignLangError(f"as={name} needs a place, or a sign that was made before the span.")
+
     def point_at(self, here: Locus) -> Locus | None:
         """Note a point. Return an earlier one's locus, if a viewer would take this one for it."""
         if self.pointed_at.get(here.name) is here or self.is_named(here.name):
@@ -77,6 +86,7 @@ class Referents:
             for name in (item.place, item.origin)
         }
         targets = {name for item in self.items if isinstance(item, Point) for name in item.targets}
+        targets |= self.personas
         keys = set(map(gloss_key, targets))
         near = [
             locus_of_sign(gloss, sign)

@@ -45,8 +45,9 @@ def timed(
     plain = replace(settings, speed=1.0, pace="recorded", mood="neutral", duration=None, group=None)
     cues = _with_pauses_fitted(score.cues)
     items, fps = [cue.item for cue in cues], settings.fps
+    spans = spans_from(cue.faces for cue in cues)
     for tries in reversed(range(_TRIES + 1)):
-        signed = compose(Sentence(tuple(items)), lexicon, body, plain).utterances()
+        signed = compose(Sentence(tuple(items), spans), lexicon, body, plain).utterances()
         before = items.copy()
         for utterance in signed:
             if (seconds := cues[utterance.index].seconds) is not None and tries:
@@ -60,7 +61,7 @@ def timed(
             warnings.append(
                 f"Word {index + 1}, '{write_item(item)}', ends {late:.1f} s later than the file has it."
             )
-    return Sentence(tuple(items), spans_from(cue.faces for cue in cues)), warnings
+    return Sentence(tuple(items), spans), warnings
 
 
 def _with_pauses_fitted(given: Sequence[Cue]) -> list[Cue]:

@@ -9,6 +9,7 @@ from ..lexicon.locations import body_place
 from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.body import Body
+from ..motion.skeleton import Clip
 from ..motion.vector import Array
 from ..support.caches import remembered
 
@@ -27,6 +28,7 @@ class Locus:
     position: Array  # in the world
     sign: Performance | None = None  # that was made there
     person: str = ""  # me or you
+    part: str = ""  # hand or finger, if it lies on the hand that is kept
 
 
 @remembered(1024)
@@ -53,6 +55,17 @@ def moved_locus(body: Body, locus: Locus, shift: tuple[float, ...], mirror: bool
     """Where one point at a locus lands. `shift` is in the axes and the size of a usual locus."""
     own = np.array(shift) * (1 - 2 * mirror, 1, 1) * body.size
     return replace(locus, position=locus.position + quat.rotate(body.facing, own))
+
+
+@remembered(1024)
+def on_the_chest(body: Body, locus: Locus, pose: Clip) -> Locus:
+    """A locus on the chest of the stance, carried to where the chest is at the end of `pose`."""
+    (was, stood), (now, turned) = (
+        (body.positions(own, [body.top])[0, 0], body.bones(own, [body.top])[0, 0])
+        for own in (body.stance, pose[-1:])
+    )
+    inside = quat.rotate(quat.inverse(stood), locus.position - was)
+    return replace(locus, position=now + quat.rotate(turned, inside))
 
 
 def within_reach(body: Body, locus: Locus, mirror: bool) -> tuple[float, float, float]:

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from ..language.spans import Span
 from ..lexicon.perform import Performance
 from ..motion.roles import SIDES, Side, other
 from ..motion.skeleton import Clip
 from ..motion.vector import Array
 
-Doing = Literal["resting", "signing", "pointing", "keeping", "looking", "showing", "mouthing"]
+Doing = Literal[
+    "resting", "signing", "pointing", "keeping", "shifting", "looking", "showing", "mouthing"
+]
 
 
 @dataclass(eq=False, slots=True)
@@ -18,8 +21,13 @@ class Kept:
     item: int | None
     name: str
     sign: Performance  # as it plays
-    pose: Clip  # without the corrections that run on, which reach what follows by themselves
-    ahead: Clip  # where the head is when it looks at no locus
+    pose: Clip  # without a role shift, or the corrections that run on and reach what follows anyway
+    ahead: Clip  # where the head is when it looks at no locus, without a role shift too
+    raised: tuple[Side, ...]  # the hands that are up in `pose`
+    spans: tuple[Span | None, Span | None]  # the role shift and the `keep` that it was made in
+
+    def phase(self) -> "Phase":
+        return Phase("keeping", self.item, self.name, self)
 
 
 @dataclass(eq=False, slots=True)

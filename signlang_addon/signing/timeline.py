@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..language.sentence import Item, Sentence
-from ..language.spans import Names, Span
+from ..language.spans import Names, Span, marks_by_item
 from ..lexicon.perform import Performance
 from ..motion.body import Body
 from ..motion.roles import Side
@@ -55,7 +55,7 @@ class Utterance:
 
     item: Item
     index: int  # in the sentence
-    faces: Names  # the spans that it lies in
+    faces: Names  # the spans that it lies in, as `marks_by_item` has them for files
     segments: tuple[Segment, ...]
 
     @property
@@ -104,7 +104,8 @@ class Timeline:
 
     def utterances(self) -> list[Utterance]:
         """In the order of signing."""
-        items, faces = self.sentence.items, self.sentence.faces
+        items = self.sentence.items
+        faces = marks_by_item(self.sentence.spans, len(items))
         own = (segment for segment in self.segments if segment.kind != "transition")
         return [
             Utterance(items[index], index, faces[index], tuple(segments))

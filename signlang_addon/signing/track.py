@@ -11,11 +11,14 @@ from ..motion.roles import Side
 from ..motion.skeleton import Clip, joined
 from ..support.caches import remembered
 from ..support.errors import SignLangError
+from .keeping import transition_beside
+from .role_shift import Persona, as_oneself, between_turns
 from .tiers import Parts, Phase, Tiers
 from .timeline import Segment
 from .transitions import natural_seconds, settling, transition
 
 MAIN, HOLD, LEAD_OUT = "main", "hold", "out"
+_INTO_A_PART, _BETWEEN_PARTS = 0.4, 0.6  # the least seconds that the trunk takes in a role shift
 
 
 @remembered(64)
@@ -52,6 +55,8 @@ class Track:
     tempo: float = 1.0
     segments: list[Segment] = field(default_factory=list)
     end: int = 0  # the last frame so far
+    persona: Persona | None = None  # whose part the signer has at that frame
+    beside: bool = False  # whether the next transition has a kept hand to get past
     _opening_pauses: list[tuple[int, float]] = field(default_factory=list)
 
     @cached_property
@@ -66,15 +71,25 @@ class Track:
         """Where the head goes back to from a phase, to look at no locus."""
         return head.kept.ahead if head.kept else self.standing
 
-    def move_to(self, segment: Segment, item: Timed, parts: Parts) -> None:
-        """Add a sign or a point at the end, with the transition before it and the hold after it."""
+    def move_to(
+        self, segment: Segment, item: Timed, parts: Parts, persona: Persona | None, anew: bool
+    ) -> None:
+        """Add a sign or a point at the end, with the transition before it and the hold after it.
+
+        If the signer has the `persona`'s part already, it may be taken `anew`.
+        """
         clip, index = segment.clip, segment.item
         looks = parts.head.doing == "looking"
         if self.segments:
             before, seconds = self.segments[-1].clip, self.settings.transition_time
+            if seconds is None and (anew or persona is not self.persona):
+                least = _BETWEEN_PARTS if persona and self.persona else _INTO_A_PART
+                seconds = max(natural_seconds(self.body, before, clip), least) / self.tempo
         else:
             ahead = self.ahead(parts.head) if looks else None
-            before, seconds = _resting(self.body, clip, 0, _raised(parts.hands), ahead)
+            before, seconds = _resting(
+                self.body, as_oneself(persona, clip), 0, _raised(parts.hands), ahead
+            )
             seconds /= self.tempo
             for pause_index, pause in self._opening_pauses:
                 self._add_hold(_held(before, self._frames(pause) or 1), pause_index)
@@ -85,7 +100,9 @@ class Track:
             f"to {segment.part}",
             seconds if item.transition is None else item.transition,
             looks,
+            persona if anew and persona is self.persona else None,
         )
+        self.persona = persona
         # With no transition between them, two signs share a frame, in which the later has the say.
         if self.segments and (last := self.segments[-1]).leads:
             last.base = _seamed(last.base, segment.base)
@@ -108,7 +125,8 @@ class Track:
         """Bring the body to rest, and keep it there until the sentence has so many frames."""
         last, tiers = self.segments[-1].clip, self.tiers
         raised = _raised({side: tier.now for side, tier in tiers.hands.items()})
-        rest, seconds = _resting(self.body, last, -1, raised, self.ahead(tiers.head.now))
+        own = as_oneself(self.persona, last)
+        rest, seconds = _resting(self.body, own, -1, raised, self.ahead(tiers.head.now))
         self._join(last, rest, None, LEAD_OUT, seconds / self.tempo)
         tiers.add(Parts.at_rest(), self.end, self.end)
         self.hold(None, max(frames - self.end, 0) / self.settings.fps)
@@ -125,11 +143,16 @@ class Track:
         part: str,
         seconds: float | None,
         looks: bool = False,
+        again: Persona | None = None,
     ) -> None:
         if seconds != 0:
-            clip = transition(
-                self.body, before, after, self.settings.transition, seconds, self.tempo, looks
-            )
+            body, style, tempo = self.body, self.settings.transition, self.tempo
+            if self.beside and style == "natural":
+                side = self.settings.hand
+                clip = transition_beside(body, before, after, side, seconds, tempo, looks)
+            else:
+                clip = transition(body, before, after, style, seconds, tempo, looks)
+            clip = between_turns(again, clip) if again else clip
             self._add(Segment("transition", clip, clip, self.end, index, part))
 
     def _add_hold(self, clip: Clip, index: int | None) -> None:

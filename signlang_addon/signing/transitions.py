@@ -27,10 +27,12 @@ def transition(
     seconds: float | None,
     tempo: float = 1.0,
     looks: bool = False,
+    steered: bool = True,
 ) -> Clip:
     """Join two clips. The result has both of its ends, which are the clips' own poses.
 
     If the signer `looks` at a locus in the second clip, the head and the eyes go ahead of the hand.
+    Unless it is `steered`, the arms take the direct way, whatever lies in it.
     """
     if style == "linear":
         frames = max(
@@ -65,7 +67,7 @@ def transition(
         np.tensordot(weights, around.translations, 1),
         before.fps,
     )
-    return cleared(body, clip)
+    return cleared(body, clip) if steered else clip
 
 
 def _hands(body: Body, clip: Clip) -> Array:

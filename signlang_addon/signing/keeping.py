@@ -1,0 +1,212 @@
+"""One hand keeps a sign while the other goes on, and the two make room for each other."""
+
+from dataclasses import replace
+from itertools import product
+from operator import itemgetter
+
+import numpy as np
+
+from ..language.sentence import DIGITS
+from ..lexicon.perform import Performance
+from ..motion import quat
+from ..motion.arm import Arm, ArmSpace, arm_bones, with_wrist_at, within_range
+from ..motion.avoidance import Arms, cleared
+from ..motion.body import Body
+from ..motion.hand import THUMB, measure_hand, shape_of
+from ..motion.roles import FINGERS, SIDES, Side, arm_roles, other, sided
+from ..motion.skeleton import Clip
+from ..motion.twist import with_twist_spread
+from ..motion.vector import Array, dot, length, unit
+from ..support.caches import remembered
+from ..support.errors import SignLangError
+from .inflection import as_sign, with_arm
+from .placing import SLIGHT_STRAIN, is_on_the_body
+from .space import Locus
+from .transitions import transition
+
+# Metres, on a body of usual size.
+_TOUCHING, _TOO_NEAR, _TOO_DEEP, _ROOM = 0.012, 0.004, 0.008, 0.02
+_LONGEST_STEP, _DETOURS = 0.08, (0.06, 0.12, 0.2)
+_DETOUR_SECONDS, _FASTEST = 0.2, 4.0  # that a detour adds, and metres a second of a wrist
+_TRIES, _COST_OF_DEPTH = 4, 15.0  # the ways that are tried, and what an overlap counts in choosing
+# The ways in which a left hand may make room: to its own side, out, up and down, never inwards.
+_WAYS = unit(
+    np.array(
+        [
+            (1, 0, 0),
+            (1, 0, 1),
+            (1, 0, -1),
+            (1, -1, 0),
+            (0, -1, 1),
+            (0, 0, 1),
+            (0, -1, -1),
+            (0, 0, -1),
+        ]
+    )
+    * 1.0
+)
+
+
+@remembered(1024)
+def hands_touch(sign: Performance) -> bool:
+    if len(sign.hands) < 2:
+        return False
+    overlap = Arms(sign.body, sign.clip).in_each_other.max()
+    return bool(overlap > -_TOUCHING * sign.body.size)
+
+
+@remembered(1024)
+def lies_on_the_body(body: Body, pose: Clip, side: Side) -> bool:
+    return is_on_the_body(as_sign(body, pose[-1:], (side,), False))
+
+
+def _in_the_body(body: Body, clip: Clip, side: Side) -> bool:
+    return bool(Arms(body, clip).in_body(side)[0].max() > _TOO_DEEP * body.size)
+
+
+@remembered(2048)
+def is_forced(body: Body, clip: Clip, side: Side) -> bool:
+    """Whether an arm is in the body, or its wrist is past its range."""
+    space = ArmSpace.of(body, clip, side)
+    elbow, wrist = map(space.point, body.positions(clip, arm_roles(side)[1:]).swapaxes(0, 1))
+    hand = space.bones()[:, 2]
+    beyond = quat.angle(quat.relative(hand, within_range(elbow, wrist, hand))).max()
+    return bool(beyond > SLIGHT_STRAIN) or _in_the_body(body, clip, side)
+
+
+@remembered(2048)
+def with_kept_arm(body: Body, clip: Clip, side: Side, pose: Clip) -> Clip:
+    """The clip with one arm as `pose` ends.
+
+    Its hand stays in space, unless it lies on the body or the trunk would run into it there.
+    """
+    clip = with_arm(as_sign(body, clip, (side,), False), side, pose[[-1, -1]], True).clip
+    if lies_on_the_body(body, pose, side):
+        return clip
+    hand, still = [f"{side}Hand"], pose.repeated(len(clip))
+    pinned = with_wrist_at(body, clip, side, body.positions(still, hand)[:, 0])
+    pinned = body.with_bones(pinned, hand, body.bones(still, hand))
+    return clip if _in_the_body(body, pinned, side) else pinned
+
+
+def _moved(body: Body, clip: Clip, side: Side, wrist: Array) -> Clip:
+    """With a wrist elsewhere. The hand faces as it did, as far as the wrist can bend."""
+    space = ArmSpace.of(body, clip, side)
+    hand = space.bones()[:, 2]
+    reach = Arm.of(body, side).solve(space.point(wrist), hand)
+    bones = arm_bones(reach.elbow, reach.wrist, within_range(reach.elbow, reach.wrist, hand))
+    return with_twist_spread(body, space.posed(bones), [side])
+
+
+@remembered(2048)
+def parted(body: Body, clip: Clip, side: Side) -> tuple[Clip, Array]:
+    """The clip with one hand's whole path moved clear of the other arm, and by how much."""
+    arms = Arms(body, clip)
+    if _apart(arms):
+        return clip, np.zeros(3)
+    ways, tried = quat.rotate(body.facing, sided(side, _WAYS)), []
+    for way in ways[np.argsort(_distances_to_clear(arms, side, ways))[:_TRIES]]:
+        moved, far = arms, 0.0
+        for _ in range(6):  # A forearm moves less than its wrist, so one step may not do.
+            far += min(_distances_to_clear(moved, side, way[None])[0], _LONGEST_STEP * body.size)
+            moved = Arms(body, _moved(body, clip, side, arms.joints[side][:, 2] + way * far))
+            if _apart(moved):
+                break
+        deep = max(moved.in_each_other.max(), moved.in_body(side)[0].max(), 0)
+        tried.append((far + _COST_OF_DEPTH * deep, moved.clip, way * far))
+    return min(tried, key=itemgetter(0))[1:]
+
+
+def _apart(arms: Arms) -> bool:
+    return bool(arms.in_each_other.max() < -_TOO_NEAR * arms.body.size)
+
+
+def _distances_to_clear(arms: Arms, side: Side, ways: Array) -> Array:
+    """How far an arm must go in each direction, to be past the other with room to spare."""
+    (own, radii), (far, far_radii) = arms.balls[side], arms.balls[other(side)]
+    some = slice(None, None, len(own) // 30 + 1)
+    between = own[some, :, None] - far[some, None]
+    clear = radii[:, None] + far_radii + _ROOM * arms.body.size
+    along = between @ ways.T
+    across = (clear**2 - dot(between, between))[..., None] + along**2
+    needed = np.where(across > 0, np.sqrt(np.abs(across)) - along, 0).max(axis=(0, 1, 2))
+    return np.maximum(needed, _TOO_NEAR * arms.body.size)
+
+
+@remembered(1024)
+def signed_beside(
+    sign: Performance, side: Side, pose: Clip, fixed: bool
+) -> tuple[Performance, Array]:
+    """A sign made with one hand while the hand on this side is kept, and how far it has moved.
+
+    If the sign's position is `fixed`, it is the kept hand that makes room.
+    """
+    clip = with_kept_arm(sign.body, sign.clip, side, pose)
+    clip, moved = parted(sign.body, clip, side if fixed else other(side))
+    return replace(sign, clip=clip, hands=(other(side),)), moved * (not fixed)
+
+
+@remembered(1024)
+def transition_beside(
+    body: Body,
+    before: Clip,
+    after: Clip,
+    side: Side,
+    seconds: float | None,
+    tempo: float,
+    looks: bool,
+) -> Clip:
+    """A natural transition. If steering leaves the hand on this side no room, it goes round."""
+    best = transition(body, before, after, "natural", seconds, tempo, looks)
+    if not (least := _fault(body, best)):
+        return best
+    seconds = best.duration + _DETOUR_SECONDS / tempo if seconds is None else seconds
+    direct = transition(body, before, after, "natural", seconds, tempo, looks, False)
+    wrist = body.positions(direct, [f"{side}Hand"])[:, 0]
+    bell = np.sin(np.linspace(0, np.pi, len(direct)))[:, None] ** 2 * body.size
+    for far, way in product(_DETOURS, quat.rotate(body.facing, sided(side, _WAYS))):
+        clip = cleared(body, with_wrist_at(body, direct, side, wrist + bell * far * way))
+        if (fault := _fault(body, clip)) < least:
+            best, least = clip, fault
+        if not least:
+            break
+    return best
+
+
+def _fault(body: Body, transition: Clip) -> float:
+    """Zero if the arms sink into nothing deeper than at its ends, and are not flung about."""
+    arms, fault = Arms(body, transition), 0.0
+    depths = [arms.in_each_other.max(axis=(1, 2)), *(arms.in_body(s)[0].max(axis=1) for s in SIDES)]
+    for deep in depths:
+        fault += max((deep.max() - max(deep[0], deep[-1], 0)) / body.size - _TOO_NEAR, 0)
+    steps = np.diff([arms.joints[side][:, 2] for side in SIDES], axis=1)
+    return fault + 0.01 * max(length(steps).max() * transition.fps / body.size - _FASTEST, 0)
+
+
+def raised_digits(body: Body, pose: Clip, side: Side) -> list[str]:
+    """Those that stand out from the hand, from the thumb on."""
+    hand = measure_hand(body, side)
+    points = hand.points(shape_of(body, pose[-1:], side))[0]
+    bones = length(np.diff(points, axis=1)).sum(axis=1)
+    raised = length(points[:, 3] - points[:, 0]) > 0.85 * bones
+    # A thumb is nearly straight in most handshapes, so it counts if it is clear of the fingers.
+    raised[THUMB] = length(points[THUMB, 3] - points[1:].reshape(-1, 3)).min() > 0.55 * hand.palm
+    return [digit for digit, up in zip(DIGITS, raised, strict=True) if up]
+
+
+@remembered(1024)
+def locus_on_hand(body: Body, pose: Clip, side: Side, name: str, finger: str) -> Locus:
+    """The kept hand's palm, or the tip of one digit, given by its name or its number."""
+    if not finger:
+        palm = body.positions(pose[-1:], [f"{side}Hand:middle"])[0, 0]
+        return Locus(name, palm, part="hand")
+    if finger not in DIGITS:
+        raised = raised_digits(body, pose, side)
+        if int(finger) > len(raised):
+            raise SignLangError(
+                f"the kept hand of {name} has no finger {finger}. It raises: "
+                f"{', '.join(raised) or 'none'}."
+            )
+        finger = raised[int(finger) - 1]
+    tip = f"{side}{FINGERS[DIGITS.index(finger)]}Distal:end"
+    return Locus(name, body.positions(pose[-1:], [tip])[0, 0], part="finger")
