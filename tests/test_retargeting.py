@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 from string import ascii_uppercase
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import signlang
 from support.converting import STILL, converted
+from support.editing import poses, press_i, turn
 from support.playing import axis_matrix, degrees_between, distance, play_armature, play_bvh, sign
 from support.processes import ROOT, run_script
 from support.recordings import FLAT, arm, recording, skeleton, write_clip
@@ -231,6 +233,18 @@ def test_on_rigify_the_fk_controls_are_keyed_and_the_deforming_bones_follow(bpy,
     paths = {curve.data_path for curve in action.layers[0].strips[0].channelbags[0].fcurves}
     assert 'pose.bones["upper_arm_parent.R"]["IK_FK"]' in paths
     assert not [path for path in paths if re.search("DEF-|ORG-|MCH-", path)]
+
+    # An Action that is saved as a sign plays on its rig as it was keyed.
+    bench, own = signlang.workbench(armature), shutil.copytree(signs, tmp_path / "signs")
+    armature.animation_data.action = None
+    bpy.context.view_layer.update()
+    for frame, degrees in ((1, 130), (13, 90)):
+        armature.pose.bones["forearm_fk.R"].matrix_basis.identity()
+        press_i(turn(armature, "forearm_fk.R", degrees), frame=frame)
+    armature.animation_data.action.name = "wave"
+    bench.save_action(armature.animation_data.action, "GREET", own)
+    bench.build("wave , GREET", signlang.open_lexicon(own))
+    assert distance(*(poses(bench, index).at["DEF-hand.R"] for index in (0, 2))).max() < 0.001
 
 
 def test_every_real_clip_stands_upright_and_faces_as_its_source(shared):

@@ -89,11 +89,9 @@ def _shared_joints(source: Body, target: Body) -> tuple[list[int], list[int]] | 
         for a, b in zip(below, twins, strict=True)
     )
     same_build = np.allclose(ours.offsets[below], theirs.offsets[twins], atol=0.002 * target.size)
-    return (
-        (below, twins)
-        if same_tree and same_build and len(source.roles) == len(target.roles)
-        else None
-    )
+    # A control rig's toes are known from its table, and are not found again in a clip made on it.
+    same_roles = source.roles.keys() ^ target.roles.keys() <= {"leftToes", "rightToes"}
+    return (below, twins) if same_tree and same_build and same_roles else None
 
 
 def _copied(clip: Clip, target: Body, joints: list[int], twins: list[int]) -> Clip:
