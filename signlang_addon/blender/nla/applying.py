@@ -216,7 +216,10 @@ def _write_layer(reading: Reading, plan: Plan) -> None:
         e.channel: e.basis.rest for e in edits if e.kind == "strip" and not bones.poses(e.channel)
     }
     for channel in extras.keys() - {edit.channel for edit in plan.document.edits}:
-        resting.relax(armature, path_of(channel), extras[channel])
+        rest = resting.rest_of(armature, channel, len(extras[channel]), {})
+        resting.relax(
+            armature, path_of(channel), extras[channel] if channel.name[0] != "[" else rest
+        )
     modifiers.follow(
         curves, bones, reading.built.layout, reading.document.edits, plan.document, reading.cleared
     )
