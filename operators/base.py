@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
 
 def active_armature(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The active armature, or that of the active mesh."""
-    active = context.view_layer.objects.active
-    if active is None or active.type == "ARMATURE":
-        return active
-    return active.find_armature()
+    """The active armature, or the one that deforms or carries the active object."""
+    thing = context.view_layer.objects.active
+    while thing and thing.type != "ARMATURE":
+        thing = thing.find_armature() or thing.parent
+    return thing
 
 
 def bench(context: bpy.types.Context) -> "Workbench":

@@ -275,6 +275,25 @@ def test_a_property_that_is_first_keyed_after_reopening_stands_as_before(bpy, be
     assert head["squash"] == pytest.approx(0.25)
 
 
+def test_clearing_a_property_s_key_in_a_strip_leaves_it_at_its_default(bpy, bench):
+    head = bench.armature.pose.bones["head"]
+    head["follow"] = 1
+    head.id_properties_ui("follow").update(default=1)
+    tab(bpy, bench.armature, strip(bench, 1))
+    bpy.context.scene.frame_set(middle(bench, 1))
+    head.keyframe_insert('["follow"]')
+    tab(bpy, bench.armature)
+    bench.refresh()
+    bench.clear_edits(1)
+    assert head["follow"] == 1
+
+
+def test_the_sidebar_is_about_the_armature_that_carries_the_active_object(bpy, bench):
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.parent = bench.armature
+    assert bpy.context.scene.signlang_editor.text == bench.text
+
+
 def test_only_the_animator_s_actions_are_offered_as_signs(bpy, bench):
     bench.build("[q: NAHA]")
     bpy.data.actions.new("wave")
