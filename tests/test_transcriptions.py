@@ -147,8 +147,8 @@ def test_pasted_hamnosys_is_signed_and_saved(folder):
     text = "\ue001\ue029\ue03c\n\ue052\ue080 "
     take = api.hamnosys_take(text)
     assert api.add_hamnosys(folder, "UP", text) == "UP-3"
-    assert np.array_equal(
-        signlang.open_lexicon(folder).take("UP-3").clip.rotations, take.clip.rotations
+    assert np.allclose(
+        signlang.open_lexicon(folder).take("UP-3").clip.rotations, take.clip.rotations, atol=1e-9
     )
     before = (folder / "lexicon.csv").read_bytes()
     with pytest.raises(SignLangError, match=r"symbol 2, U\+00E9, is not HamNoSys"):

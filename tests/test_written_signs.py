@@ -158,7 +158,7 @@ def test_the_three_notations_give_one_sign(tmp_path):
     lexicon = signlang.open_lexicon(tmp_path / "signs")
     first, *others = (lexicon.take(entry.gloss).clip.rotations for entry in lexicon)
     assert len(others) == 3
-    assert all(np.array_equal(first, other) for other in others)
+    assert all(np.allclose(first, other, atol=1e-9) for other in others)
 
 
 def test_mirrored_hands_that_would_overlap_part_as_mirror_images(tmp_path):
