@@ -119,6 +119,7 @@ def test_small_spans_do_one_thing():
         yes, no = leading(timeline)
         assert list(timeline.face["grammar"]) == [name]
         assert timeline.face["grammar"][name][[yes.end, no.end]] == pytest.approx([0.5, 0])
+        assert (yes.mouth, no.mouth) == ("" if name == "puff" else "yes", "no")
         assert timeline.clip().digest == plain.clip().digest
 
 

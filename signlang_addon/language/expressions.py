@@ -10,6 +10,7 @@ from ..support.errors import SignLangError, near_matches
 
 Weights = Mapping[str, float]  # by shape key
 NOD, KEEP, AS = "nod", "keep", "as"  # the spans that move no shape key
+PUFF = "puff"
 
 
 def names_in(*layers: str) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..language.expressions import PUFF, marker
 from ..language.loci import ME, YOU
 from ..language.sentence import HELD_ARM, MAX_SECONDS, Sign, Spelled
 from ..language.spelling import PREFIX, letters
@@ -174,6 +175,8 @@ def _add(
     if (written := (item.gloss, item.mouth)) not in work.mouthed:
         work.mouthed[written] = face.word_to_mouth(item.mouth, entry, played)
     mouth = work.mouthed[written]
+    if not item.mouth and any(marker(name).name == PUFF for name in work.sentence.faces[index]):
+        mouth = ""  # Puffed cheeks need closed lips.
     segment = Segment(
         kind, played.clip, sign.clip, 0, index, part, item.gloss, played, mouth, language
     )

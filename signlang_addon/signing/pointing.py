@@ -210,7 +210,7 @@ class Pointer:
             + ((gap - choices.gaps[0]) / 0.085) ** 2
             + 0.5 * bend
         )
-        if self.crowded or choices.touches:
+        if self.crowded:
             few = np.unravel_index(np.argsort(cost, axis=None)[:_FINALISTS], cost.shape)
             turns = np.broadcast_to(hands, (*cost.shape, 4))[few]
             back = np.broadcast_to(quat.rotate(lines, X), wrist.shape)[few] * _STROKE * size
@@ -241,6 +241,10 @@ class Pointer:
         back = -quat.rotate(line, X) * _STROKE * self.body.size
         room = float(self._arm.clearance(wrist + back)) / (_STROKE * self.body.size)
         reach = self._arm.solve(wrist + back * np.clip(room, 0.4, 1) * to_go[:, None], hand)
+        if choices.touches and not self.crowded:  # On some bodies the easiest way has no room.
+            last = (own[-1:] for own in (reach.elbow, reach.wrist, hand[None], shapes))
+            if self._close_crowding(*last)[0] > 1:
+                return replace(self, crowded=True).aim(target, choices)
         return self._posed(arm_bones(reach.elbow, reach.wrist, hand), shapes)
 
     def place(self, target: Array, sign: Clip) -> Clip:
