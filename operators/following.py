@@ -16,7 +16,7 @@ from .base import active_armature
 _DELAY = 0.2  # seconds
 _followed: set[tuple[int, int]] = set()  # the armatures and revisions that were followed from
 _passing: list[str] = []  # "undo" or "redo", while it has to go one step further
-_active = [0]  # the session id of the armature that was last active
+_active = [0]  # the session id of the armature that was last looked at
 
 
 @persistent
@@ -32,7 +32,6 @@ def _changed(_scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
     changed = (update.id.original for update in graph.updates)
     keyed = graph.id_type_updated("ACTION") and api.workbench(armature).was_keyed(changed)
     if keyed or armature.session_uid != _active[0]:  # Another signer needs its checks and overlays.
-        _active[0] = armature.session_uid
         soon()
 
 
@@ -69,6 +68,7 @@ def _redone(*_: object) -> None:
 
 def _follow() -> float | None:
     armature, windows = active_armature(bpy.context), bpy.context.window_manager.windows
+    _active[0] = armature.session_uid if armature else 0
     if armature is None or armature.animation_data is None:
         return None
     # A key is still being dragged, a strip is being tweaked, or a render is reading the scene.
