@@ -38,9 +38,9 @@ video-files: setup
 test-blender: zip
 	$(RUN) -m pytest -p pytest-blender --blender-executable "$(BLENDER)" $(ARGS)
 
-# A new user's walk through the real window, under Xvfb. PICTURES=docs/images renews the manual's.
+# Walks through the real window, under Xvfb. PICTURES=docs/images renews the manual's pictures.
 test-window: setup
-	SIGNLANG_BLENDER="$(BLENDER)" SIGNLANG_PICTURES="$(PICTURES)" $(RUN) -m pytest tests/test_window.py
+	SIGNLANG_BLENDER="$(BLENDER)" SIGNLANG_PICTURES="$(PICTURES)" $(RUN) -m pytest tests/test_window.py $(ARGS)
 
 zip: setup
 	$(RUN) tools/build_zip.py dist

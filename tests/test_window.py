@@ -1,4 +1,4 @@
-"""From installing the zip to a corrected, rendered sentence, in a real window: `make test-window`."""
+"""Walks through a real window, with the installed zip: `make test-window`."""
 
 import os
 import struct
@@ -6,45 +6,44 @@ from pathlib import Path
 
 import pytest
 
-from support.processes import ROOT, run
+from support.processes import ROOT, run, run_script
 
 BLENDER = os.environ.get("SIGNLANG_BLENDER")
+pytestmark = pytest.mark.skipif(
+    not BLENDER, reason="needs a real Blender and Xvfb: make test-window"
+)
 
 
-@pytest.mark.skipif(not BLENDER, reason="needs a real Blender and Xvfb: make test-window")
-def test_a_new_users_walk(archive, tmp_path):
+def take_walk(archive, folder, size, pictures, *walk):
+    """Run a module of `support/window`, and save the pictures that it takes."""
     from PIL import Image
 
-    screen = ["xvfb-run", "-a", "-s", f"-screen 0 1500x1000x24 -fbdir {tmp_path}"]
-    blender = [
-        BLENDER,
-        "--enable-event-simulate",
-        "-p",
-        0,
-        0,
-        1500,
-        1000,
-        "--python",
-        ROOT / "tests/support/walk.py",
-    ]
-    result = run(
-        *screen,
-        *blender,
-        "--",
-        archive,
-        tmp_path,
-        env={"BLENDER_USER_RESOURCES": str(tmp_path / "user")},
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert "Traceback" not in result.stdout + result.stderr
-    assert (tmp_path / "sentence.mp4").stat().st_size > 5000
-
-    for dump in tmp_path.glob("*.xwd"):
+    screen = ["xvfb-run", "-a", "-s", f"-screen 0 {size[0]}x{size[1]}x24 -fbdir {folder}"]
+    blender = [BLENDER, "--enable-event-simulate", "-p", 0, 0, *size]
+    script = ["--python", ROOT / "tests/support/window/start.py", "--", archive, folder, *walk]
+    own = {"BLENDER_USER_RESOURCES": str(folder / "user")}
+    result = run(*screen, *blender, *script, env=own, timeout=1200)
+    for dump in folder.glob("*.xwd"):
         data = dump.read_bytes()
         header = struct.unpack(">25I", data[:100])
-        picture = Image.frombytes(
-            "RGB", header[4:6], data[header[0] + 12 * header[19] :], "raw", "BGRX"
-        )
-        picture.save(
-            Path(os.environ.get("SIGNLANG_PICTURES") or tmp_path) / f"{dump.stem}.jpg", quality=85
-        )
+        pixels = data[header[0] + 12 * header[19] :]
+        picture = Image.frombytes("RGB", header[4:6], pixels, "raw", "BGRX")
+        picture.save(pictures / f"{dump.stem}.jpg", quality=85)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "Traceback" not in result.stdout + result.stderr
+
+
+def test_a_new_users_walk(archive, tmp_path):
+    pictures = Path(os.environ.get("SIGNLANG_PICTURES") or tmp_path)
+    take_walk(archive, tmp_path, (1500, 1000), pictures, "first_hour")
+    assert (tmp_path / "sentence.mp4").stat().st_size > 5000
+
+
+@pytest.mark.parametrize("character", ["mixamo", "rigify", "linked"])
+def test_an_animators_habits(character, archive, tmp_path, request):
+    if character == "mixamo":
+        character = request.getfixturevalue("shared") / "rigs/mixamo_named_mpfb_male.fbx"
+    elif character == "rigify":
+        character = tmp_path / "rigify.blend"
+        run_script(ROOT / "tests/support/rigify_rig.py", character)
+    take_walk(archive, tmp_path, (1000, 700), tmp_path, "editing", character)

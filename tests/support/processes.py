@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def run(*command, **options):
+def run(*command, timeout=300, **options):
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | options.pop(
         "env", {}
     )
@@ -16,7 +16,7 @@ def run(*command, **options):
         list(map(str, command)),
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=timeout,
         env=environment,
         check=False,
         **options,

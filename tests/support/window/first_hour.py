@@ -1,69 +1,23 @@
-"""A new user's first hour, in Blender's real window. `test_window.py` starts it.
+"""A new user's first hour: a sentence, a correction, a video and a captured sign."""
 
-Each yield lets Blender handle events and redraw.
-"""
-
-import os
-import shutil
-import sys
-import traceback
 from pathlib import Path
 
 import bpy
 import numpy as np
 
-archive, folder = map(Path, sys.argv[-2:])
-window = bpy.context.window_manager.windows[0]
-viewport = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+import signlang
+
+from . import screen
+from .buttons import SIDEBAR, open_only, scroll, show_tab
+from .screen import VIEW, picture
+
+folder, window, viewport = Path.cwd(), screen.window(), screen.area(VIEW)
 operators = bpy.ops.signlang
 
 
-def region(kind):
-    return next(found for found in viewport.regions if found.type == kind)
-
-
 def press(operator, **options):
-    with bpy.context.temp_override(window=window, area=viewport, region=region("UI")):
+    with screen.inside(*SIDEBAR):
         return operator("INVOKE_DEFAULT", True, **options)
-
-
-def event(kind, value="NOTHING", at=(500, 500)):
-    window.event_simulate(kind, value, x=at[0], y=at[1])
-    yield from range(2)
-
-
-def picture(name):
-    viewport.tag_redraw()
-    yield from range(4)
-    shutil.copy(folder / "Xvfb_screen0", folder / f"{name}.xwd")
-
-
-def scroll(notches):
-    sidebar = region("UI")
-    spot = (sidebar.x + 12, sidebar.y + sidebar.height // 2)
-    yield from event("MOUSEMOVE", at=spot)
-    for _ in range(abs(notches)):
-        window.event_simulate(
-            "WHEELDOWNMOUSE" if notches > 0 else "WHEELUPMOUSE", "PRESS", x=spot[0], y=spot[1]
-        )
-    yield
-
-
-def open_only(*names, copies=[]):  # noqa: B006 - the panels that are shown now
-    """Blender has no call that opens a panel, so open copies are registered in a tab of their own."""
-    while copies:
-        bpy.utils.unregister_class(copies.pop())
-    for name in names:
-        panel = getattr(bpy.types, f"SIGNLANG_PT_{name}")
-        own = {key: value for key, value in vars(panel).items() if "draw" in key}
-        own |= {"bl_label": panel.bl_label, "bl_category": "Open"}
-        copies.append(type(f"OPEN_PT_{name}", panel.__bases__, own))
-        bpy.utils.register_class(copies[-1])
-    viewport.tag_redraw()
-    yield from range(3)
-    region("UI").active_panel_category = "Open"
-    yield from scroll(-60)
-    yield from range(3)
 
 
 def wrist():
@@ -71,13 +25,8 @@ def wrist():
 
 
 def walk():
-    bpy.ops.extensions.package_install_files(
-        filepath=str(archive), repo="user_default", enable_on_install=True
-    )
     bpy.data.objects.remove(bpy.data.objects["Cube"])
-    viewport.spaces[0].show_region_ui = True
-    yield from range(3)
-    region("UI").active_panel_category = "Sign"
+    yield from show_tab("Sign")
     yield from picture("start")
 
     press(operators.demo)
@@ -95,26 +44,25 @@ def walk():
         operators.build_sentence,
         sentence=" ".join(f"RAIN(speed={1 + n / 999})" for n in range(999)),
     ) == {"RUNNING_MODAL"}
-    yield from event("ESC", "PRESS")
+    yield from screen.keys("ESC")
     yield
     assert editor.text == before
 
     editor.row = 0
     start = wrist()
     press(operators.move_hand, side="right")
-    yield from event("MOUSEMOVE", at=(window.width // 2, 500))
-    yield from event("ESC", "PRESS")
+    yield from screen.move_to(window.width // 2, 500)
+    yield from screen.keys("ESC")
     assert (wrist() - start).length < 1e-4
-    yield from event("MOUSEMOVE", at=(500, 500))
+    yield from screen.move_to(500, 500)
     press(operators.move_hand, side="right")
-    yield from event("MOUSEMOVE", at=(460, 470))
-    yield from event("LEFTMOUSE", "PRESS", at=(460, 470))
-    yield from event("LEFTMOUSE", "RELEASE", at=(460, 470))
+    yield from screen.move_to(460, 470)
+    yield from screen.keys("LEFTMOUSE")
     assert wrist().x < start.x - 0.02
     moved = wrist()
     with bpy.context.temp_override(window=window, area=viewport):
         bpy.ops.ed.undo()
-        yield
+        yield 0.25
     assert (wrist() - moved).length > 0.02
     with bpy.context.temp_override(window=window, area=viewport):
         bpy.ops.ed.redo()
@@ -130,7 +78,7 @@ def walk():
     bone = bpy.context.object.pose.bones["head"]
     bone.rotation_quaternion = (0.99, 0.1, 0, 0)
     bone.keyframe_insert("rotation_quaternion")
-    yield from range(5)
+    yield from [0.25] * 5
     bpy.context.scene.frame_set(2)
     assert bone.rotation_quaternion.angle < 1e-3
 
@@ -143,14 +91,13 @@ def walk():
 
     scene.frame_step = 1
     assert press(operators.render_video, filepath=str(folder / "stopped.mp4")) == {"RUNNING_MODAL"}
-    yield from event("ESC", "PRESS")
+    yield from screen.keys("ESC")
     yield
     assert not window.modal_operators
     assert not [*folder.glob("stopped*"), *folder.glob(".signlang-*")]
     press(operators.render_video, glosses=True)
     yield from chosen("draft.webm", "render")
     assert (folder / "draft.webm").stat().st_size > 5000
-    signlang = sys.modules["bl_ext.user_default.signlang"]
     signlang.make("A", folder / "script.mp4", video=signlang.Video(size=(320, 180)))
 
     with bpy.context.temp_override(window=window, area=viewport):
@@ -192,11 +139,11 @@ def capturing():
         press(operators.record)
         for share in (0, 0, 0.2, 0.5, 0.8, *[1] * 8):
             record(share)
-        yield from range(2)
+        yield from [0.25] * 2
         assert wrist().z > 1.2
         press(operators.stop_recording)
         while window.modal_operators:
-            yield
+            yield 0.25
     yield from open_only("capture", "lexicon")
     yield from picture("capture")
     press(operators.end_following)
@@ -207,31 +154,14 @@ def capturing():
 
 def chosen(name, pictured=""):
     """Answer the file browser, and wait until the work is done."""
-    yield from range(4)
+    yield from [0.25] * 4
     dialog = bpy.context.window_manager.windows[-1]
     browser = dialog.screen.areas[0]
     browser.spaces[0].params.directory = bytes(folder)
     browser.spaces[0].params.filename = name
-    yield from picture(pictured) if pictured else range(4)
+    yield from picture(pictured) if pictured else [0.25] * 4
     with bpy.context.temp_override(window=dialog, area=browser):
         bpy.ops.file.execute()
-    yield from range(2)
+    yield from [0.25] * 2
     while window.modal_operators:
-        yield
-
-
-def tick(steps=walk()):  # noqa: B008 - the one generator is stepped on every tick
-    try:
-        next(steps)
-        return 0.25
-    except StopIteration:
-        status = 0
-    except Exception:
-        traceback.print_exc()
-        status = 1
-    sys.stdout.flush()
-    os._exit(status)
-
-
-bpy.context.preferences.view.show_splash = False
-bpy.app.timers.register(tick, first_interval=1, persistent=True)
+        yield 0.25

@@ -1,0 +1,1 @@
+"""Walks through Blender's real window. `test_window.py` starts them."""
