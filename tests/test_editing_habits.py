@@ -458,3 +458,16 @@ def test_keys_on_the_root_bone_travel_across_signs_and_take_the_points_along(bpy
     walked = now.at[root.name] - before.at[root.name]
     assert (np.diff(distance(walked)) > 0).all()
     assert distance(now.at["hand.R"] - walked, before.at["hand.R"]).max() < 1e-4
+
+
+def test_a_key_in_a_transition_leaves_the_eased_correction_before_it(bpy, bench):
+    bpy.context.scene.frame_set(middle(bench, 1))
+    press_i(turn(bench.armature, ELBOW, 30))
+    bench.follow()
+    before = poses(bench, 1)
+    bpy.context.scene.frame_set(int(bench.extent_of(1).end) + 2)
+    press_i(turn(bench.armature, ELBOW, -30))
+    bench.follow()
+    assert worst_gap(poses(bench, 1), before) < 1e-4
+    bench.change(2, transition=0.8)
+    assert worst_gap(poses(bench, 1), before) < 1e-4

@@ -12,7 +12,7 @@ from .layout import END, START
 
 TURN, ANGLES, SLIDE, SCALE = "rotation_quaternion", "rotation_euler", "location", "scale"
 AT_REST = {TURN: (1.0, 0.0, 0.0, 0.0), ANGLES: (0.0,) * 3, SLIDE: (0.0,) * 3, SCALE: (1.0,) * 3}
-CONSTANT, LINEAR, BEZIER, AUTO_CLAMPED = 0, 1, 2, 4  # Blender's numbers
+CONSTANT, LINEAR, BEZIER, FREE, AUTO_CLAMPED = 0, 1, 2, 0, 4  # Blender's numbers
 
 # How an edit reaches the animator. `points` are keys in the layer above the strips. `strip` and
 # `face` are changed keys inside generated strips. A `hold` draws a strip towards its values by a

@@ -7,14 +7,28 @@ and arcs, which keep a wide turn even. Each function works on the edits of one c
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from ..motion import quat
 from ..motion.vector import Array, unit
-from .edits import BEZIER, LINEAR, TURN, Basis, Channel, Edit, Key, Style, at_rest, drawn, same
+from .edits import (
+    AUTO_CLAMPED,
+    BEZIER,
+    FREE,
+    LINEAR,
+    TURN,
+    Basis,
+    Channel,
+    Edit,
+    Key,
+    Style,
+    at_rest,
+    drawn,
+    same,
+)
 from .layout import AFTER, BEFORE, END, FAR, NEAR, START, Layout
 
 _WIDEST_ARC = math.radians(60)  # Blender mixes quaternions by component, which is uneven beyond it.
@@ -45,10 +59,29 @@ def showing(edits: Iterable[Edit], layout: Layout) -> list[Laid]:
 
 def in_frames(keys: Iterable[Laid], layout: Layout) -> list[Key]:
     """The keys as the layer has them."""
-    return [
+    found = [
         key.stretched(frame, layout[owner].rate) if key.styles else Key(frame, *key[1:])
         for frame, owner, key in keys
     ]
+    return [*found[:1], *map(_level, found, found[1:], found[2:]), *found[1:][-1:]]
+
+
+def _level(before: Key, key: Key, after: Key) -> Key:
+    """Blender would slope a stop between two corrections, and so let each bend the other."""
+    if key.kind != "stop" or not (before.styles or key.styles):
+        return key
+    handles = ((before.time - key.time) / 3, 0.0, (after.time - key.time) / 3, 0.0)
+    styles = tuple(
+        style._replace(handle_left_type=FREE, handle_right_type=FREE, handles=handles)
+        if None not in (a, b, c)
+        and (a - b) * (b - c) > 1e-10
+        and style.handle_left_type == style.handle_right_type == AUTO_CLAMPED
+        else style
+        for style, a, b, c in zip(
+            key.styles or repeat(Style()), before.values, key.values, after.values, strict=False
+        )
+    )
+    return key._replace(styles=styles * (set(styles) != {Style()}))
 
 
 def values_at(keys: Sequence[Laid], frames: Sequence[float] | Array, basis: Basis) -> Array:
@@ -113,7 +146,8 @@ def adopted(
     for one in before:
         there.setdefault(round(one.frame, 2), []).append(one)
     old = [ones[-1] for ones in there.values()]
-    if alike(in_frames(old, written), found):
+    shown = dict(zip(there, in_frames(old, written), strict=True))
+    if alike(list(shown.values()), found):
         return list(edits)
     kept = [(e.owner, k) for e in edits for k in e.keys if written.frame(e.owner, k.time) is None]
     arcs = [one.key.values for one in old if one.key.kind == "arc"]
@@ -124,6 +158,8 @@ def adopted(
             key = key._replace(kind="arc" if any(same(key.values, arc) for arc in arcs) else "own")
         *under, known = there.get(round(key.time, 2), [None])
         stays = known is not None and known.key.kind == key.kind
+        if known and key.kind == "stop" and alike([key], [shown[round(key.time, 2)]]):
+            key = in_frames([known], written)[0]  # without the handles that level it
         owner, time = (known.owner, known.key.time) if known and stays else present.owned(key.time)
         one = Laid(
             key.time, owner, key.stretched(time, 1 / (written if stays else present)[owner].rate)
