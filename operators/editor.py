@@ -18,6 +18,8 @@ from bpy.props import (
 from ..signlang_addon import api
 from ..signlang_addon.api.corrections import Workbench
 from ..signlang_addon.api.terms import (
+    AS,
+    DIGITS,
     MAX_SECONDS,
     PLACE_NAMES,
     PREFIX,
@@ -27,7 +29,7 @@ from ..signlang_addon.api.terms import (
     Sign,
     SignLangError,
     Spelled,
-    names_in,
+    span_names,
     table,
 )
 from . import following
@@ -176,6 +178,11 @@ def _targets(editor: Any, _context: bpy.types.Context, _text: str) -> list[str]:
     return [*dict.fromkeys(names), *PLACE_NAMES, *dict(editor.bench.line.settings.places)]
 
 
+def _spans(editor: Any, context: bpy.types.Context, text: str) -> list[str]:
+    parts = (f"{AS}={who}" for who in _targets(editor, context, text))
+    return [*(name for name in span_names() if name != AS), *parts]
+
+
 def _get_letter(editor: Any) -> float:
     letter = editor.bench.letter_at(bpy.context.scene.frame_current_final)
     return letter[2] if letter else 0
@@ -269,6 +276,13 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
     drop: BoolProperty(
         name="Drop", description="Let the other hand go to rest", **_option("drop", False)
     )
+    finger: StringProperty(
+        name="Finger",
+        description="The kept hand's finger to touch, by its name or its number among those raised",
+        search=lambda _editor, _context, _text: DIGITS,
+        search_options={"SUGGESTION"},
+        **_option("finger", ""),
+    )
     place: StringProperty(
         name="At",
         description="The place where it is signed, or where a verb goes",
@@ -298,12 +312,12 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
     )
     face: StringProperty(
         name="Face",
-        description="Grammar and emotions on this row, such as: q happy=0.5",
+        description="The spans that this row lies in, such as: q happy=0.5 keep as=left",
         get=lambda editor: " ".join(editor.bench.line.sentence.faces[editor.row])
         if editor.item
         else "",
         set=_set_face,
-        search=lambda _editor, _context, _text: names_in("grammar", "emotion"),
+        search=_spans,
         search_options={"SUGGESTION"},
     )
     source: StringProperty(

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..operators.base import bench
-from ..signlang_addon.api.terms import Pause, Point, Sign, Spelled, write_item
+from ..signlang_addon.api.terms import KEEP, Pause, Point, Sign, Spelled, write_item
 from .base import SignerPanel, in_out_buttons, paragraph, rows
 
 _ICONS = {Sign: "VIEW_PAN", Spelled: "SORTALPHA", Point: "RESTRICT_SELECT_OFF", Pause: "PAUSE"}
@@ -113,6 +113,8 @@ class SIGNLANG_PT_sentence(SignerPanel, bpy.types.Panel):
             row.prop(editor, "target", text="", icon=_ICONS[Point], placeholder="The previous sign")
             row.prop(editor, "shake", text="", icon="FORCE_HARMONIC")
             row.prop(editor, "drop", text="", icon="SORT_ASC")
+            if item.finger or KEEP in editor.face.split():
+                layout.prop(editor, "finger")
         layout.row().prop(editor, "hands" if isinstance(item, Point) else "hand", expand=True)
         column = layout.column(align=True)
         for name in ("speed", "hold", "transition"):

@@ -269,3 +269,16 @@ def test_a_sign_on_the_other_hands_tier_is_kept_through_a_spelled_word(tmp_path)
     elan.write(tmp_path / "s.eaf", tiers | {"L": [mark(0.5, 3, "5")]}, {})
     file = signlang.SentenceFile(tmp_path / "s.eaf", ["R", "L"], timed=False)
     assert signlang.read_sentence(file) == ("[keep: 5(hand=left) YES fs-AB] NO", [])
+
+
+def test_a_list_is_counted_off_in_the_sidebar(bpy, signer):
+    bench, editor = signlang.workbench(signer), bpy.context.scene.signlang_editor
+    bench.build("3(hand=left) IX", signlang.open_lexicon())
+    for editor.row in (0, 1):
+        editor.face = "keep"
+    editor.finger = "middle"
+    assert bench.text == "[keep: 3(hand=left) IX(finger=middle)]"
+    bpy.context.scene.frame_set(bench.extent_of(1).end)
+    bones, named = signer.pose.bones, bench.bone_map()
+    tips = [bones[named[role]].tail for role in ("rightIndexDistal", "leftMiddleDistal")]
+    assert (tips[0] - tips[1]).length < 0.03

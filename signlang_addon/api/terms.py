@@ -5,10 +5,10 @@
 from ..blender.render.video import SUFFIXES as VIDEO_SUFFIXES
 from ..blender.render.video import TRANSPARENT, Video
 from ..formats.sensors import SUFFIXES as SENSOR_SUFFIXES
-from ..language.expressions import names_in
+from ..language.expressions import AS, KEEP, span_names
 from ..language.loci import PLACE_NAMES
 from ..language.notation import write_item
-from ..language.sentence import MAX_SECONDS, SPEEDS, Item, Pause, Point, Sign, Spelled
+from ..language.sentence import DIGITS, MAX_SECONDS, SPEEDS, Item, Pause, Point, Sign, Spelled
 from ..language.spelling import PREFIX
 from ..lexicon.entries import Entry, Lexicon
 from ..library.changes import check_new_gloss
