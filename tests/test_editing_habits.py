@@ -471,3 +471,15 @@ def test_a_key_in_a_transition_leaves_the_eased_correction_before_it(bpy, bench)
     assert worst_gap(poses(bench, 1), before) < 1e-4
     bench.change(2, transition=0.8)
     assert worst_gap(poses(bench, 1), before) < 1e-4
+
+
+def test_a_tweaked_sentence_whose_lexicon_is_missing_holds_up_no_other(bpy, bench, own_signs):
+    bench.build(bench.text, signlang.open_lexicon(own_signs))
+    raise_elbow_in_strip(bench, 1, slice(3, 9))
+    before, away = poses(bench, 1), own_signs.rename(own_signs.with_name("away"))
+    bench.new_sentence()
+    bench.build("HELLO", signlang.open_lexicon())
+    away.rename(own_signs)
+    bench.choose(2)
+    bench.insert(0, "STILL")
+    assert worst_gap(poses(bench, 2), before) < 1e-4

@@ -56,7 +56,9 @@ class Reading:
         if any(line.format_1 for line in self.built.lines):
             self._inherit()
         self._uids = count(self.document.last_uid + 1)
-        lying = tuple((line.uid, tuple(self._read_line(line))) for line in self.document.lines)
+        lying = tuple(
+            (line.uid, tuple(self._read_if_possible(line))) for line in self.document.lines
+        )
         self._read_active_action(layout_of(lying))
 
     @property
@@ -129,6 +131,15 @@ class Reading:
 
     def _plan_alone(self, uid: int, document: Document) -> Plan:
         return finished(planning(document, document, self.bones, self.lexicon, {uid}))
+
+    def _read_if_possible(self, line: Line) -> Iterable[Extent]:
+        """What was done to another sentence's strips stays in them while its lexicon is missing."""
+        before, extents = self.document, self._read_line(line)
+        if line.uid in self.again and line.uid != self.line.uid and not self._opens(line):
+            self.document = before
+            self.again.remove(line.uid)
+            return line.extents
+        return extents
 
     def _read_line(self, line: Line) -> Iterable[Extent]:
         """Take in what was done to a sentence's strips, and return its extents as they lie."""
