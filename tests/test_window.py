@@ -21,7 +21,8 @@ def take_walk(archive, folder, size, pictures, *walk):
     screen = ["xvfb-run", "-a", "-s", f"-screen 0 {size[0]}x{size[1]}x24 -fbdir {folder}"]
     blender = [BLENDER, "--enable-event-simulate", "-p", 0, 0, *size]
     script = ["--python", ROOT / "tests/support/window/start.py", "--", archive, folder, *walk]
-    own = {"BLENDER_USER_RESOURCES": str(folder / "user")}
+    # The walk shares neither preferences nor a shader cache with other programs.
+    own = {"BLENDER_USER_RESOURCES": str(folder / "user"), "MESA_SHADER_CACHE_DIR": str(folder)}
     result = run(*screen, *blender, *script, env=own, timeout=1200)
     for dump in folder.glob("*.xwd"):
         data = dump.read_bytes()

@@ -1,5 +1,7 @@
 """Clicking buttons and typing in fields. They are found by moving the mouse over them."""
 
+import inspect
+
 import bpy
 
 from . import screen
@@ -81,7 +83,7 @@ def open_only(*names):
         bpy.utils.unregister_class(_copies.pop())
     for name in names:
         panel = getattr(bpy.types, f"SIGNLANG_PT_{name}")
-        own = {key: value for key, value in vars(panel).items() if "draw" in key}
+        own = {key: value for key, value in vars(panel).items() if inspect.isfunction(value)}
         own |= {"bl_label": panel.bl_label, "bl_category": "Open"}
         _copies.append(type(f"OPEN_PT_{name}", panel.__bases__, own))
         bpy.utils.register_class(_copies[-1])
