@@ -299,3 +299,10 @@ def test_keyed_signs_have_the_same_powers(tmp_path):
     face = signlang.open_lexicon(tmp_path).take("KEYED").face
     assert face["browInnerUp"][30] > 0.8 > face["browInnerUp"][90]
     assert 60 < face["viseme_PP"].argmax() < face["viseme_aa"].argmax()
+
+
+def test_crossed_forearms_lie_one_before_the_other_at_their_places(tmp_path):
+    made = Alone("symmlr flathand extfingerul palml lrat chest close", tmp_path)
+    right, left = made["rightHand"][0], made["leftHand"][0]
+    assert 0.1 < right[0] - left[0] < 0.25
+    assert left[1] - right[1] > 0.05

@@ -313,6 +313,8 @@ class Posing:
         centres = (right.centre - left.centre)[0]
         if touching.mirrored_apart(centres):
             way, far = -X, float(pairs.free_after(-X[None], [0], 0.15)[0])
+        elif right.wrist[0, 0] > 0 > left.wrist[0, 0]:  # crossed forearms do not part sideways
+            way, far = pairs.way_out(0, [-Y], X)
         else:
             way, far = pairs.way_out(0, [-X * (unit(centres)[0] < 0.3), unit(centres)])
         going = [bool(poses[side].place or any(poses[side].offset)) for side in SIDES]
