@@ -188,7 +188,7 @@ def _rows(path: Path, sheet: Any) -> Iterator[list[str]]:
 def _shown(cell: Any) -> str:
     value = cell.value
     if value is None or isinstance(value, str):
-        return value or ""
+        return (value or "").replace("_x000D_", "")  # Excel's carriage return, before a line feed
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):

@@ -8,6 +8,18 @@ from xml.parsers import expat
 from ..support.errors import SignLangError
 
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ADVICE = {
+    expat.errors.XML_ERROR_INVALID_TOKEN: (
+        " Look there for curly or missing quotation marks, an & that should be &amp;, or a letter"
+        " that was not saved as UTF-8."
+    ),
+    expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: (
+        " Its outermost element ends before that: put everything inside one."
+    ),
+    expat.errors.XML_ERROR_INCORRECT_ENCODING: (
+        " Save it in the encoding that its first line names, or remove that line."
+    ),
+}
 
 
 def parse(data: bytes, path: Path, kind: str, most: int) -> ElementTree.Element:
@@ -25,7 +37,8 @@ def parse(data: bytes, path: Path, kind: str, most: int) -> ElementTree.Element:
     try:
         parser.Parse(data.lstrip(), True)
     except (expat.ExpatError, ValueError, LookupError) as error:
-        raise SignLangError(f"{path}: this is not {kind}: {error}.") from error
+        advice = _ADVICE.get(str(error).partition(":")[0], "")
+        raise SignLangError(f"{path}: this is not {kind}: {error}.{advice}") from error
     return builder.close()
 
 

@@ -110,7 +110,10 @@ class SentenceFile:
             tiers = [self.tiers] if isinstance(self.tiers, str) else self.tiers
             return elan_sentence.read(path, lexicon, loci, tiers, self.timed)
         if path.suffix.lower() != ".csv":
-            raise SignLangError(f"{path}: a sentence's file must end in .eaf or {mms.SUFFIX}.")
+            raise SignLangError(
+                f"{path}: a sentence's file must end in .eaf or {mms.SUFFIX}, "
+                "or in .sigml for make."
+            )
         if self.tiers:
             raise SignLangError(f"{path}: only an ELAN file has tiers.")
         return mms.read(path, lexicon, loci, self.timed)

@@ -134,7 +134,8 @@ def _lexicon(folder: Path, files: Listing, reader: TakeSource, *_stamps: Stamp) 
     if not entries:
         inner = f" {', '.join(files.lexicons[:5])} in it may be the lexicon." * bool(files.lexicons)
         raise SignLangError(
-            f"{folder}: the folder has no clips ({', '.join(CLIP_SUFFIXES)}).{inner}"
+            f"{folder}: the folder has no clips ({', '.join(CLIP_SUFFIXES)}), "
+            f"and no signs in a lexicon.csv or lexicon.xlsx.{inner}"
         )
     warnings += inherit(folder, (*files.own, *files.below), entries)
     return Lexicon(

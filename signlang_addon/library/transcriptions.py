@@ -18,7 +18,7 @@ from .listing import Listing, is_table
 
 SUFFIX, COLUMN = ".sigml", "hamnosys"
 ORIGIN = "synthesised from a transcription"
-_A_SIGN = re.compile(rb"<(?:hns|hamgestural|animdata)_sign|<signing_ref")
+_A_SIGN = re.compile(rb"<(?:hns|hamgestural|animdata)_sign|<signing_ref", re.IGNORECASE)
 _FEW_FILES = 100  # that can all be looked at whenever a lexicon is opened
 
 
@@ -69,7 +69,8 @@ def glosses_in(path: Path) -> tuple[str, ...]:
 def _glosses(path: Path, stamp: Stamp) -> tuple[str, ...]:
     with suppress(SignLangError):  # which is told when the sign of its name is used
         # Counting spares the parsing of thousands of files with one sign each.
-        if count_signs(read_bytes(path, sigml.MAX_MEGABYTES)) != 1:
+        data = read_bytes(path, sigml.MAX_MEGABYTES)
+        if count_signs(data) != 1 or data.count(b"gloss=") > 1:
             glosses = tuple(_signs(path, stamp))
             return glosses if len(glosses) > 1 else ()
     return ()

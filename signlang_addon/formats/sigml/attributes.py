@@ -8,6 +8,22 @@ from ...lexicon.written.directions import direction
 from ...lexicon.written.keys import Vector
 from ...support.errors import SignLangError, near_matches
 
+# Those of the hands in gestural SiGML. Many also have a form that begins with "second_".
+_OF_THE_HANDS = """
+    abs_extfidir abs_motion abs_palmor alternating approx_extfidir approx_location approx_palmor
+    approx_repetition approx_second_location approx_shape axis baseshift_incrdecr
+    baseshift_incrdecr_size baseshift_size behind bend1 bend2 bend3 bend4 bend5 bodypart
+    both_hands bouncing ceeopening clockplus contact contactkind contactpair cross curve
+    curve_size def_locname digits direction duration ellipse_direction ellipse_size end
+    exempteddigits extfidir fast fused halt handshape holdover incrdecr incrdecr_size location
+    lr_symm mainbend manner motion nondominant oi_symm opposedfinger outofphase palmor realspace
+    rel_extfidir rel_palmor repetition repetition_baseshift repetition_incrdecr
+    repetition_incrdecr_size rest side size slow specialfingers speed splay start
+    successivefingers tense thumbbetween thumbcontact thumbenclosed thumbpos timescale ud_symm
+    use_locname zigzag_incrdecr zigzag_incrdecr_size zigzag_size zigzag_style
+"""
+_NAMES = frozenset(_OF_THE_HANDS.split())
+
 
 class Damaged(SignLangError):
     """A refusal of one element, to which the sign's reader adds its position."""
@@ -19,6 +35,16 @@ class Damaged(SignLangError):
 
 def _wrong(element: Element, name: str, expected: str) -> Damaged:
     return Damaged(element, f'has {name}="{element.get(name, "")[:40]}", which is {expected}')
+
+
+def strangers(manual: Element) -> list[str]:
+    """Notes on the attributes that SiGML does not have, which are most often misspelt."""
+    return [
+        f'{name[:40]}="{value[:40]}", since SiGML has no such attribute'
+        for element in manual.iter()
+        for name, value in element.items()
+        if name.removeprefix("second_") not in _NAMES
+    ]
 
 
 def flag(element: Element, name: str) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ...lexicon.written.description import Description
+from ...lexicon.written.description import Description, Tier
 from ...lexicon.written.keys import KeyedSign
 from ...lexicon.written.planning import plan
 from ...support.errors import SignLangError
@@ -77,10 +77,17 @@ def _check_size(sign: Element) -> None:
 
 def _tokenized(sign: Element) -> Description:
     notes: list[str] = []
-    tiers = nonmanual.tiers(sign.find("hamnosys_nonmanual"), notes)
+    tiers: tuple[Tier, ...] = ()
     words: list[str] = []
-    for manual in sign.findall("hamnosys_manual"):
-        words += words_of(manual.text or "") + [own.tag for own in manual.iter()][1:]
+    for child in sign:
+        if child.tag == "hamnosys_nonmanual":
+            tiers += nonmanual.tiers(child, notes)
+        elif child.tag == "hamnosys_manual":
+            words += words_of(child.text or "")
+            for own in list(child.iter())[1:]:
+                words += [own.tag, *words_of(own.tail or "")]
+        else:
+            raise Damaged(child, "must be inside <hamnosys_manual> or <hamnosys_nonmanual>")
     found = hamnosys.read_words(words, tiers)
     return replace(found, notes=(*notes, *found.notes))
 
@@ -92,7 +99,16 @@ def read(path: Path) -> list[Transcription]:
 
 def read_signs(data: bytes, path: Path) -> list[Transcription]:
     root = xml_tree.parse(data, path, "a SiGML file", MAX_ELEMENTS)
-    elements = [element for element in root.iter() if element.tag in _SIGNS]
+    elements = []
+    for element in root.iter():
+        element.tag = element.tag.lower()
+        if element.keys():  # asking for `attrib` would make a dictionary for each symbol
+            element.attrib = {name.lower(): value for name, value in element.items()}
+        # Whatever else has a gloss is a misspelt sign, which must not vanish without a word.
+        if element.tag in _SIGNS or (
+            element.get("gloss") and element.tag not in ("sigml", "hamgestural_segment")
+        ):
+            elements.append(element)
     if not elements:
         raise SignLangError(f"{path}: the file has no <hns_sign> or <hamgestural_sign>.")
     segments = {sign: segment for segment in root.iter("hamgestural_segment") for sign in segment}

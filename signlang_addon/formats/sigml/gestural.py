@@ -23,7 +23,7 @@ from ...lexicon.written.sites import is_site
 from ...motion.handforms import Bend, Blend, Form
 from ...support import resources
 from . import nonmanual
-from .attributes import Damaged, choice, digits, flag, heading, number, stretch
+from .attributes import Damaged, choice, digits, flag, heading, number, strangers, stretch
 from .phrases import GROWTHS
 
 _SIZES = ("small", "big")
@@ -56,6 +56,7 @@ def read_sign(sign: Element) -> Description:
     for child in sign:
         if child.tag == "sign_manual":
             parts += reader.parts(child)
+            reader.notes += strangers(child)
         elif child.tag == "sign_nonmanual":
             reader.tiers += nonmanual.tiers(child, reader.notes)
         else:

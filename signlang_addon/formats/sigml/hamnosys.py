@@ -39,6 +39,11 @@ _MARKS = {
 
 def read_text(text: str) -> Description:
     """From the characters of HamNoSys 4, or from the names of its symbols."""
+    if "??" in text:
+        raise SignLangError(
+            "the transcription has question marks for symbols, as when a table is saved in an "
+            "encoding that lacks them. Paste it again, and save as CSV UTF-8 or as .xlsx."
+        )
     return read_words(words_of(text))
 
 

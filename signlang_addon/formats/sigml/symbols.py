@@ -79,10 +79,14 @@ def _known() -> dict[str, tuple[str, str]]:
     return known | {f"ham{alias}": known[f"ham{name}"] for alias, name in table["aliases"].items()}
 
 
+# Marks of direction and of joining, which come along when text is copied from a page.
+_INVISIBLE = "\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+
+
 def words_of(text: str) -> list[str]:
     """Text as its symbols, each a character or a name. Spaces and commas only part them."""
     return re.findall(
-        r"[A-Za-z][A-Za-z0-9]*|[^\s,;.!?\\<>/\ufeff\u200b]", text[: 100 * MAX_SYMBOLS]
+        rf"[A-Za-z][A-Za-z0-9]*|[^\s,;.!?\\<>/{_INVISIBLE}]", text[: 100 * MAX_SYMBOLS]
     )
 
 
