@@ -7,7 +7,7 @@ RUN := $(VENV)/bin/python
 EXTRAS ?= test
 LINT := .venv-lint
 
-.PHONY: setup readers video-files test test-blender test-window lint zip benchmark demo
+.PHONY: setup readers video-files test test-blender test-window test-random lint zip benchmark demo
 
 setup: $(VENV)/ready
 
@@ -41,6 +41,10 @@ test-blender: zip
 # Walks through the real window, under Xvfb. PICTURES=docs/images renews the manual's pictures.
 test-window: setup
 	SIGNLANG_BLENDER="$(BLENDER)" SIGNLANG_PICTURES="$(PICTURES)" $(RUN) -m pytest tests/test_window.py $(ARGS)
+
+SEED ?= 1
+test-random: setup
+	SIGNLANG_RANDOM="$(SEED) 1000" $(RUN) -m pytest tests/test_random_editing.py
 
 zip: setup
 	$(RUN) tools/build_zip.py dist

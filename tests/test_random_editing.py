@@ -1,4 +1,4 @@
-"""A thousand steps of an animator's habits lose nothing."""
+"""Random steps of an animator's habits lose nothing. `make test-random` takes a thousand."""
 
 import os
 from itertools import pairwise
@@ -11,7 +11,7 @@ from signlang.signlang_addon.motion import quat
 from support.animator import DEEDS, Animator, add_character
 from support.recordings import arm, recording, write_clip
 
-SEED, STEPS = map(int, os.environ.get("SIGNLANG_RANDOM", "1 40").split())
+SEED, STEPS = map(int, os.environ.get("SIGNLANG_RANDOM", "1 150").split())
 WATCHED = ["Head", "RightHand", "LeftHand", "RightHandIndex3", "LeftHandIndex3"]
 
 
@@ -134,7 +134,7 @@ def assert_timeline_agrees(animator, seen):
     assert worst.max() < 1e-3, (line.start, np.abs(tips - shown).max(axis=2).round(3).T.nonzero())
 
 
-def test_a_thousand_steps_of_editing_lose_nothing(bpy, own_signs, tmp_path):
+def test_random_steps_of_editing_lose_nothing(bpy, own_signs, tmp_path):
     for letter, swing in (("A", 25), ("B", 35)):
         write_clip(own_signs / f"{letter}.bvh", recording(arm("Right", -72, swing, 0, 110)))
     (own_signs / "lexicon.csv").write_text("gloss,words\nNAHA,naha\nRAIN,rain\nDREAM,drama\n")

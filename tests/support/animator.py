@@ -388,9 +388,12 @@ class Animator:
     def change_rotation_mode(self):
         bone = self.armature.pose.bones["LeftHandIndex1"]
         bone.rotation_mode = self.pick("QUATERNION", "XYZ", "ZXY")
-        edits = self.bench.stored.document.edits
-        return {
-            int(edit.owner.partition("/")[0]) for edit in edits if edit.channel.bone == bone.name
+        document = self.bench.stored.document
+        # As on any rig, a modifier plays only while the bone turns by its curve.
+        curves = (c for c in curves_of(self.bench.stored.layer) if bone.name in c.data_path)
+        ranges = ((one.frame_start, one.frame_end) for c in curves for one in c.modifiers)
+        return {extent.uid for ends in ranges for extent in document.layout.between(*ends)} | {
+            int(e.owner.partition("/")[0]) for e in document.edits if e.channel.bone == bone.name
         }
 
 
