@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -430,6 +431,18 @@ def test_the_animation_of_a_file_is_the_named_one_or_the_one_that_signs(suffix, 
     assert not lexicon.take("THANK-YOU").warnings and "Thank_You" in notes(folder, "THANK-YOU")
     with pytest.raises(SignLangError, match=r"no animation 'Run'\. It has: .*Idle"):
         lexicon.take("LOST")
+
+
+def test_hands_that_rise_together_are_not_mirrored_for_one_that_a_camera_lost(own_signs):
+    demo = signlang.open_lexicon().take("HELP")
+    turns, chance = demo.clip.rotations.copy(), np.random.default_rng(1)
+    wrist, angles = demo.body.roles["leftHand"], chance.normal(0, 0.5, (len(turns), 1))
+    turns[:, wrist] = quat.mul(
+        turns[:, wrist], np.hstack([np.cos(angles / 2), np.sin(angles / 2) * Z])
+    )
+    mishaps.write(own_signs / "HELP.bvh", replace(demo.clip, rotations=turns))
+    table(own_signs, "gloss,mend", "HELP,no")
+    assert not signlang.open_lexicon(own_signs).take("HELP").left_handed
 
 
 def test_the_lexicon_panel_is_told_what_was_done(bpy, own_signs):

@@ -7,7 +7,10 @@ sentence. So a take counts as left-handed only on evidence that a right-handed s
 import re
 from collections.abc import Iterable
 
-from ..motion.roles import Side
+import numpy as np
+
+from ..motion.roles import Side, other
+from ..motion.vector import length
 from ..support import resources
 from .entries import Entry
 from .paths import RISE, Paths
@@ -26,7 +29,9 @@ def leading_hand(sign: Paths) -> Side | None:
     right, left = sign.right.activity(), sign.left.activity()
     if max(right, left) < max(RISE, _LEAD * min(right, left)):
         return None
-    return "right" if right > left else "left"
+    # A camera's guesses at a hidden hand jump about, so the other must also stay where it is.
+    leader: Side = "right" if right > left else "left"
+    return leader if length(np.ptp(sign.hand(other(leader)).palm, axis=0)) < RISE else None
 
 
 def usual_hand(votes: Iterable[Side | None]) -> Side | None:
