@@ -167,6 +167,21 @@ def test_a_modifier_on_a_correction_stays_a_modifier_and_moves_with_its_sign(bpy
     assert not any(curve.modifiers for curve in curves_of(bench.stored.layer))
 
 
+def test_a_modifier_that_outlives_its_keys_changes_hands_with_its_sign(bpy, bench):
+    plain = poses(bench, 1)
+    correct(bpy, bench, middle(bench, 1), 20)
+    noise = keyed_curves(bench)[1].modifiers.new("NOISE")
+    noise.use_restricted_range = True
+    noise.frame_end, noise.frame_start = bench.extent_of(1).end - 1, bench.extent_of(1).start + 1
+    for curve in keyed_curves(bench):
+        curve.keyframe_points.remove(curve.keyframe_points[1])
+    bench.refresh()
+    before = poses(bench, 1)
+    bench.change(1, hand="left")
+    assert worst_gap(before, plain) > 0.01
+    assert distance(poses(bench, 1).at["hand.L"] * (-1, 1, 1), before.at["hand.R"]).max() < 1e-3
+
+
 def test_eased_keys_and_their_handles_stay_as_they_were_set(bpy, bench):
     correct(bpy, bench, middle(bench, 1), 30)
     for curve in keyed_curves(bench):

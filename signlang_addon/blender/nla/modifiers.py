@@ -43,6 +43,8 @@ def follow(
             copy = curves[twin][index].modifiers.new(modifier.type)
             for setting in (p for p in list(modifier.bl_rna.properties)[::-1] if not p.is_readonly):
                 setattr(copy, setting.identifier, getattr(modifier, setting.identifier))
+            if not (keys := curves[twin][index].keyframe_points):  # Blender plays no empty curve.
+                keys.insert(0, bones.basis(twin).rest[index], keyframe_type="GENERATED")
             staying = []
         if owners and not staying:
             curve.modifiers.remove(modifier)
