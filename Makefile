@@ -33,6 +33,9 @@ video-files: setup
 	$(RUN) -m pip download --quiet --no-deps --only-binary :all: --dest build/video \
 		ai-edge-litert==2.4.1 flatbuffers==25.12.19 opencv-python-headless==5.0.0.93
 	npm pack --silent --pack-destination build/video @mediapipe/holistic@0.5.1675471629
+	tar -xzf build/video/mediapipe-holistic-*.tgz -C build/video --strip-components 1 \
+		package/pose_landmark_full.tflite package/holistic_solution_packed_assets.data \
+		package/holistic_solution_packed_assets_loader.js
 
 # The same suite in a real Blender, whose Python needs pytest.
 test-blender: zip

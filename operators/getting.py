@@ -56,7 +56,7 @@ class SIGNLANG_OT_get_signs_from_file(bpy.types.Operator):
 
 
 class SIGNLANG_OT_get_video_tools(LongVerb, bpy.types.Operator):
-    """Download what reads a video, from npm and PyPI. Videos stay on this computer"""
+    """Download what reads a video. Videos stay on this computer"""
 
     bl_idname = "signlang.get_video_tools"
     bl_label = "Get Video Tools"

@@ -47,8 +47,10 @@ class SIGNLANG_PT_capture(SignPanel, bpy.types.Panel):
     def _offer_video_tools(self, context: bpy.types.Context) -> None:
         box, pins = self.layout.box(), video_tools.pins()
         if pins:
-            text = pgettext_iface("To read videos, download {:.0f} MB once, from npm and PyPI: {}.")
-            size, titles = sum(pin.bytes for pin in pins) / 1e6, (pin.title for pin in pins)
+            text = pgettext_iface(
+                "To read videos, download {:.0f} MB once, by pip and from jsDelivr: {}."
+            )
+            size, titles = sum(pin.bytes for pin in pins) / 1e6, {pin.title: None for pin in pins}
             paragraph(context, box, text.format(size, ", ".join(titles)))
         box.operator("signlang.get_video_tools", icon="IMPORT")
 

@@ -1,12 +1,10 @@
 """Public lexicons and the video tools, fetched from servers that the tests start."""
 
 import hashlib
-import io
 import json
 import random
 import shutil
 import sys
-import tarfile
 from types import SimpleNamespace
 
 import numpy as np
@@ -254,6 +252,19 @@ def test_the_real_sources_become_lexicons_whose_glosses_can_all_be_typed(served,
     assert drafted("Ik heet Anna. Niet bij ons.", "ngt").endswith("[neg: fs-NIET fs-BIJ fs-ONS]")
 
 
+WHEEL = "runner-1.0-py3-none-any.whl"
+
+
+def wheel_of(code):
+    return zipped(
+        {
+            "runner/.dylibs/code": code,
+            "runner-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: runner\nVersion: 1.0",
+            "runner-1.0.dist-info/WHEEL": "Wheel-Version: 1.0",
+        }
+    )
+
+
 @pytest.fixture
 def tools(tmp_path, monkeypatch):
     """Small files in the place of the video tools. Yields the folder that is served."""
@@ -263,31 +274,35 @@ def tools(tmp_path, monkeypatch):
         "pose_landmark_full.tflite": b"body",
     }
     (folder := tmp_path / "served").mkdir()
-    with tarfile.open(folder / "networks.tgz", "w:gz") as archive:
-        for name, data in files.items():
-            (member := tarfile.TarInfo(f"package/{name}")).size = len(data)
-            archive.addfile(member, io.BytesIO(data))
-    (folder / "runner.whl").write_bytes(zipped({"runner/.dylibs/code": "compiled"}))
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    (folder / WHEEL).write_bytes(wheel_of("compiled"))
     monkeypatch.setenv("SIGNLANG_DATA", str(tmp_path / "data"))
     with serving(folder) as address:
         rows = [
             {"title": path.stem, "licence": "MIT", "bytes": path.stat().st_size}
             | {
                 "sha256": hashlib.sha256(path.read_bytes()).hexdigest(),
-                "address": address + path.name,
+                "file": path.name,
+                "source": address * (path.name != WHEEL),
             }
             for path in sorted(folder.iterdir())
         ]
+        for name, value in (("NO_INDEX", "1"), ("NO_CACHE_DIR", "1"), ("FIND_LINKS", address)):
+            monkeypatch.setenv(f"PIP_{name}", value)
         monkeypatch.setitem(resources.table("video_tools"), "file", rows)
         yield folder
 
 
 def test_the_video_tools_are_named_checked_and_unpacked(tools, command):
-    whole = (wheel := tools / "runner.whl").read_bytes()
-    wheel.write_bytes(zipped({"runner/.dylibs/code": "changed"}))
+    whole = (wheel := tools / WHEEL).read_bytes()
+    wheel.unlink()
+    status, printed = command("get", "video")
+    assert status == 2 and f"{WHEEL}: pip could not download it" in printed and fetched() == []
+    wheel.write_bytes(wheel_of("changed"))
     for options in ((), ("--from", tools)):
         status, printed = command("get", "video", *options)
-        assert status == 2 and "runner.whl: this is not the file" in printed and fetched() == []
+        assert status == 2 and f"{WHEEL}: this is not the file" in printed and fetched() == []
     wheel.write_bytes(whole)
     status, printed = command("get", "video")
     assert status == 0 and "MB, MIT)\n  http://127.0.0.1" in printed
@@ -310,5 +325,5 @@ def test_each_system_has_its_pinned_files_or_is_told_what_to_do(system, python, 
         with pytest.raises(SignLangError, match="SIGNLANG_VIDEO_PYTHON"):
             signlang.get_video_tools()
     else:
-        hosts = sorted(pin.address.split("/")[2] for pin in video_tools.pins())
-        assert hosts == [*["files.pythonhosted.org"] * 3, "registry.npmjs.org"]
+        wheels = [pin.file.split("-")[0] for pin in video_tools.pins() if not pin.source]
+        assert sorted(wheels) == ["ai_edge_litert", "flatbuffers", "opencv_python_headless"]

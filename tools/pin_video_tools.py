@@ -1,6 +1,6 @@
 """Write data/video_tools.toml from a folder of the files: python tools/pin_video_tools.py FOLDER
 
-Fetch them with `npm pack @mediapipe/holistic@VERSION`, and for each system and Python with
+Take the networks' three files from `make video-files`, and fetch the wheels for each system and Python with
 `pip download --no-deps --only-binary :all: --platform TAG --python-version 3.N` and the packages
 ai-edge-litert, flatbuffers and opencv-python-headless.
 """
@@ -14,8 +14,8 @@ HEADING = """\
 # What `signlang get video` downloads, as tools/pin_video_tools.py wrote it. A file with no
 # `system` or no `python` serves all of them.
 """
+NETWORKS = "0.5.1675471629"  # the version of the package @mediapipe/holistic
 TITLES = {
-    "mediapipe": "MediaPipe's holistic networks",
     "ai_edge_litert": "LiteRT",
     "flatbuffers": "FlatBuffers",
     "opencv_python_headless": "OpenCV",
@@ -31,19 +31,18 @@ SYSTEMS = {
 
 def pin(path: Path) -> dict[str, object]:
     data, (package, *parts) = path.read_bytes(), path.stem.split("-")
+    title = (
+        f"{TITLES[package]} {parts[0]}" if parts else f"MediaPipe's holistic networks {NETWORKS}"
+    )
     row: dict[str, object] = {
-        "title": f"{TITLES[package]} {parts[-1] if path.suffix == '.tgz' else parts[0]}",
+        "title": title,
         "licence": LICENCES.get(package, "Apache-2.0"),
         "bytes": len(data),
         "sha256": hashlib.sha256(data).hexdigest(),
+        "file": path.name,
     }
-    if path.suffix == ".tgz":
-        name = path.name.removeprefix("mediapipe-")
-        return row | {"address": f"https://registry.npmjs.org/@mediapipe/holistic/-/{name}"}
-    # PyPI keeps each file under its BLAKE2 digest.
-    own = hashlib.blake2b(data, digest_size=32).hexdigest()
-    place = f"{own[:2]}/{own[2:4]}/{own[4:]}/{path.name}"
-    row["address"] = f"https://files.pythonhosted.org/packages/{place}"
+    if path.suffix != ".whl":
+        return row | {"source": f"https://cdn.jsdelivr.net/npm/@mediapipe/holistic@{NETWORKS}/"}
     abi, platform = parts[-2:]
     for words, system in SYSTEMS.items():
         if all(word in platform for word in words):

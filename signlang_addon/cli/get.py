@@ -50,10 +50,8 @@ def _get_video_tools(downloaded: str | None) -> None:
         print(f"The video tools are already in {video_tools.folder()}.")
         return
     for pin in video_tools.pins():
-        print(
-            f"{pin.title} ({max(pin.bytes / 1e6, 0.1):.1f} MB, {pin.licence})\n  {pin.address}",
-            flush=True,
-        )
+        size, source = max(pin.bytes / 1e6, 0.1), pin.source or "by pip: "
+        print(f"{pin.title} ({size:.1f} MB, {pin.licence})\n  {source}{pin.file}", flush=True)
     folder = get_video_tools(downloaded, None if downloaded else _Bar())
     print(f"The video tools are in {folder}. Now 'signlang capture' reads videos.")
 

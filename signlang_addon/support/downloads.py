@@ -1,12 +1,21 @@
 """The one way to the internet."""
 
+import subprocess
 import sys
+import tempfile
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
+from . import children
 from .errors import SignLangError
 from .progress import Steps
+
+_PIP = """
+import runpy
+sys.argv[1:] = arguments
+runpy.run_module("pip", run_name="__main__")
+"""
 
 
 def check_online(address: str, instead: str) -> None:
@@ -67,3 +76,26 @@ def download_to(path: Path, address: str, expected: int, most: int, instead: str
                     f"{address}: it is larger than the limit of {most / 1e6:,.0f} MB. {instead}"
                 )
             yield done, max(size or expected, done + 1)
+
+
+def download_wheel(path: Path, instead: str) -> Steps[None]:
+    """Fetch the wheel of this name with pip, which knows the user's own index and proxy."""
+    check_online(path.name, instead)
+    package, version, *_, system = path.stem.split("-")
+    options = ["--no-deps", "--only-binary=:all:", "--no-input", "--retries=1", "--timeout=30"]
+    options += ["--disable-pip-version-check", f"--platform={system}", f"--dest={path.parent}"]
+    with tempfile.TemporaryFile() as log:
+        pip = children.start(
+            _PIP, "download", *options, f"{package}=={version}", plain=True, stdout=log
+        )
+        try:
+            while pip.returncode is None:
+                yield 0, 1
+                with suppress(subprocess.TimeoutExpired):
+                    pip.wait(0.05)
+        finally:
+            children.kill(pip)
+        log.seek(0)
+        last = log.read().decode(errors="replace").strip().rpartition("\n")[2].rstrip(".")
+    if not path.is_file():
+        raise SignLangError(f"{path.name}: pip could not download it: {last}. {instead}")
