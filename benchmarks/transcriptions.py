@@ -25,7 +25,7 @@ from signlang.signlang_addon.jobs.job import Job, Performer
 from signlang.signlang_addon.lexicon.keyed import compile_sign
 from signlang.signlang_addon.lexicon.written import description as said
 from signlang.signlang_addon.lexicon.written.keys import KeyedSign
-from signlang.signlang_addon.lexicon.written.strokes import posture_of
+from signlang.signlang_addon.lexicon.written.unfolding import posture_of
 from signlang.signlang_addon.library.opening import clip_reader
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.arm import MAX_ELBOW_BEND, WRIST_LIMITS, wrist_angles

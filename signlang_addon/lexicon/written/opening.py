@@ -13,7 +13,8 @@ from .description import Location, Part, Posture, Site
 from .directions import direction
 from .keys import as_vector
 from .sites import SPACE, located, on_arm, on_body, on_body_or_space
-from .strokes import Postures, Step, Stroke, Unfolding, measure, mirrored_posture, posture_of
+from .strokes import Postures, Step, Stroke, measure, mirrored_posture
+from .unfolding import Unfolding, posture_of
 
 # A right hand of which nothing is said, and one that only offers its arm or its palm.
 _USUAL = Posture(None, direction("ol", "uo"), direction("dl"))
