@@ -104,6 +104,19 @@ def signing_options(parser: argparse.ArgumentParser) -> None:
         "--group", type=int, metavar="N", help="the most signs that wait to be pointed at"
     )
     parser.add_argument(
+        "--liveliness",
+        type=float,
+        default=1.0,
+        metavar="N",
+        help="how much the trunk and head move along with the hands, from 0 to 2 (default: 1)",
+    )
+    parser.add_argument(
+        "--no-overlap",
+        dest="overlap",
+        action="store_false",
+        help="raise and lower a hand between signs only",
+    )
+    parser.add_argument(
         "--no-gaze", dest="gaze", action="store_false", help="do not look at places"
     )
     parser.add_argument(

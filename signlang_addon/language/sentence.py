@@ -193,6 +193,8 @@ class Settings:
     blinks: bool = True
     group: int | None = None  # the most signs that wait to be pointed at
     places: Places = ()  # the loci that are moved or added; a dictionary is taken too
+    liveliness: float = 1.0  # how much the trunk and the head move along with the hands
+    overlap: bool = True  # whether a hand rises during the sign before, and sinks during the next
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "places", frozen_loci(self.places))
@@ -207,3 +209,4 @@ class Settings:
         check_range("The duration", self.duration, 0.1, 10_000)
         check_range("The spelling rate", self.spelling_rate, 0.5, 8)
         check_range("The group size", self.group, 1, 100)
+        check_range("The liveliness", self.liveliness, 0, 2)

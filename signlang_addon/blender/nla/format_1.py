@@ -87,7 +87,8 @@ def _line(stored: Any) -> Line:
 def _built(uid: int, state: str) -> Line:
     data = json.loads(state or '{"items": [], "settings": {}, "spans": []}')
     spans = spans_from(options.pop("face", ()) for *_, options in data["items"])
-    line = Line(uid, 0, spans=spans, **built(data["items"], data["settings"]))
+    settings = data["settings"] | {"liveliness": 0.0, "overlap": False}  # as format 1 was signed
+    line = Line(uid, 0, spans=spans, **built(data["items"], settings))
     extents = (Extent(*extent) for extent in data["spans"])
     return replace(line, extents=tuple(e._replace(mirror=line.mirrors(e.uid)) for e in extents))
 
