@@ -17,13 +17,12 @@ from ..editing.arranging import length_of, setting
 from ..editing.document import Document
 from ..editing.edits import at_rest
 from ..editing.layout import uid_of
-from ..editing.plan import Plan
 from ..formats import corrections_json
 from ..language.sentence import MAX_SECONDS, Point, Sign, check_range
 from ..lexicon.entries import Lexicon
 from ..library import changes, sign_files
 from ..library.folder import check_writable
-from ..library.opening import open_lexicon, opened
+from ..library.opening import opened
 from ..motion import quat
 from ..motion.arm import with_wrist_at
 from ..motion.hand import hand_roles
@@ -42,19 +41,16 @@ class Workbench(Editor):
     """All verbs on one armature's sentences."""
 
     def _correct(
-        self, first: float, last: float, verb: Callable[[Reading, Plan], Document]
+        self, first: float, last: float, verb: Callable[..., Document], *arguments: Any
     ) -> Timeline | None:
-        """Correct what plays between two frames."""
+        """Correct what plays between two frames, with one of the verbs of `correcting`."""
         if self.previewed[0]:
             raise SignLangError("End the preview first.")
         self.choose(first)
-        lines = [
-            line.uid
-            for line in self.stored.document.lines
-            if line.start <= last and first <= line.end
-        ]
+        lines = self.stored.document.lines
+        uids = [line.uid for line in lines if line.start <= last and first <= line.end]
         with self._in_view():
-            return self._revise(lambda reading: verb(reading, reading.playing(lines)))
+            return self._revise(lambda now: verb(now.playing(uids), now.bones, first, *arguments))
 
     def _pose(self, bones: Sequence[str] | None) -> correcting.Pose:
         pose = posing.bone_values(self.armature, bones)
@@ -65,11 +61,7 @@ class Workbench(Editor):
     def add_control_point(self, bones: list[str] | None = None) -> Timeline | None:
         """Key the present pose of these bones, or of the selected ones, at the present frame."""
         pose, frame = self._pose(bones), self.scene.frame_current_final
-        return self._correct(
-            frame,
-            frame,
-            lambda reading, plan: correcting.with_control_point(plan, reading.bones, frame, pose),
-        )
+        return self._correct(frame, frame, correcting.with_control_point, pose)
 
     def wrist(self, side: Side) -> Array:
         rig = self.rig
@@ -79,10 +71,8 @@ class Workbench(Editor):
         """Move a hand in the world by IK, without keys. Return the bones that this turns."""
         rig = self.rig
         for bone, name, value in rig.switches:
-            if (
-                bone.endswith(side[0].upper())
-                and abs(posing.switch_of(rig, bone, name) - value) > 0.5
-            ):
+            switched = abs(posing.switch_of(rig, bone, name) - value) > 0.5
+            if switched and bone.endswith(side[0].upper()):
                 raise SignLangError(
                     f"{name} of {bone} is switched over here. Move the rig's own control."
                 )
@@ -115,22 +105,11 @@ class Workbench(Editor):
         check_range("The ease", ease, 0, MAX_SECONDS)
         check_range("The last frame", last, first, float("inf"))
         rig = self.rig
-        bones = (
-            [rig.skeleton.names[joint] for joint in rig.body.joints(hand_roles(hand))]
-            if hand
-            else bones
-        )
-        turns = {
-            bone: own[1] for bone, own in self._pose(bones).items() if bone in rig.skeleton.names
-        }
-        frames = ease * scene_fps(rig.scene)
-        timeline = self._correct(
-            first,
-            last + frames,
-            lambda reading, plan: correcting.holding(
-                plan, reading.bones, first, last, frames, turns
-            ),
-        )
+        if hand:
+            bones = [rig.skeleton.names[joint] for joint in rig.body.joints(hand_roles(hand))]
+        pose, frames = self._pose(bones), ease * scene_fps(rig.scene)
+        turns = {bone: own[1] for bone, own in pose.items() if bone in rig.skeleton.names}
+        timeline = self._correct(first, last + frames, correcting.holding, last, frames, turns)
         rig.scene.frame_set(rig.scene.frame_current)
         return timeline
 
@@ -138,11 +117,7 @@ class Workbench(Editor):
         """Let the corrections at the present frame, or those of some bones, go on to a later frame."""
         frame = self.scene.frame_current
         check_range("The last frame", last, frame + 1, float("inf"))
-        return self._correct(
-            frame,
-            frame,
-            lambda reading, plan: correcting.running_on(plan, reading.bones, frame, last, bones),
-        )
+        return self._correct(frame, frame, correcting.running_on, last, bones)
 
     def move_point(self, index: int, offset: Offset, target: int = 0) -> Timeline | None:
         """Let one point land elsewhere. The place that it points at stays where it is."""
@@ -153,11 +128,10 @@ class Workbench(Editor):
 
     def pose_point(self, index: int, offset: Offset, target: int = 0) -> Array:
         """Show the last pose that `move_point` would give, without keys. Return where it lands."""
-        verb, reading = self._aiming(index, offset, target), Reading(self.rig, open_lexicon)
-        segments = reading.plan(verb(reading), {self.line.uid}).timeline(self.line.uid).segments
-        point = next(
-            s for s in segments if s.kind == "point" and s.item == self._now(reading, index)
-        )
+        verb, reading = self._aiming(index, offset, target), self._read()
+        plan, at = reading.plan(verb(reading), {self.line.uid}), self._now(reading, index)
+        segments = plan.timeline(self.line.uid).segments
+        point = next(s for s in segments if s.kind == "point" and s.item == at)
         posing.show_pose(reading.rig, point.clip[-1:])
         return point.targets[min(target, len(point.targets) - 1)][1]
 
@@ -170,12 +144,9 @@ class Workbench(Editor):
             body, edits = reading.bones.body, reading.document.edits
             shift = quat.rotate(quat.inverse(body.facing), np.array(offset)) / body.size
             shift[0] *= -1 if reading.line.settings.hand == "left" else 1
-            shift += next(
-                (e.keys[0].values for e in edits if (e.owner, e.channel.name) == (owner, name)), 0
-            )
-            return correcting.with_settings(
-                reading.document, [setting(owner, name, shift.tolist())]
-            )
+            before = (e.keys[0].values for e in edits if (e.owner, e.channel.name) == (owner, name))
+            aim = setting(owner, name, (shift + next(before, 0)).tolist())
+            return correcting.with_settings(reading.document, [aim])
 
         return verb
 
@@ -194,9 +165,7 @@ class Workbench(Editor):
         uids = {self.uid(index), *[line.uid] * (index == len(line.uids) - 1)}
 
         def verb(reading: Reading) -> Document:
-            everyone = [edit.owner for edit in reading.document.edits] + [
-                e.owner for e in line.extents
-            ]
+            everyone = [e.owner for e in reading.document.edits] + [e.owner for e in line.extents]
             reading.cleared = {owner for owner in everyone if uid_of(owner) in uids}
             return correcting.cleared(reading.document, reading.bones, reading.cleared)
 
@@ -216,32 +185,27 @@ class Workbench(Editor):
         def verb(reading: Reading) -> Document:
             plan, bones = reading.plan(reading.document, {reading.line.uid}), reading.bones
             document = plan.document
-            line = next(line for line in document.lines if line.uid == reading.line.uid)
+            line = document.by_uid[reading.line.uid]
             segments = as_played(reading, plan, line, effects=False).segments
             segment = segments[line.extents.index(document.layout[owner])]
-            corrections = saving.as_corrections(
-                segment, lexicon.take(sign.gloss, bones.body).left_handed
-            )
+            left_handed = lexicon.take(sign.gloss, bones.body).left_handed
+            corrections = saving.as_corrections(segment, left_handed)
             if not corrections:
                 raise SignLangError(f"{sign.gloss} has no corrections to save.")
-            digest = saving.digest_of(document.edits, owner, bones)
+            file = sign_files.corrections_of(lexicon[sign.gloss])
             corrections_json.append(
-                sign_files.corrections_of(lexicon[sign.gloss]), corrections, digest
+                file, corrections, saving.digest_of(document.edits, owner, bones)
             )
             saved = tuple(edit for edit in document.edits if saving.can_be_saved(edit, bones))
             left = [edit for edit in document.edits if not saving.can_be_saved(edit, bones)]
-            if names := ", ".join(
-                dict.fromkeys(
-                    e.channel.bone or e.channel.name
-                    for e in left
-                    if e.owner == owner and not all(at_rest(key.values, e.basis) for key in e.keys)
-                )
-            ):
+            own = (edit for edit in left if edit.owner == owner)
+            moving = (e.channel for e in own if not all(at_rest(k.values, e.basis) for k in e.keys))
+            if names := ", ".join(dict.fromkeys(c.bone or c.name for c in moving)):
                 reading.warnings.append(
                     f"A lexicon holds only the body's motion. The edits of {names} stay with this use."
                 )
             rest = correcting.cleared(replace(document, edits=saved), bones, {owner})
-            return replace(rest, edits=(*rest.edits, *left))
+            return rest.with_edits(left)
 
         return self._revise(verb, thorough=True)
 
@@ -249,10 +213,7 @@ class Workbench(Editor):
         self, action: Any, gloss: str, lexicon: Lexicon | FilePath | None = None
     ) -> str:
         """Add an Action that was keyed on this armature to a lexicon, and return the new sign's gloss."""
-        lexicon, reading = (
-            self.lexicon if lexicon is None else opened(lexicon),
-            Reading(self.rig, open_lexicon),
-        )
+        lexicon, reading = self.lexicon if lexicon is None else opened(lexicon), self._read()
         take = own_actions.take_of(action, reading.rig, reading.bones)
         return changes.add_take(
             lexicon.folder, gloss, take, (0, take.clip.duration), lexicon.reader.encoding

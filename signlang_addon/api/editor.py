@@ -38,6 +38,9 @@ class Editor(Signer):
     That is None if the sentence is now empty.
     """
 
+    def _read(self) -> Reading:
+        return Reading(self.rig, open_lexicon)
+
     def _revise(self, verb: Verb, thorough: bool = False) -> Timeline | None:
         return finished(revising(self.rig, open_lexicon, verb, thorough))
 
@@ -51,6 +54,9 @@ class Editor(Signer):
         if frame is not None and round(frame) != scene.frame_current and "outside" not in moment[0]:
             scene.frame_set(round(frame))
         restore()
+
+    def _set(self, change: Callable[[Line], Line]) -> Timeline | None:
+        return self._revise(lambda reading: reading.document.with_line(change(reading.line)))
 
     def _with_line(
         self, change: Callable[[Reading, Line], Line], lexicon: Lexicon | None = None
@@ -79,7 +85,7 @@ class Editor(Signer):
                 line = replace(line, settings=replace(settings, places=places))
             known = self.items if line.source == stored.source else ()
             typed = notation.parse(text, reading.lexicon(line), known, reading.places(line))
-            uids = count(max(reading.document.last_uid, line.uid) + 1)
+            uids = count(reading.next_uid)
             old, now = (Numbered(own.uids, own.sentence) for own in (stored, line))
             items, spans = retyped(old, now, typed, uids)
             return reading.document.with_line(replace(line, items=items, spans=spans, draft=""))
@@ -123,7 +129,7 @@ class Editor(Signer):
     def has_new_keys(self) -> bool:
         """Whether `follow` would change anything."""
         with watch.quietly():
-            return self._may_follow() and self._lags(Reading(self.rig, open_lexicon))
+            return self._may_follow() and self._lags(self._read())
 
     def follow(self) -> bool:
         """Take in keys that were just inserted or changed, and say whether there were any.
@@ -133,7 +139,7 @@ class Editor(Signer):
         if not self._may_follow():
             return False
         with watch.quietly():
-            reading = Reading(self.rig, open_lexicon)
+            reading = self._read()
             if not self._lags(reading):
                 self._timelines(reading, [self.line])
                 return False
@@ -142,13 +148,7 @@ class Editor(Signer):
         return True
 
     def configure(self, **settings: Any) -> Timeline | None:
-        def verb(reading: Reading) -> Document:
-            line = reading.line
-            return reading.document.with_line(
-                replace(line, settings=_changed(line.settings, settings))
-            )
-
-        return self._revise(verb)
+        return self._set(lambda line: replace(line, settings=_changed(line.settings, settings)))
 
     def insert(self, index: int, text: str, lexicon: Lexicon | None = None) -> Timeline | None:
         """Insert signs, points or pauses, written in the notation, before the item at `index`."""
@@ -157,7 +157,7 @@ class Editor(Signer):
             items = list(line.items.items())
             at = self._now(reading, index) if index < len(self.items) else len(items)
             new = notation.parse(text, reading.lexicon(line), (), reading.places(line))
-            items[at:at] = enumerate(new.items, max(reading.document.last_uid, line.uid) + 1)
+            items[at:at] = enumerate(new.items, reading.next_uid)
             line = line.with_items(dict(items))
             own = (Span(name, at + start, at + stop) for name, start, stop in new.spans)
             return replace(line, spans=nested((*line.spans, *own)))
@@ -197,9 +197,7 @@ class Editor(Signer):
         return self._with_line(change)
 
     def move_sentence(self, start: int) -> Timeline | None:
-        return self._revise(
-            lambda reading: reading.document.with_line(replace(reading.line, start=int(start)))
-        )
+        return self._set(lambda line: replace(line, start=int(start)))
 
     def new_sentence(self) -> None:
         """Add an empty sentence after the last one, and make it active."""
@@ -209,7 +207,7 @@ class Editor(Signer):
     def remove_sentence(self) -> list[str]:
         """Remove the active sentence with its strips and its edits, and return warnings."""
         uid, active = self.line.uid, self.stored.active
-        self._revise(lambda reading: reading.document.with_line(reading.line.with_items({})))
+        self._set(lambda line: line.with_items({}))
         warnings = [problem.message for problem in self.line.problems]
 
         def verb(reading: Reading) -> Document:
@@ -237,37 +235,32 @@ class Editor(Signer):
         self, expression: str, keys: Mapping[str, float] | None
     ) -> Timeline | None:
         """Make an expression of other shape keys. None goes back to those that are found."""
-        others = {
-            name: own for name, own in Face(self.armature).corrections.items() if name != expression
-        }
+        others = Face(self.armature).corrections
+        others.pop(expression, None)
         store_face_map(self.armature, others | ({} if keys is None else {expression: dict(keys)}))
         return self.refresh()
 
     def _timelines(self, reading: Reading, lines: list[Line]) -> list[tuple[Line, Timeline]]:
         plan, found = reading.plan(reading.document, {line.uid for line in lines}), []
-        planned = {line.uid: line for line in plan.document.lines}
+        known, placement = watch.known(self.armature).timelines, self.armature.matrix_world.copy()
         for stored in (line for line in lines if plan.staged.get(line.uid)):
-            line, timeline = planned[stored.uid], plan.timeline(stored.uid)
+            line, timeline = plan.document.by_uid[stored.uid], plan.timeline(stored.uid)
             if line.extents == stored.extents:  # Blender's curves lie where the plan has them.
                 timeline = as_played(reading, plan, line)
-                shown = (
-                    replace(timeline, problems=stored.problems),
-                    self.armature.matrix_world.copy(),
-                )
-                watch.known(self.armature).timelines[line.uid, stored.revision] = shown
+                shown = replace(timeline, problems=stored.problems)
+                known[line.uid, stored.revision] = shown, placement
             found.append((line, timeline))
         return found
 
     def timeline(self) -> Timeline | None:
         """The sentence as it would be built now. Nothing is written."""
-        return next(
-            (own for _, own in self._timelines(Reading(self.rig, open_lexicon), [self.line])), None
-        )
+        found = self._timelines(self._read(), [self.line])
+        return found[0][1] if found else None
 
     def whole_timeline(self, first: int) -> Timeline | None:
         """All sentences as they play, with time counted from a frame."""
         lines = [line for line in self.stored.document.lines if line.extents]
-        found = self._timelines(Reading(self.rig, open_lexicon), lines) if lines else []
+        found = self._timelines(self._read(), lines) if lines else []
         if [line.extents for line, _ in found] != [line.extents for line in lines]:
             raise SignLangError(
                 "The strips, the clips or the frame rate have changed. Refresh, and export again."

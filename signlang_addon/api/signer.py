@@ -103,9 +103,8 @@ class Signer:
         extent = document.layout.at(frame)
         for number, line in enumerate(document.lines) if extent.kind != "outside" else ():
             if extent.uid == line.uid or extent.uid in line.items:
-                return number, line.uids.index(extent.uid) if extent.uid in line.items else len(
-                    line.uids
-                ) - 1
+                uid = extent.uid if extent.uid in line.items else line.uids[-1]
+                return number, line.uids.index(uid)
         return None
 
     def choose(self, frame: float) -> int:
@@ -158,10 +157,8 @@ class Signer:
     def pose_keeper(self, switch: bool = False) -> Callable[[], None]:
         """A function that puts the bones back as they are. Until then a control rig may `switch` to FK."""
         rig = self.rig
-        shown, switches = (
-            posing.transforms(rig),
-            posing.switched(rig, rig.switches if switch else ()),
-        )
+        shown = posing.transforms(rig)
+        switches = posing.switched(rig, rig.switches if switch else ())
         return partial(_restore, self.armature.session_uid, shown, switches)
 
     def show_pose(self, pose_on: Callable[[Body], Clip]) -> None:

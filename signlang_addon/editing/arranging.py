@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..language.sentence import MAX_SECONDS, SPEEDS, Item, Pause, Sign
 from ..signing.track import MAIN
 from .document import Line
 from .edits import Basis, Channel, Edit, Key
-from .layout import START, Extent
+from .layout import START, Extent, uid_of
 
 
 class Lying(NamedTuple):
@@ -40,7 +40,7 @@ def setting(owner: str, name: str, values: Sequence[float]) -> Edit:
 
 def length_of(line: Line, owner: str, frames: float) -> Edit:
     """The edit that gives a letter or its transition a length, at the word's present speed."""
-    speed = getattr(line.items[int(owner.partition("/")[0])], "speed", 1) * line.settings.speed
+    speed = getattr(line.items[uid_of(owner)], "speed", 1) * line.settings.speed
     return setting(owner, "length", [max(round(frames), 1) / line.settings.fps * speed])
 
 
@@ -83,10 +83,8 @@ def arranged(line: Line, strips: Sequence[Lying], uids: Iterator[int]) -> Arrang
     for extent in line.extents if signed else ():
         if extent.leads and extent.uid not in signed:
             items.pop(extent.uid, None)
-    extents = [
-        *(present.pop(e.owner, e) for e in line.extents if e.uid in (*items, line.uid)),
-        *present.values(),
-    ]
+    extents = [present.pop(e.owner, e) for e in line.extents if e.uid in items or e.uid == line.uid]
+    extents += present.values()
     letters = [
         [e for e in own if e.kind == "letter" and e.uid in items] for own in (line.extents, extents)
     ]
@@ -100,23 +98,16 @@ def arranged(line: Line, strips: Sequence[Lying], uids: Iterator[int]) -> Arrang
 def _retimed(item: Item, before: Extent, now: Extent, fps: float) -> Item:
     stretch = (now.end - now.start) / (before.end - before.start)
     trimmed = abs(now.first - before.first) + abs(now.last - before.last) > 1e-4
-    if (
-        isinstance(item, Pause)
-        or before.kind == "transition"
-        or not (trimmed or abs(stretch - 1) > 1e-4)
-    ):
+    changed = trimmed or abs(stretch - 1) > 1e-4
+    if not changed or isinstance(item, Pause) or before.kind == "transition":
         return item
     if before.kind == "hold":
         return replace(item, hold=min(round(now.frames / fps, 4), MAX_SECONDS))
     if not isinstance(item, Sign):
         return replace(item, speed=_speed(item.speed / stretch))
-    changes: dict[str, Any] = {
-        "clip_in": round(max(now.first, 0), 4),
-        "clip_out": round(now.last, 4),
-    }
     if abs(now.rate / before.rate - 1) > 1e-4:
-        changes["speed"] = _speed(item.speed * before.rate / now.rate)
-    return replace(item, **changes)
+        item = replace(item, speed=_speed(item.speed * before.rate / now.rate))
+    return replace(item, clip_in=round(max(now.first, 0), 4), clip_out=round(now.last, 4))
 
 
 def _reordered(
@@ -137,12 +128,8 @@ def _reordered(
         if not stayed and not isinstance(item, Pause):
             seconds = min(round(round(gap) / line.settings.fps, 4), MAX_SECONDS)
             items[uid] = replace(item, transition=seconds if gap >= 1 else None)
-    first = next(iter(before))
-    moved = (
-        round(now[order[0]][0] - before[first if first in items else order[0]][0])
-        if order[0] in before or first in items
-        else 0
-    )
+    first = first if (first := next(iter(before))) in items else order[0]
+    moved = round(now[order[0]][0] - before[first][0]) if first in before else 0
     dragged = {
         uid: abs(now[uid][0] - before[uid][0]) if uid in now and uid in before else float("inf")
         for uid in (items if line.spans else ())

@@ -11,10 +11,11 @@ from ..motion.body import Body
 from ..motion.roles import OPPOSITE_SLOT, ROLES, SLOT
 from ..motion.skeleton import Clip, Skeleton
 from ..motion.vector import Array, X, unit
-from .edits import ANGLES, AT_REST, SCALE, SLIDE, TURN, Basis, Channel, Edit, Key, drawn
+from .edits import ANGLES, AT_REST, SCALE, SLIDE, TURN, Basis, Channel, Edit, Key
 
 AXIS_ANGLE = "rotation_axis_angle"
 ROTATIONS = (TURN, ANGLES, AXIS_ANGLE)
+UNKEYED = AT_REST | {AXIS_ANGLE: (0.0, 0.0, 1.0, 0.0)}
 
 
 class Keyable(Protocol):
@@ -57,8 +58,7 @@ class Bones:
 
     def rotation(self, bone: str) -> Channel:
         """The channel that turns a bone in the mode that it has now."""
-        names = {"QUATERNION": TURN, "AXIS_ANGLE": AXIS_ANGLE}
-        return Channel("", bone, names.get(self.modes[bone], ANGLES))
+        return Channel("", bone, rotation_in(self.modes[bone]))
 
     def poses(self, channel: Channel) -> bool:
         """Whether a clip has this channel. A root moves the signer together with the signing space."""
@@ -80,14 +80,8 @@ class Bones:
                 own = self.rig.axes[self.joints[channel.bone]]
                 axes = quat.positive(quat.relative(self.body.anatomy.frames[SLOT[role]], own))
             size = round(self.body.size / self.rig.scale, 4) if channel.name == SLIDE else 1.0
-            self._bases[channel] = Basis(
-                AT_REST[channel.name],
-                role,
-                tuple(axes.round(5).tolist()),
-                order,
-                size,
-                channel.bone not in self._roots,
-            )
+            turn, confined = tuple(axes.round(5).tolist()), channel.bone not in self._roots
+            self._bases[channel] = Basis(AT_REST[channel.name], role, turn, order, size, confined)
         return self._bases[channel]
 
     def values(self, clip: Clip, channel: Channel, order: str = "") -> Array:
@@ -131,11 +125,15 @@ class Bones:
         return replace(edit, channel=channel, basis=basis, keys=_mapped(edit, across))
 
 
+def rotation_in(mode: str) -> str:
+    return {"QUATERNION": TURN, "AXIS_ANGLE": AXIS_ANGLE}.get(mode, ANGLES)
+
+
 def _mapped(edit: Edit, across: Array) -> tuple[Key, ...]:
     """The keys with their X, Y and Z in other axes. Each curve takes the style of the likest."""
     if not edit.keys:
         return ()
-    values = drawn(edit.keys, np.array([key.time for key in edit.keys]), edit.basis.rest)
+    values = edit.rows
     matrix, first, order = np.eye(values.shape[1]), edit.channel.name == TURN, edit.basis.order
     matrix[first : first + 3, first : first + 3] = across
     if order and np.count_nonzero(across - np.diag(across.diagonal())):
@@ -144,29 +142,24 @@ def _mapped(edit: Edit, across: Array) -> tuple[Key, ...]:
     else:
         values = values @ matrix.T
     likest, keys = np.abs(matrix).argmax(axis=1).tolist(), []
+    mixed = np.count_nonzero(matrix) > len(matrix)
     for key, row in zip(edit.keys, values.round(7).tolist(), strict=True):
         styles = [key.styles[source] for source in likest] if key.styles else []
-        if styles:
-            handles = np.array([style.handles for style in styles])
-            handles[:, 1::2] = matrix @ np.array([style.handles[1::2] for style in key.styles])
-            styles = [
-                s._replace(handles=tuple(h)) for s, h in zip(styles, handles.tolist(), strict=True)
-            ]
-        mixed = np.count_nonzero(matrix) > len(matrix)
-        own = [
-            v if mixed or key.values[s] is not None else None
-            for v, s in zip(row, likest, strict=True)
-        ]
-        keys.append(Key(key.time, tuple(own), key.kind, tuple(styles)))
+        for curve, style in enumerate(styles):
+            below, above = (matrix[curve] @ [own.handles[1::2] for own in key.styles]).tolist()
+            styles[curve] = style._replace(
+                handles=(style.handles[0], below, style.handles[2], above)
+            )
+        keyed = (mixed or key.values[source] is not None for source in likest)
+        own = tuple(value if has else None for value, has in zip(row, keyed, strict=True))
+        keys.append(Key(key.time, own, key.kind, tuple(styles)))
     return tuple(keys)
 
 
 def as_turns(values: Array, name: str, order: str = "") -> Array:
     """The quaternions of a rotation channel's values."""
     if name == ANGLES:  # Blender names the innermost axis first.
-        return quat.from_euler(
-            values[..., ["XYZ".index(axis) for axis in order[::-1]]], order[::-1]
-        )
+        return quat.from_euler(values[..., ["XYZ".index(a) for a in order[::-1]]], order[::-1])
     if name == AXIS_ANGLE:
         return quat.about(unit(values[..., 1:] + 1e-9 * X), values[..., 0])
     return unit(values + 1e-9 * quat.IDENTITY)
@@ -179,9 +172,8 @@ def as_angles(turns: Array, order: str, near: Array | None = None) -> Array:
         return angles
     twin = angles * [-1 if axis == order[1] else 1 for axis in "XYZ"] + np.pi
     steps = (np.array([angles, twin]) - near + np.pi) % (2 * np.pi) - np.pi
-    return near + np.where(
-        np.diff(np.abs(steps).sum(axis=-1), axis=0)[0, :, None] < 0, *steps[::-1]
-    )
+    own, twins = np.abs(steps).sum(axis=-1, keepdims=True)
+    return near + np.where(twins < own, steps[1], steps[0])
 
 
 def combined(name: str, under: Array, change: Array) -> Array:

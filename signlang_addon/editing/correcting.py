@@ -1,6 +1,6 @@
 """The verbs that add and remove edits. Each takes a plan, for what plays, and gives a document."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +10,12 @@ from ..motion.vector import Array, smoothstep
 from ..support.errors import SignLangError
 from .bones import AXIS_ANGLE, Bones, as_angles, as_turns
 from .document import Document
-from .edits import ANGLES, SCALE, SLIDE, TURN, Channel, Edit, Key, at_rest, by_channel
+from .edits import ANGLES, SCALE, SLIDE, TURN, Basis, Channel, Edit, Key, at_rest, by_channel
 from .keys import adopted, in_frames, values_at
-from .layout import NEAR, Extent
+from .layout import NEAR, Extent, Layout
 from .plan import Plan
 from .rejoining import rejoined
-from .shaping import keyed_for, times_of, under_layer
+from .shaping import keyed_for, under_layer
 
 Pose = Mapping[str, tuple[Array, Array, Array]]  # each bone's location, quaternion and scale
 
@@ -28,20 +28,20 @@ def extent_at(document: Document, frame: float) -> Extent:
 
 
 def with_keys(
-    plan: Plan,
-    bones: Bones,
-    keys: Mapping[Channel, list[Key]],
+    document: Document,
+    keys: Mapping[Channel, Sequence[Key]],
+    basis_of: Callable[[Channel], Basis],
+    layouts: tuple[Layout, Layout] | None = None,
     open_between: tuple[float, float] = (0, 0),
 ) -> Document:
     """The document after the layer's keys on these channels have become the given ones."""
-    document, found = plan.document, by_channel(plan.document.edits)
-    layouts = document.layout, document.layout
+    found, layouts = by_channel(document.edits), layouts or (document.layout, document.layout)
     for channel, own in keys.items():
-        basis = found[channel][0].basis if channel in found else bones.basis(channel)
-        own = sorted(own, key=lambda key: key.time)
-        found[channel] = adopted(found.get(channel, ()), own, channel, basis, layouts, open_between)
-    others = (edit for edit in document.edits if edit.kind != "points")
-    return replace(document, edits=(*others, *(edit for own in found.values() for edit in own)))
+        edits = found.get(channel, ())
+        basis = edits[0].basis if edits else basis_of(channel)
+        own = [key.widened(len(basis.rest)) for key in sorted(own, key=lambda key: key.time)]
+        found[channel] = adopted(edits, own, channel, basis, layouts, open_between)
+    return document.with_points(found)
 
 
 def _shown(plan: Plan, channel: Channel) -> list[Key]:
@@ -58,11 +58,8 @@ def with_control_point(plan: Plan, bones: Bones, frame: float, pose: Pose) -> Do
             raise SignLangError(
                 f"The bone {bone} turns by axis and angle, which cannot be combined."
             )
-        for channel, value in (
-            (rotation, turn),
-            (Channel("", bone, SLIDE), location),
-            (Channel("", bone, SCALE), scale),
-        ):
+        for name, value in ((rotation.name, turn), (SLIDE, location), (SCALE, scale)):
+            channel = Channel("", bone, name)
             basis, values = bones.basis(channel), value[None]
             if bones.poses(channel):
                 values = keyed_for(bones, strip, channel, at, values)
@@ -73,17 +70,11 @@ def with_control_point(plan: Plan, bones: Bones, frame: float, pose: Pose) -> Do
                 values = values / under if channel.name == SCALE else values - under
             row, shown = tuple(values[0].round(7).tolist()), _shown(plan, channel)
             if channel == rotation or shown or np.abs(values - basis.rest).max() > 1e-4:
-                styles = next(
-                    (
-                        key.styles
-                        for key in shown
-                        if abs(key.time - frame) < 0.5 and key.kind == "own"
-                    ),
-                    (),
-                )
+                here = (key for key in shown if abs(key.time - frame) < 0.5 and key.kind == "own")
+                styles = next((key.styles for key in here), ())
                 keys[channel] = [key for key in shown if abs(key.time - frame) >= 0.5]
                 keys[channel].append(Key(frame, row, "own", styles))
-    return with_keys(plan, bones, keys)
+    return with_keys(plan.document, keys, bones.basis)
 
 
 def running_on(
@@ -95,11 +86,8 @@ def running_on(
         row = tuple(values_at(laid, [first], basis[channel])[0].tolist())
         if at_rest(row, basis[channel]) or (only and channel.bone not in only):
             continue
-        own = [
-            k
-            for k in _shown(plan, channel)
-            if k.kind == "own" or not first - NEAR < k.time < last + NEAR
-        ]
+        shown = _shown(plan, channel)
+        own = [k for k in shown if k.kind == "own" or not first - NEAR < k.time < last + NEAR]
         within = [key for key in own if first - NEAR < key.time < last + NEAR]
         latest = max(within, key=lambda key: key.time, default=Key(first, row))
         for key in (Key(first, row), latest._replace(time=last)):
@@ -107,7 +95,7 @@ def running_on(
         keys[channel] = own
     if not keys:
         raise SignLangError("No correction shows at this frame. Add a control point first.")
-    return with_keys(plan, bones, keys, (first, last))
+    return with_keys(plan.document, keys, bones.basis, open_between=(first, last))
 
 
 def holding(
@@ -116,23 +104,20 @@ def holding(
     """Keep these bones as they are turned from one frame to another, easing in and out over `ease` frames."""
     layout, edits = plan.document.layout, []
     extent_at(plan.document, first)
-
-    def weights(frames: Array) -> Array:
-        return smoothstep(frames, first - ease - NEAR, first) * (
-            1 - smoothstep(frames, last, last + ease + NEAR)
-        )
-
     for extent in layout.between(first - ease - 1, last + ease + 1):
         if extent.kind == "outside":
             continue
         frames = extent.start + np.arange(extent.frames + 1)
-        if (weight := weights(frames)).max() < 1e-3:
+        weight = smoothstep(frames, first - ease - NEAR, first)
+        weight *= 1 - smoothstep(frames, last, last + ease + NEAR)
+        if weight.max() < 1e-3:
             continue
         if not extent.leads:  # A gap is generated from the held signs, and needs only what is left.
-            ends = [weight[end] * layout.at(frames[end]).leads for end in (0, -1)]
-            given = np.minimum(np.linspace(ends[0], ends[1], len(frames)), 1 - 1e-6)
+            at_sign = np.array([layout.at(frames[end]).leads for end in (0, -1)])
+            begins, ends = weight[[0, -1]] * at_sign
+            given = np.minimum(np.linspace(begins, ends, len(frames)), 1 - 1e-6)
             weight = np.clip((weight - given) / (1 - given), 0, 1)
-            weight[[0, -1]] *= [not layout.at(frames[end]).leads for end in (0, -1)]
+            weight[[0, -1]] *= ~at_sign
         for bone, turn in turns.items():
             channel, values = bones.rotation(bone), np.tile(turn, (len(frames), 1))
             if laid := plan.keys.get(channel):
@@ -143,17 +128,12 @@ def holding(
                     values = quat.mul(values, quat.inverse(as_turns(above, TURN)))
                 else:
                     under = under_layer(bones, plan.strip(extent.owner), channel, basis.order)
-                    values = as_turns(
-                        as_angles(values, basis.order, under + above) - above, ANGLES, basis.order
-                    )
+                    angles = as_angles(values, basis.order, under + above) - above
+                    values = as_turns(angles, ANGLES, basis.order)
             channel = channel._replace(name=TURN)
             rows = np.c_[quat.continuous(values), weight]
-            edits.append(
-                Edit.dense(
-                    extent.owner, channel, bones.basis(channel), "hold", times_of(extent), rows
-                )
-            )
-    return replace(plan.document, edits=(*plan.document.edits, *edits))
+            edits.append(Edit.dense(extent, channel, bones.basis(channel), "hold", rows))
+    return plan.document.with_edits(edits)
 
 
 def with_settings(document: Document, settings: Iterable[Edit]) -> Document:
@@ -164,7 +144,5 @@ def with_settings(document: Document, settings: Iterable[Edit]) -> Document:
 
 
 def cleared(document: Document, bones: Bones, owners: Collection[str]) -> Document:
-    layout = document.layout
-    return replace(
-        document, edits=tuple(rejoined(document.edits, bones, layout, layout, cleared=owners))
-    )
+    edits = rejoined(document.edits, bones, document.layout, document.layout, cleared=owners)
+    return replace(document, edits=tuple(edits))

@@ -1,15 +1,16 @@
 """An armature's document: all that the animator has decided, as plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from ..language.sentence import Item, Sentence, Settings
 from ..language.spans import Spans, carried
 from ..signing.timeline import Problem
 from ..support.resources import DEMOS
-from .edits import Edit
+from .edits import Channel, Edit, by_channel
 from .layout import Extent, Layout, layout_of
 
 
@@ -33,9 +34,7 @@ class Line:
     settings: Settings = Settings()  # noqa: RUF009 - it is frozen
     source: Source = Source()  # noqa: RUF009
     actions: tuple[str, ...] = ()  # the glosses that are the animator's own Actions
-    slid: Mapping[str, int] = field(
-        default_factory=dict
-    )  # frames, for each face layer that was slid
+    slid: Mapping[str, int] = field(default_factory=dict)  # frames, by the face's layer
     text: str = ""  # ordinary text, to draft glosses from
     account: tuple[tuple[str, str, str], ...] = ()  # each word of it, how it was used, and as what
     draft: str = ""  # notation that has been typed but not built
@@ -69,9 +68,8 @@ class Line:
 
     def mirrors(self, uid: int) -> bool:
         """Whether an item is signed with the other hand than its recording."""
-        return (getattr(self.items.get(uid), "hand", "") == "left") != (
-            self.settings.hand == "left"
-        )
+        own = getattr(self.items.get(uid), "hand", "")
+        return (own == "left") != (self.settings.hand == "left")
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +85,10 @@ class Document:
         return layout_of(tuple((line.uid, line.extents) for line in self.lines))
 
     @cached_property
+    def by_uid(self) -> dict[int, Line]:
+        return {line.uid: line for line in self.lines}
+
+    @cached_property
     def uids(self) -> frozenset[int]:
         """All that can own an edit. The time before the first sentence is that of 0."""
         return frozenset({0}.union(*((line.uid, *line.uids) for line in self.lines)))
@@ -99,9 +101,19 @@ class Document:
 
     def with_line(self, line: Line) -> "Document":
         """With this line in place of the one that has its id, or else after the others."""
-        lines = {other.uid: other for other in self.lines} | {line.uid: line}
+        lines = self.by_uid | {line.uid: line}
         last = max(self.last_uid, line.uid, *line.uids)
         return replace(self, lines=tuple(lines.values()), last_uid=last)
+
+    def with_edits(self, added: Iterable[Edit]) -> "Document":
+        return replace(self, edits=(*self.edits, *added))
+
+    def with_points(self, points: Mapping[Channel, Sequence[Edit]]) -> "Document":
+        """With these edits in place of all that are keys in the layer."""
+        if points == by_channel(self.edits):
+            return self
+        others = (edit for edit in self.edits if edit.kind != "points")
+        return replace(self, edits=(*others, *chain(*points.values())))
 
     def new_line(self, first_frame: int) -> Line:
         return Line(self.last_uid + 1, self.frames.stop if self.frames else first_frame)

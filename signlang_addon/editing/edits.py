@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from ..motion.vector import Array
-from .layout import END, START
+from .layout import END, START, Extent
 
 TURN, ANGLES, SLIDE, SCALE = "rotation_quaternion", "rotation_euler", "location", "scale"
 AT_REST = {TURN: (1.0, 0.0, 0.0, 0.0), ANGLES: (0.0,) * 3, SLIDE: (0.0,) * 3, SCALE: (1.0,) * 3}
@@ -52,9 +52,7 @@ class Style(NamedTuple):
 
     def stretched(self, by: float) -> "Style":
         left, below, right, above = self.handles
-        return (
-            self._replace(handles=(left * by, below, right * by, above)) if left or right else self
-        )
+        return self._replace(handles=(left * by, below, right * by, above))
 
     def levelled(self) -> "Style":
         """For a curve of other numbers: the handles keep their lengths and lose their slopes."""
@@ -72,11 +70,16 @@ class Key(NamedTuple):
     def style(self, curve: int) -> Style:
         return self.styles[curve] if self.styles else Style()
 
+    def widened(self, width: int) -> "Key":
+        """With a place for each of the channel's curves, also those that it has lost or never had."""
+        if len(self.values) == width:
+            return self
+        values, styles = self.values + (None,) * width, self.styles + self.styles[-1:] * width
+        return Key(self.time, values[:width], self.kind, styles[:width])
+
     def stretched(self, time: float, by: float) -> "Key":
         """The same key on another scale of time."""
-        return Key(
-            time, self.values, self.kind, tuple(style.stretched(by) for style in self.styles)
-        )
+        return Key(time, self.values, self.kind, tuple(own.stretched(by) for own in self.styles))
 
 
 @dataclass(frozen=True)
@@ -90,10 +93,11 @@ class Edit:
 
     @classmethod
     def dense(
-        cls, owner: str, channel: Channel, basis: Basis, kind: Kind, times: Array, values: Array
-    ) -> "Edit":
-        rows = zip(times.round(6).tolist(), map(tuple, values.round(7).tolist()), strict=True)
-        return cls(owner, channel, basis, kind, tuple(Key(*row) for row in rows))
+        cls, extent: Extent, channel: Channel, basis: Basis, kind: Kind, values: Array
+    ) -> Self:
+        """With a value in each of a segment's frames."""
+        times, rows = extent.times.round(6).tolist(), map(tuple, values.round(7).tolist())
+        return cls(extent.owner, channel, basis, kind, tuple(map(Key, times, rows)))
 
     @cached_property
     def _hash(self) -> int:
@@ -107,6 +111,11 @@ class Edit:
         """Whether it begins and ends at rest, and so is nothing to the segments around it."""
         ends = (self.keys[0], self.keys[-1])
         return all(None not in key.values and at_rest(key.values, self.basis) for key in ends)
+
+    @property
+    def rows(self) -> Array:
+        """The value of every curve at each key, also of a curve that has no key there."""
+        return drawn(self.keys, np.array([key.time for key in self.keys]), self.basis.rest)
 
     def at(self, times: Array) -> Array:
         """Its values through a segment whose frames lie at these own times."""
@@ -128,6 +137,11 @@ def same(ours: Sequence[Any], theirs: Sequence[Any]) -> bool:
         a is b or (a is not None and b is not None and abs(a - b) < 1e-5 * max(1, abs(a)))
         for a, b in zip(ours, theirs, strict=False)
     )
+
+
+def unless_plain(styles: Iterable[Style]) -> tuple[Style, ...]:
+    """A key's styles, of which it needs none if all its curves are linear."""
+    return own if set(own := tuple(styles)) != {Style()} else ()
 
 
 def at_rest(values: Sequence[Any], basis: Basis) -> bool:

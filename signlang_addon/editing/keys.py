@@ -28,6 +28,7 @@ from .edits import (
     at_rest,
     drawn,
     same,
+    unless_plain,
 )
 from .layout import AFTER, BEFORE, END, FAR, NEAR, START, Layout
 
@@ -39,6 +40,14 @@ class Laid(NamedTuple):
     owner: str
     key: Key
 
+    @property
+    def slot(self) -> float:
+        """Equal for keys that Blender would take for one."""
+        return round(self.frame, 2)
+
+    def rests(self, basis: Basis) -> bool:
+        return at_rest(self.key.values, basis)
+
 
 def laid(edits: Iterable[Edit], layout: Layout) -> list[Laid]:
     """The keys that have a frame, in order. Of several in one frame, the one that shows is last."""
@@ -48,13 +57,11 @@ def laid(edits: Iterable[Edit], layout: Layout) -> list[Laid]:
         for key in edit.keys
         if (frame := layout.frame(edit.owner, key.time)) is not None
     ]
-    return sorted(
-        found, key=lambda one: (round(one.frame, 2), one.key.kind == "own", one.key.time < 0)
-    )
+    return sorted(found, key=lambda one: (one.slot, one.key.kind == "own", one.key.time < 0))
 
 
 def showing(edits: Iterable[Edit], layout: Layout) -> list[Laid]:
-    return list({round(one.frame, 2): one for one in laid(edits, layout)}.values())
+    return list({one.slot: one for one in laid(edits, layout)}.values())
 
 
 def in_frames(keys: Iterable[Laid], layout: Layout) -> list[Key]:
@@ -71,7 +78,7 @@ def _level(before: Key, key: Key, after: Key) -> Key:
     if key.kind != "stop" or not (before.styles or key.styles):
         return key
     handles = ((before.time - key.time) / 3, 0.0, (after.time - key.time) / 3, 0.0)
-    styles = tuple(
+    styles = unless_plain(
         style._replace(handle_left_type=FREE, handle_right_type=FREE, handles=handles)
         if None not in (a, b, c)
         and (a - b) * (b - c) > 1e-10
@@ -81,7 +88,7 @@ def _level(before: Key, key: Key, after: Key) -> Key:
             key.styles or repeat(Style()), before.values, key.values, after.values, strict=False
         )
     )
-    return key._replace(styles=styles * (set(styles) != {Style()}))
+    return key._replace(styles=styles)
 
 
 def values_at(keys: Sequence[Laid], frames: Sequence[float] | Array, basis: Basis) -> Array:
@@ -115,6 +122,11 @@ def gathered(keys: Iterable[tuple[str, Key]], channel: Channel, basis: Basis) ->
     ]
 
 
+def keys_by_owner(edits: Iterable[Edit]) -> list[tuple[str, Key]]:
+    """The inverse of `gathered`."""
+    return [(edit.owner, key) for edit in edits for key in edit.keys]
+
+
 def stop_for(one: Laid, side: int, basis: Basis, layout: Layout) -> Laid | None:
     """The stop before or after a key: at its segment's end or, for a key there, at the gap's."""
     extent = layout[one.owner]
@@ -123,10 +135,8 @@ def stop_for(one: Laid, side: int, basis: Basis, layout: Layout) -> Laid | None:
     frame = layout.frame(one.owner, time)
     if frame is None or abs(frame) >= FAR or not basis.confined:
         return None
-    styles = tuple(Style(min(style.interpolation, BEZIER)) for style in one.key.styles)
-    return Laid(
-        frame, one.owner, Key(time, basis.rest, "stop", styles * (set(styles) != {Style()}))
-    )
+    styles = unless_plain(Style(min(style.interpolation, BEZIER)) for style in one.key.styles)
+    return Laid(frame, one.owner, Key(time, basis.rest, "stop", styles))
 
 
 def adopted(
@@ -141,10 +151,10 @@ def adopted(
 
     `layouts` are the one that the keys were written for, and the one in which the strips lie now.
     """
-    (written, present), before = layouts, laid(edits, layouts[0])
+    written, present = layouts
     there: dict[float, list[Laid]] = {}
-    for one in before:
-        there.setdefault(round(one.frame, 2), []).append(one)
+    for one in laid(edits, written):
+        there.setdefault(one.slot, []).append(one)
     old = [ones[-1] for ones in there.values()]
     shown = dict(zip(there, in_frames(old, written), strict=True))
     if alike(list(shown.values()), found):
@@ -161,14 +171,11 @@ def adopted(
         if known and key.kind == "stop" and alike([key], [shown[round(key.time, 2)]]):
             key = in_frames([known], written)[0]  # without the handles that level it
         owner, time = (known.owner, known.key.time) if known and stays else present.owned(key.time)
-        one = Laid(
-            key.time, owner, key.stretched(time, 1 / (written if stays else present)[owner].rate)
-        )
+        rate = (written if stays else present)[owner].rate
+        one = Laid(key.time, owner, key.stretched(time, 1 / rate))
         kept += [(other.owner, other.key) for other in under if other and stays]
         now.append(one)
-        if not (known and stays) or (
-            at_rest(known.key.values, basis) and not at_rest(key.values, basis)
-        ):
+        if not (known and stays) or (known.rests(basis) and not one.rests(basis)):
             fresh.add(one)
     kept += [stop[1:] for stop in _new_stops(old, now, fresh, basis, present, open_between)]
     result = gathered([*kept, *((one.owner, one.key) for one in now)], channel, basis)
@@ -186,10 +193,10 @@ def _new_stops(
 ) -> Iterator[Laid]:
     """Confine the keys that are `fresh`, unless they lie in a correction that was left to run on."""
     grew = sum(one.key.kind == "own" for one in now) >= sum(one.key.kind == "own" for one in old)
-    frames = {round(one.frame, 2) for one in now if one.key.kind == "stop"}
-    dragged = any(one.key.kind == "stop" and round(one.frame, 2) not in frames for one in old)
+    frames = {one.slot for one in now if one.key.kind == "stop"}
+    dragged = any(one.key.kind == "stop" and one.slot not in frames for one in old)
     for index, one in enumerate(now):
-        new = one in fresh and one.key.kind == "own" and not at_rest(one.key.values, basis)
+        new = one in fresh and one.key.kind == "own" and not one.rests(basis)
         for side in (-1, 1) if new and one.owner in layout else ():
             stop = stop_for(one, side, basis, layout)
             if stop is None or open_between[0] < one.frame + side * NEAR < open_between[1]:
@@ -206,26 +213,22 @@ def _new_stops(
 def _without_idle_stops(edits: list[Edit], layout: Layout) -> list[Edit]:
     needed = {edit.owner for edit in edits if any(key.kind == "own" for key in edit.keys)}
     for pair in pairwise(showing(edits, layout)):
-        if not all(at_rest(one.key.values, edits[0].basis) for one in pair):
+        if not all(one.rests(edits[0].basis) for one in pair):
             needed.update(one.owner for one in pair)
     return [edit for edit in edits if edit.owner in needed]
 
 
 def _with_arcs(edits: list[Edit], before: Sequence[Edit], layout: Layout) -> list[Edit]:
     """Renew the arcs between keys that have changed."""
-    unchanged = {(edit.owner, key) for edit in before for key in edit.keys}
-    keys = [(edit.owner, key) for edit in edits for key in edit.keys]
+    unchanged, keys = set(keys_by_owner(before)), keys_by_owner(edits)
     shown = showing(edits, layout)
     for a, b in pairwise(one for one in shown if one.key.kind != "arc"):
         if a[1:] in unchanged and b[1:] in unchanged:
             continue
         stale = {one[1:] for one in shown if a.frame < one.frame < b.frame}
         keys = [pair for pair in keys if pair not in stale] if stale else keys
-        if (
-            a.owner == b.owner
-            and a.key.style(0).interpolation == LINEAR
-            and b.frame - a.frame > 1.5
-        ):
+        straight = a.key.style(0).interpolation == LINEAR
+        if straight and a.owner == b.owner and b.frame - a.frame > 1.5:
             ends = unit(values_at([a, b], [a.frame, b.frame], edits[0].basis) + 1e-9)
             steps = math.ceil(2 * math.acos(min(max(ends[0] @ ends[1], 0), 1)) / _WIDEST_ARC)
             for share in np.arange(1, steps * (ends[0] @ ends[1] > 0)) / steps:
@@ -239,42 +242,34 @@ def crossings(keys: Sequence[Laid], basis: Basis) -> Iterator[tuple[Laid, Laid]]
     """The neighbouring keys between which a correction passes from one segment into another."""
     for a, b in pairwise(keys):
         beyond = a.owner != b.owner or a.key.time == BEFORE or b.key.time == AFTER
-        if beyond and not (at_rest(a.key.values, basis) and at_rest(b.key.values, basis)):
+        if beyond and not (a.rests(basis) and b.rests(basis)):
             yield a, b
 
 
 def through(edits: Sequence[Edit], layout: Layout) -> list[Edit]:
     """For each segment that the channel moves, an edit with keys at both of its ends."""
-    found = {edit.owner: edit for edit in edits}
-    if all(
-        edit.closed and (edit.keys[0].time, edit.keys[-1].time) == (START, END) for edit in edits
-    ):
+    short = [
+        edit.owner for edit in edits if (edit.keys[0].time, edit.keys[-1].time) != (START, END)
+    ]
+    if not short and all(edit.closed for edit in edits):
         return list(edits)
-    keys, model = showing(edits, layout), edits[0]
+    keys, basis = showing(edits, layout), edits[0].basis
     if not keys:
         return []
-    reaches = [(a.frame, b.frame) for a, b in crossings(keys, model.basis)]
-    reaches += [(-FAR, keys[0].frame)] * (not at_rest(keys[0].key.values, model.basis))
-    reaches += [(keys[-1].frame, FAR)] * (not at_rest(keys[-1].key.values, model.basis))
+    reaches = [(a.frame, b.frame) for a, b in crossings(keys, basis)]
+    reaches += [(-FAR, keys[0].frame)] * (not keys[0].rests(basis))
+    reaches += [(keys[-1].frame, FAR)] * (not keys[-1].rests(basis))
     extents = {extent: None for reach in reaches for extent in layout.between(*reach)}
-    extents |= {
-        layout[e.owner]: None
-        for e in edits
-        if e.owner in layout and (e.keys[0].time, e.keys[-1].time) != (START, END)
-    }
-    ends = values_at(keys, [at for extent in extents for at in extent[2:4]], model.basis).round(7)
-    stops = [one.frame for one in keys if at_rest(one.key.values, model.basis)]
+    extents |= {layout[owner]: None for owner in short if owner in layout}
+    ends = values_at(keys, [at for extent in extents for at in extent[2:4]], basis).round(7)
+    stops = [one.frame for one in keys if one.rests(basis)]
+    found = {edit.owner: edit for edit in edits}
     for extent, first, last in zip(extents, ends[::2].tolist(), ends[1::2].tolist(), strict=True):
         own = found[extent.owner].keys if extent.owner in found else ()
         stop = next((frame for frame in stops if frame > extent.end - NEAR), FAR)
         styles = next((key.styles for key in own if key.time == START), ())
         inner = (key for key in own if START < key.time < END)
-        found[extent.owner] = replace(
-            model,
-            owner=extent.owner,
-            keys=(Key(START, tuple(first), "stop", styles), *inner, Key(END, tuple(last), "stop")),
-            runs_on=any(
-                later.leads for later in layout.between(extent.end, min(stop, extent.end + 1e4))
-            ),
-        )
+        whole = (Key(START, tuple(first), "stop", styles), *inner, Key(END, tuple(last), "stop"))
+        runs_on = any(e.leads for e in layout.between(extent.end, min(stop, extent.end + 1e4)))
+        found[extent.owner] = replace(edits[0], owner=extent.owner, keys=whole, runs_on=runs_on)
     return list(found.values())

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
+from ..motion.vector import Array
 from ..support.caches import remembered
 
 # Times that stay at a segment's ends however it is trimmed, and at the far ends of its neighbours.
@@ -40,6 +43,11 @@ class Extent(NamedTuple):
     @property
     def rate(self) -> float:
         return (self.end - self.start) / (self.last - self.first)
+
+    @property
+    def times(self) -> Array:
+        """Its own time in each of its frames."""
+        return np.linspace(self.first, self.last, self.frames + 1)
 
     def time_at(self, frame: float) -> float:
         return self.first + (frame - self.start) / self.rate

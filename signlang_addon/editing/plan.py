@@ -1,11 +1,9 @@
 """From a document to all that is to be written. Nothing here reads or changes Blender's data."""
 
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 from zlib import crc32
-
-import numpy as np
 
 from ..language.notation import label
 from ..language.sentence import Pause, Sign
@@ -13,11 +11,11 @@ from ..lexicon.entries import Lexicon
 from ..signing.compose import composing
 from ..signing.timeline import Timeline
 from ..support.errors import SignLangError
-from ..support.progress import Steps
+from ..support.progress import Steps, as_part
 from .bones import AXIS_ANGLE, Bones, as_angles, as_turns, combined
 from .document import Document, Line
-from .edits import ANGLES, TURN, Channel, Edit, Key, by_channel, drawn
-from .keys import Laid, gathered, showing, through
+from .edits import ANGLES, TURN, Channel, Edit, Key, by_channel
+from .keys import Laid, gathered, keys_by_owner, showing, through
 from .layout import Extent, Layout, uid_of
 from .rejoining import rejoined
 from .saving import without_saved
@@ -66,7 +64,8 @@ def planning(
     """
     modes = f"{crc32(repr(bones.modes).encode()):08x}"
     stale = {*again, *_changed_lines(document, built, modes)}
-    edits, flipped = [bones.fitted(edit) for edit in document.edits], _flipped(document)
+    edits = [bones.fitted(edit) for edit in document.edits]
+    flipped = _flipped(document) if edits else ()
     for line in (line for line in document.lines if edits and line.items and line.uid in stale):
         edits = without_saved(edits, line, lexicon_of(line), bones)
     timelines: dict[int, Timeline | None] = {}
@@ -80,15 +79,9 @@ def planning(
         touched = set(map(uid_of, differing))
         # The composer reads the edits of signs and points, and never those of the gaps between them.
         read = {uid_of(owner) for owner in differing if owner not in layout or layout[owner].leads}
-        waiting = [
-            line
-            for line in document.lines
-            if not read.isdisjoint(line.uids)
-            or (
-                line.uid not in timelines
-                and (line.uid in stale or touched & {line.uid, *line.uids})
-            )
-        ]
+        stale |= {line.uid for line in document.lines if touched & {line.uid, *line.uids}}
+        due = stale - timelines.keys()
+        waiting = [line for line in document.lines if line.uid in due or read & {*line.uids}]
         if rounds == _ROUNDS or (rounds and not waiting):
             break
         timelines |= yield from _composed(waiting, owned, bones, lexicon_of)
@@ -101,11 +94,9 @@ def planning(
             staged[line.uid] = Staged(timeline.with_clips(clips), strips)
     planned = Document(laid_out.lines, tuple(fitted), document.last_uid, built.revision + 1, modes)
     plan = Plan(planned, timelines.keys(), staged, keys, owned, tuple(_notes(document, built)))
-    if (converted := _in_present_modes(plan, bones)) is None:
+    if (converted := planned.with_points(_in_present_modes(plan, bones))) is planned:
         return plan
-    final = yield from planning(
-        replace(planned, edits=converted), built, bones, lexicon_of, plan.anew
-    )
+    final = yield from planning(converted, built, bones, lexicon_of, plan.anew)
     return replace(final, warnings=plan.warnings)
 
 
@@ -118,40 +109,23 @@ def _changed_lines(document: Document, built: Document, modes: str) -> Iterator[
 
 
 def _flipped(document: Document) -> set[int]:
-    """The items with edits that have changed hands since they were laid out."""
-    edited = {uid_of(edit.owner) for edit in document.edits}
-    return {
-        e.uid
-        for line in document.lines
-        if edited
-        for e in line.extents
-        if e.uid in edited and e.mirror != line.mirrors(e.uid) and e.uid in document.uids
-    }
+    """The items that have changed hands since they were laid out."""
+    extents = ((line, extent) for line in document.lines for extent in line.extents)
+    return {e.uid for line, e in extents if e.mirror != line.mirrors(e.uid)} & document.uids
 
 
 def _composed(
     lines: list[Line], owned: Owned, bones: Bones, lexicon_of: Callable[[Line], Lexicon]
 ) -> Steps[dict[int, Timeline | None]]:
-    timelines, done, total = (
-        dict.fromkeys(line.uid for line in lines),
-        0,
-        sum(len(line.items) for line in lines),
-    )
+    timelines = dict.fromkeys(line.uid for line in lines)
+    done, total = 0, sum(len(line.items) for line in lines)
     for line in lines:
         if not all(isinstance(item, Pause) for item in line.items.values()):
             edits = LineEdits(bones, line.uids, owned)
             steps = composing(line.sentence, lexicon_of(line), bones.body, line.settings, edits)
-            timelines[line.uid] = yield from _counted(steps, done, total)
+            timelines[line.uid] = yield from as_part(steps, done, len(line.items), total)
         done += len(line.items)
     return timelines
-
-
-def _counted(steps: Generator[int, None, Timeline], done: int, total: int) -> Steps[Timeline]:
-    try:
-        while True:
-            yield done + next(steps), total
-    except StopIteration as end:
-        return end.value
 
 
 def _inputs(line: Line) -> object:
@@ -162,15 +136,10 @@ def _inputs(line: Line) -> object:
 
 def _notes(document: Document, built: Document) -> Iterator[str]:
     gone = {uid_of(edit.owner) for edit in document.edits} - document.uids
-    names = [
-        label(item) or "a pause"
-        for line in built.lines
-        for uid, item in line.items.items()
-        if uid in gone
-    ]
-    if names:
+    items = (item for line in built.lines for uid, item in line.items.items() if uid in gone)
+    if names := [label(item) or "a pause" for item in items]:
         yield f"The edits of {', '.join(names[:8])} were removed too. Undo brings them back."
-    lines = {line.uid: line for line in document.lines}
+    lines = document.by_uid
     for old in (old for old in built.lines if old.uid in lines):
         was, now = old.source.folder, lines[old.uid].source.folder
         if was != now and any(isinstance(old.items.get(uid), Sign) for uid in lines[old.uid].items):
@@ -214,40 +183,27 @@ def _extents(line: Line, timeline: Timeline, start: int) -> Iterator[Extent]:
         yield Extent(f"{uid}/{segment.part}", segment.kind, *frames, first, last, mirrors[uid])
 
 
-def _in_present_modes(plan: Plan, bones: Bones) -> tuple[Edit, ...] | None:
-    """The edits, if some turn a bone in a rotation mode that it has left. Each key keeps its pose."""
-    layout, found, changed = plan.document.layout, by_channel(plan.document.edits), False
-    for channel, edits in list(found.items()):
-        if channel.name not in (TURN, ANGLES) or not bones.poses(channel):
-            continue
-        new, old = bones.rotation(channel.bone), edits[0].basis
+def _in_present_modes(plan: Plan, bones: Bones) -> dict[Channel, list[Edit]]:
+    """The layer's edits, each in the rotation mode that its bone has now. Each key keeps its pose."""
+    layout, found = plan.document.layout, by_channel(plan.document.edits)
+    for channel in [c for c in found if c.name in (TURN, ANGLES) and bones.poses(c)]:
+        new, old = bones.rotation(channel.bone), found[channel][0].basis
         basis = bones.basis(new)
         if (new, basis.order) == (channel, old.order) or new.name == AXIS_ANGLE:
             continue
-        keys = [(e.owner, key) for e in found.get(new, ()) if new != channel for key in e.keys]
+        edits, keys = found.pop(channel), keys_by_owner(found.get(new, ()))
         for edit in edits:
-            values = drawn(edit.keys, np.array([key.time for key in edit.keys]), old.rest)
-            for key, change in zip(edit.keys, values, strict=True):
-                frame = layout.frame(edit.owner, key.time)
-                if (
-                    frame is not None
-                    and layout[edit.owner].kind != "outside"
-                    and key.kind != "stop"
-                ):
+            for key, change in zip(edit.keys, edit.rows[:, None], strict=True):
+                frame = None if key.kind == "stop" else layout.frame(edit.owner, key.time)
+                if frame is not None and layout[edit.owner].kind != "outside":
                     strip, at = plan.strip(edit.owner), [round(frame - layout[edit.owner].start)]
                     under = under_layer(bones, strip, channel, old.order)[at]
-                    pose = as_turns(
-                        combined(channel.name, under, change[None]), channel.name, old.order
-                    )
-                    change = keyed_for(bones, strip, new, at, pose)[0]
+                    pose = as_turns(combined(channel.name, under, change), channel.name, old.order)
+                    row = keyed_for(bones, strip, new, at, pose)[0]
                 else:
-                    turn = as_turns(change[None], channel.name, old.order)
-                    change = (as_angles(turn, basis.order) if new.name == ANGLES else turn)[0]
-                styles = key.styles and (key.styles[-1].levelled(),) * len(change)
-                keys.insert(
-                    0, (edit.owner, Key(key.time, tuple(change.tolist()), key.kind, styles))
-                )
-        del found[channel]
-        found[new], changed = gathered(keys, new, basis), True
-    others = (edit for edit in plan.document.edits if edit.kind != "points")
-    return (*others, *(edit for own in found.values() for edit in own)) if changed else None
+                    turn = as_turns(change, channel.name, old.order)
+                    row = (as_angles(turn, basis.order) if new.name == ANGLES else turn)[0]
+                styles = key.styles and (key.styles[-1].levelled(),) * len(row)
+                keys.insert(0, (edit.owner, Key(key.time, tuple(row.tolist()), key.kind, styles)))
+        found[new] = gathered(keys, new, basis)
+    return found

@@ -4,13 +4,14 @@ A correction that loses one of its ends is cut at the seams of the signs that it
 sign keeps its part. One that still has both goes on across a sign that is put between them.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from .bones import Bones
-from .edits import Channel, Edit, Key, at_rest, by_channel, same
-from .keys import Laid, crossings, gathered, showing, stop_for, values_at
+from .edits import Channel, Edit, Key, by_channel, same
+from .keys import Laid, crossings, gathered, keys_by_owner, showing, stop_for, values_at
 from .layout import END, FAR, NEAR, START, Layout
 
 _Link = tuple[str, float, str, float]  # the owners and times of two neighbouring keys
@@ -28,7 +29,7 @@ def rejoined(
     others = [e for e in edits if e.kind != "points" and e.owner not in cleared]
     result = [bones.fitted(edit, True) if flips(edit.owner) else edit for edit in others]
     result += _held_through(result, old, new)
-    links: dict[Channel, set[_Link]] = {}
+    links = defaultdict[Channel, set[_Link]](set)
     points = []
     for own in by_channel(edits).values():
         linked: set[_Link] = set()
@@ -36,23 +37,16 @@ def rejoined(
             own, linked = _cut(own, old, new, flips, cleared)
         for edit in (edit for edit in own if edit.owner not in cleared):
             points.append(bones.fitted(edit, True) if flips(edit.owner) else edit)
-            if linked:
-                links.setdefault(points[-1].channel, set()).update(
-                    k for k in linked if k[0] == edit.owner
-                )
+            links[points[-1].channel].update(link for link in linked if link[0] == edit.owner)
     for channel, own in by_channel(points).items():
         closed = all(edit.closed for edit in own)
-        result += own if closed else _closed(own, new, links.get(channel, set()))
+        result += own if closed else _closed(own, new, links[channel])
     return result
 
 
 def _held_through(edits: Sequence[Edit], old: Layout, new: Layout) -> list[Edit]:
     """What is held from one sign into the next is also held in the signs that are put between them."""
-    holds = [
-        edit
-        for edit in edits
-        if edit.kind == "hold" and edit.owner in new and new[edit.owner].leads
-    ]
+    holds = [e for e in edits if e.kind == "hold" and e.owner in new and new[e.owner].leads]
     begun, found = {(e.owner, e.channel) for e in holds if e.keys[0].values[-1] > 0.999}, []
     for edit in (edit for edit in holds if edit.keys[-1].values[-1] > 0.999):
         later = _covered(new, new[edit.owner].end, FAR)
@@ -86,14 +80,9 @@ def _cut(
         if a.owner == b.owner:
             continue
         covered, frames = _covered(old, a.frame, b.frame), later.get(_link(a, b))
-        whole = flips(a.owner) == flips(b.owner) and all(
-            o not in cleared for o in (a.owner, b.owner, *covered)
-        )
-        if (
-            whole
-            and frames
-            and (same(a.key.values, b.key.values) or _covered(new, *frames) == covered)
-        ):
+        kept = all(owner not in cleared for owner in (a.owner, b.owner, *covered))
+        whole, level = kept and flips(a.owner) == flips(b.owner), same(a.key.values, b.key.values)
+        if whole and frames and (level or _covered(new, *frames) == covered):
             links.add(_link(a, b))
             continue
         seams = [
@@ -106,19 +95,15 @@ def _cut(
         own = [Laid(f, o, Key(t, tuple(v))) for (f, o, t), v in zip(seams, values, strict=True)]
         cuts += [one[1:] for one in own]
         for c, d in pairwise([a, *own, b]):
-            if whole and not (at_rest(c.key.values, basis) or at_rest(d.key.values, basis)):
+            if whole and not (c.rests(basis) or d.rests(basis)):
                 links.add(_link(c, d))
-    if cuts:
-        edits = gathered(
-            [*((e.owner, key) for e in edits for key in e.keys), *cuts], channel, basis
-        )
     # A first or last key whose stop was deleted goes on for ever, as on any rig.
-    links |= (
-        {(keys[0].owner, keys[0].key.time, "", -1), (keys[-1].owner, keys[-1].key.time, "", 1)}
-        if keys
-        else set()
-    )
-    return edits, links
+    links |= {(one.owner, one.key.time, "", side) for one, side in _ends(keys)}
+    return gathered(keys_by_owner(edits) + cuts, channel, basis) if cuts else edits, links
+
+
+def _ends(keys: list[Laid]) -> list[tuple[Laid, int]]:
+    return [(keys[0], -1), (keys[-1], 1)] if keys else []
 
 
 def _closed(edits: list[Edit], layout: Layout, links: set[_Link]) -> list[Edit]:
@@ -128,15 +113,11 @@ def _closed(edits: list[Edit], layout: Layout, links: set[_Link]) -> list[Edit]:
     for a, b in crossings(keys, basis):
         if a.owner != b.owner and _link(a, b) not in links and _covered(layout, a.frame, b.frame):
             loose += [(a, 1), (b, -1)]
-    for one, side in zip(keys[:1] + keys[-1:], (-1, 1), strict=False):
+    for one, side in _ends(keys):
         loose += [(one, side)] * ((one.owner, one.key.time, "", side) not in links)
     stops = [
         stop[1:]
         for one, side in loose
-        if not at_rest(one.key.values, basis) and (stop := stop_for(one, side, basis, layout))
+        if not one.rests(basis) and (stop := stop_for(one, side, basis, layout))
     ]
-    if not stops:
-        return edits
-    return gathered(
-        [*((edit.owner, key) for edit in edits for key in edit.keys), *stops], channel, basis
-    )
+    return gathered(keys_by_owner(edits) + stops, channel, basis) if stops else edits

@@ -45,11 +45,8 @@ def as_corrections(segment: Segment, left_handed: bool) -> RoleCorrections:
 
 
 def digest_of(edits: Sequence[Edit], owner: str, bones: Bones) -> str:
-    own = sorted(
-        repr((e.channel, [k[:2] for k in e.keys]))
-        for e in edits
-        if e.owner == owner and can_be_saved(e, bones)
-    )
+    saved = (edit for edit in edits if edit.owner == owner and can_be_saved(edit, bones))
+    own = sorted(repr((edit.channel, [key[:2] for key in edit.keys])) for edit in saved)
     return blake2b(f"{owner}{own}".encode(), digest_size=8).hexdigest()
 
 
@@ -57,11 +54,9 @@ def without_saved(edits: list[Edit], line: Line, lexicon: Lexicon, bones: Bones)
     """Undo brings back edits that have been saved to the lexicon, where they would count twice."""
     for owner in {edit.owner for edit in edits}:
         item = line.items.get(uid_of(owner))
-        saved = (
-            isinstance(item, Sign)
-            and item.gloss in lexicon
-            and lexicon.take(item.gloss, bones.body).saved_edits
-        )
+        if not isinstance(item, Sign) or item.gloss not in lexicon:
+            continue
+        saved = lexicon.take(item.gloss, bones.body).saved_edits
         if saved and digest_of(edits, owner, bones) in saved:
             edits = [edit for edit in edits if edit.owner != owner or not can_be_saved(edit, bones)]
     return edits

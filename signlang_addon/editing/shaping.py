@@ -1,6 +1,6 @@
 """Put edits on generated motion: what each strip holds, and what then plays under the layer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
@@ -16,11 +16,9 @@ from ..signing.edits import Edits
 from ..signing.timeline import Segment
 from ..support.caches import remembered
 from .bones import Bones, as_angles, as_turns, combined
-from .edits import ANGLES, TURN, Channel, Edit, at_rest
+from .edits import ANGLES, TURN, Basis, Channel, Edit, Key, at_rest
 from .keys import Laid, values_at
 from .layout import NEAR, Extent, Layout
-
-Values = Mapping[Channel, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +26,7 @@ class Keyed:
     """What a strip holds."""
 
     clip: Clip
-    extras: Values = field(default_factory=dict)  # channels that a clip has no place for
+    extras: Mapping[Channel, Array] = field(default_factory=dict)  # what no clip has a place for
     edited: bool = False  # whether the animator has changed its keys
 
     @cached_property
@@ -40,23 +38,15 @@ class Keyed:
 _plain = remembered(8192)(Keyed)
 
 
-def times_of(extent: Extent) -> Array:
-    return np.linspace(extent.first, extent.last, extent.frames + 1)
-
-
 @remembered(2048)
 def in_strip(bones: Bones, clip: Clip, edits: tuple[Edit, ...], first: float, last: float) -> Keyed:
-    times, own, extras = (
-        np.linspace(first, last, len(clip)),
-        dict[Channel, Array](),
-        dict[Channel, Array](),
-    )
+    times = np.linspace(first, last, len(clip))
+    own, extras = dict[Channel, Array](), dict[Channel, Array]()
     for edit in (edit for edit in edits if edit.kind in ("strip", "hold") and edit.keys):
         channel, values = edit.channel, edit.at(times)
         if not bones.poses(channel):
-            extras[channel] = combined(
-                channel.name, extras.get(channel, np.array(edit.basis.rest)), values
-            )
+            under = extras.get(channel, np.array(edit.basis.rest))
+            extras[channel] = combined(channel.name, under, values)
             continue
         under = own[channel] if channel in own else bones.values(clip, channel)
         if edit.kind == "hold":
@@ -67,11 +57,9 @@ def in_strip(bones: Bones, clip: Clip, edits: tuple[Edit, ...], first: float, la
 
 
 def under_layer(bones: Bones, keyed: Keyed, channel: Channel, order: str) -> Array:
-    return (
-        keyed.extras[channel]
-        if channel in keyed.extras
-        else bones.values(keyed.clip, channel, order)
-    )
+    if channel in keyed.extras:
+        return keyed.extras[channel]
+    return bones.values(keyed.clip, channel, order)
 
 
 def keyed_for(
@@ -85,33 +73,32 @@ def keyed_for(
     return (as_angles(pose, order, under) if channel.name == ANGLES else pose) - under
 
 
-def layered(bones: Bones, keyed: Keyed, layer: Values, orders: Mapping[Channel, str]) -> Clip:
-    """A strip with the layer's values on top."""
-    own = {}
-    for channel, change in layer.items():
-        values = combined(channel.name, under_layer(bones, keyed, channel, orders[channel]), change)
-        if channel.name == ANGLES:
-            channel, values = channel._replace(name=TURN), as_turns(values, ANGLES, orders[channel])
+def layered(bones: Bones, keyed: Keyed, layer: Iterable[tuple[Channel, str, Array]]) -> Keyed:
+    """A strip with values on top, each with its channel and the order of its Euler angles."""
+    own, angles = {}, {}
+    for channel, order, change in layer:
+        values = combined(channel.name, under_layer(bones, keyed, channel, order), change)
+        if channel.name == ANGLES:  # The layer adds to these very angles, and not to their twins.
+            angles[channel] = values
+            channel, values = channel._replace(name=TURN), as_turns(values, ANGLES, order)
         own[channel] = values
-    return bones.posed(keyed.clip, own)
+    return Keyed(bones.posed(keyed.clip, own), angles)
 
 
 @remembered(2048)
 def playing(bones: Bones, keyed: Keyed, edits: tuple[Edit, ...], first: float, last: float) -> Clip:
-    times, points = (
-        np.linspace(first, last, len(keyed.clip)),
-        [e for e in edits if e.kind == "points"],
-    )
-    orders = {edit.channel: edit.basis.order for edit in points}
-    return layered(bones, keyed, {edit.channel: edit.at(times) for edit in points}, orders)
+    times = np.linspace(first, last, len(keyed.clip))
+    points = ((e.channel, e.basis.order, e.at(times)) for e in edits if e.kind == "points")
+    return layered(bones, keyed, points).clip
+
+
+def _edited(bones: Bones, clip: Clip, edits: tuple[Edit, ...], *ends: float) -> Clip:
+    return playing(bones, in_strip(bones, clip, edits, *ends), edits, *ends)
 
 
 @remembered(2048)
 def _edited_sign(bones: Bones, sign: Performance, edits: tuple[Edit, ...]) -> Performance:
-    ends = float(sign.times[0]), float(sign.times[-1])
-    return replace(
-        sign, clip=playing(bones, in_strip(bones, sign.clip, edits, *ends), edits, *ends)
-    )
+    return replace(sign, clip=_edited(bones, sign.clip, edits, *sign.times[[0, -1]].tolist()))
 
 
 @dataclass
@@ -131,11 +118,7 @@ class LineEdits(Edits):
 
     def point(self, index: int, part: str, clip: Clip) -> Clip:
         edits = self._of(index, part)
-        return (
-            playing(self.bones, in_strip(self.bones, clip, edits, 0, 1), edits, 0, 1)
-            if edits
-            else clip
-        )
+        return _edited(self.bones, clip, edits, 0, 1) if edits else clip
 
     def setting(self, index: int, part: str, name: str) -> tuple[float, ...]:
         own = (e for e in self._of(index, part) if e.kind == "setting" and e.channel.name == name)
@@ -151,10 +134,8 @@ def shaped(
     layout: Layout,
 ) -> tuple[list[Keyed], list[Clip]]:
     """For each segment of a sentence, what its strip holds and what plays."""
-    strips, clips = (
-        [_plain(segment.base) for segment in segments],
-        [segment.clip for segment in segments],
-    )
+    strips = [_plain(segment.base) for segment in segments]
+    clips = [segment.clip for segment in segments]
     edits = [owned.get(extent.owner, ()) for extent in extents]
 
     def shape(index: int, keyed: Keyed) -> None:
@@ -178,29 +159,19 @@ def shaped(
             continue
         before = clips[first - 1] if first and edits[first - 1] else None
         after = clips[last + 1] if any(edits[last + 1 : last + 2]) else None
-        seams = [extents[first].start] * (first > 0) + [extents[last].end] * (
-            last + 1 < len(extents)
-        )
-        carried = {
-            edit.channel: edit
-            for index in gap
-            for edit in edits[index]
-            if edit.kind == "points" and not edit.closed
-        }
+        seams = [extents[first].start] * (first > 0)
+        seams += [extents[last].end] * (last + 1 < len(extents))
+        points = (edit for index in gap for edit in edits[index] if edit.kind == "points")
+        bases = {edit.channel: edit.basis for edit in points if not edit.closed}
+        reach = extents[first].start, extents[last].end
+        carried = {c: _carried(keys[c], basis, seams, *reach) for c, basis in bases.items()}
         for index in gap:
-            base = _meeting(
-                segments[index].base,
-                before if index == first else None,
-                after if index == last else None,
-            )
+            ends = before if index == first else None, after if index == last else None
+            base, start = _meeting(segments[index].base, *ends), extents[index].start
             shares = tuple(
-                share
-                for edit in carried.values()
-                if (
-                    share := _carried(
-                        edit, keys[edit.channel], seams, extents[first : last + 1], extents[index]
-                    )
-                )
+                Edit("", c, bases[c], "strip", tuple(Key(at - start, row) for at, row in knots))
+                for c, knots in carried.items()
+                if knots
             )
             if edits[index] or shares or base is not segments[index].base:
                 shape(index, _without(bones, base, shares))
@@ -210,61 +181,42 @@ def shaped(
 def seamed(strips: Sequence[Keyed], clips: Sequence[Clip]) -> list[Clip]:
     """Blender shows the earlier of two strips in the frame that they share, even if it was edited there."""
     later = zip(strips, clips, clips[1:], strict=False)
-    return [
-        clips[0],
-        *(_beginning_in(clip, before) if strip.edited else clip for strip, before, clip in later),
-    ]
+    return [clips[0], *(_beginning_in(b, a) if strip.edited else b for strip, a, b in later)]
 
 
 def _carried(
-    edit: Edit, keys: list[Laid], seams: list[float], gap: Sequence[Extent], extent: Extent
-) -> Edit | None:
-    """The part of the layer in a gap that comes from the signs around it.
+    keys: list[Laid], basis: Basis, seams: list[float], start: float, end: float
+) -> list[tuple[float, tuple[float, ...]]]:
+    """The part of the layer in a gap that comes from the signs around it, as frames with their values.
 
     A gap is generated from those signs as they are corrected, so it has that part already.
     """
-    basis, values = edit.basis, values_at(keys, seams, edit.basis)
-    if all(at_rest(row, basis) for row in values.tolist()):
-        return None
-    stops = (
-        one
-        for one in keys
-        if one.key.kind == "stop" and gap[0].start - NEAR < one.frame < gap[-1].end + NEAR
-    )
-    knots = {one.frame: np.array(basis.rest) for one in stops} | dict(
-        zip(seams, values, strict=True)
-    )
-    at, frames = sorted(knots), np.linspace(extent.start, extent.end, extent.frames + 1)
-    curves = [np.interp(frames, at, curve) for curve in np.array([knots[frame] for frame in at]).T]
-    return Edit.dense(
-        "", edit.channel, basis, "strip", frames - extent.start, np.stack(curves, axis=1)
-    )
+    values = list(map(tuple, values_at(keys, seams, basis).round(7).tolist()))
+    if all(at_rest(row, basis) for row in values):
+        return []
+    stops = (one.frame for one in keys if one.key.kind == "stop")
+    knots = {frame: basis.rest for frame in stops if start - NEAR < frame < end + NEAR}
+    knots |= zip(seams, values, strict=True)
+    return sorted(knots.items())
 
 
 @remembered(1024)
 def _without(bones: Bones, clip: Clip, shares: tuple[Edit, ...]) -> Keyed:
-    own, angles = {}, {}
+    layer = []
     for share in shares:
-        channel, order = share.channel, share.basis.order
         values = share.at(np.arange(len(clip)))
-        values = quat.inverse(values) if channel.name == TURN else -values
-        values = combined(channel.name, bones.values(clip, channel, order), values)
-        if channel.name == ANGLES:  # The layer adds to these very angles, and not to their twins.
-            angles[channel] = values
-            channel, values = channel._replace(name=TURN), as_turns(values, ANGLES, order)
-        own[channel] = values
-    return Keyed(bones.posed(clip, own), angles)
+        values = quat.inverse(values) if share.channel.name == TURN else -values
+        layer.append((share.channel, share.basis.order, values))
+    return layered(bones, Keyed(clip), layer)
 
 
 @remembered(1024)
 def _with_angles(bones: Bones, keyed: Keyed, model: Keyed) -> Keyed:
-    angles = {
-        channel: as_angles(
-            bones.values(keyed.clip, channel._replace(name=TURN)), bones.basis(channel).order, near
-        )
-        for channel, near in model.extras.items()
-    }
-    return replace(keyed, extras={**keyed.extras, **angles})
+    extras = dict(keyed.extras)
+    for channel, near in model.extras.items():
+        turns = bones.values(keyed.clip, channel._replace(name=TURN))
+        extras[channel] = as_angles(turns, bones.basis(channel).order, near)
+    return replace(keyed, extras=extras)
 
 
 @remembered(1024)
@@ -276,9 +228,8 @@ def _meeting(clip: Clip, before: Clip | None, after: Clip | None) -> Clip:
         miss = quat.positive(quat.relative(clip.rotations[end], beside.rotations[-1 - end]))
         if quat.angle(miss).max() > 1e-4:
             share = np.linspace(1 + end, -end, len(clip))[:, None]
-            clip = replace(
-                clip, rotations=quat.mul(clip.rotations, quat.slerp(quat.IDENTITY, miss, share))
-            )
+            turns = quat.mul(clip.rotations, quat.slerp(quat.IDENTITY, miss, share))
+            clip = replace(clip, rotations=turns)
     return clip
 
 

@@ -11,6 +11,7 @@ from ..language.sentence import Item, Pause, Point, Settings, Sign, Spelled
 from ..language.spans import Span
 from ..signing.timeline import Problem
 from ..support.caches import remembered
+from ..support.errors import SignLangError
 
 FORMAT = 2
 _KINDS: dict[str, type] = {kind.__name__.lower(): kind for kind in (Sign, Spelled, Point, Pause)}
@@ -44,7 +45,10 @@ def _edit(edit: Edit) -> str:
     return json.dumps([edit.owner, edit.channel, edit.basis, edit.kind, keys])
 
 
-def decode(data: dict[str, Any]) -> Document:
+def decode(text: str, name: str) -> Document:
+    data = json.loads(text)
+    if data["format"] > FORMAT:
+        raise SignLangError(f"The sentences of '{name}' were made by a newer SignLang. Update it.")
     edits = tuple(
         Edit(owner, Channel(*channel), Basis(*basis), kind, tuple(_key(*key) for key in keys))
         for owner, channel, basis, kind, keys in _tuples(data["edits"])

@@ -4,7 +4,7 @@ Each item in turn asks the tiers what the body is doing, and adds itself to the 
 spelled words in `add_sign`, and points in `add_point`. The face comes last, when the times are known.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from functools import partial
 
 from ..language.loci import check_places
@@ -13,6 +13,7 @@ from ..language.sentence import Pause, Point, Sentence, Settings, Sign, Spelled
 from ..lexicon.entries import Lexicon
 from ..motion.body import Body
 from ..support.errors import SignLangError
+from ..support.progress import Steps, finished
 from . import face, rhythm
 from .add_point import add_point
 from .add_sign import add_sign, add_spelled
@@ -32,17 +33,12 @@ def compose(
     edits: Edits | None = None,
 ) -> Timeline:
     """Compute the whole performance. Steps are cached, so a sentence that changed little is quick."""
-    steps = composing(sentence, lexicon, body, settings, edits or Edits())
-    try:
-        while True:
-            next(steps)
-    except StopIteration as done:
-        return done.value
+    return finished(composing(sentence, lexicon, body, settings, edits or Edits()))
 
 
 def composing(
     sentence: Sentence, lexicon: Lexicon, body: Body, settings: Settings, edits: Edits
-) -> Generator[int, None, Timeline]:
+) -> Steps[Timeline]:
     """As `compose`, yielding how many of the items are done."""
     check_places(settings.places)
     at_haste = partial(Composition, sentence, lexicon, body, settings, edits)
@@ -59,7 +55,7 @@ def composing(
     )
 
 
-def _with_items(work: Composition) -> Generator[int, None, Composition]:
+def _with_items(work: Composition) -> Steps[Composition]:
     """Add all the sentence's items, in the order of signing."""
     items = work.sentence.items
     for done, index in enumerate(rhythm.in_groups(items, work.settings.group)):
@@ -77,7 +73,7 @@ def _with_items(work: Composition) -> Generator[int, None, Composition]:
                 work.track.hold(index, item.seconds / work.tempo, settle=True)
         except SignLangError as error:
             raise SignLangError(f"Word {index + 1}, '{write_item(item)}': {error}") from error
-        yield done
+        yield done, len(items)
     if not work.track.segments:
         raise SignLangError("The sentence has no signs.")
     return work
@@ -85,10 +81,10 @@ def _with_items(work: Composition) -> Generator[int, None, Composition]:
 
 def _haste_to_fit(
     at_haste: Callable[[float], Composition], frames: int, settings: Settings
-) -> Generator[int, None, float]:
+) -> Steps[float]:
     """The least haste at which the sentence is not too long. A last hold makes up what is left."""
 
-    def length(haste: float) -> Generator[int, None, int]:
+    def length(haste: float) -> Steps[int]:
         work = yield from _with_items(at_haste(haste))
         return work.track.finish()[-1].end
 

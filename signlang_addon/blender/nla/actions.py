@@ -10,19 +10,15 @@ from itertools import accumulate, pairwise
 import bpy
 import numpy as np
 
-from ...editing.bones import as_angles
-from ...editing.edits import LINEAR
+from ...editing.bones import UNKEYED, as_angles, rotation_in
+from ...editing.edits import ANGLES, LINEAR, SLIDE
 from ...motion import quat
 from ...motion.naming import is_twist_bone
 from ...motion.skeleton import Clip
 from ...motion.vector import Array, X, length, unit
 from ...support.caches import remembered
 from ..rig.armature import Rig
-
-_ROTATION_PATHS = {
-    "QUATERNION": ("rotation_quaternion", 4),
-    "AXIS_ANGLE": ("rotation_axis_angle", 4),
-}
+from ..rig.targets import numbers_of
 
 
 def curves_of(action: bpy.types.Action) -> list[bpy.types.FCurve]:
@@ -41,10 +37,7 @@ def channelbag_of(
 
 def keys_of(curve: bpy.types.FCurve) -> Array:
     """A curve's keys as (keys, 2) frames and values."""
-    points = curve.keyframe_points
-    keys = np.empty(2 * len(points), np.float32)
-    points.foreach_get("co", keys)
-    return keys.reshape(-1, 2)
+    return numbers_of(curve.keyframe_points, "co", 2)
 
 
 def linear_keys(curves: Iterable[bpy.types.FCurve]) -> Array | None:
@@ -57,11 +50,6 @@ def linear_keys(curves: Iterable[bpy.types.FCurve]) -> Array | None:
         if end - start > 1:
             points.foreach_get("interpolation", kinds[start:end])
     return keys if (kinds == LINEAR).all() else None
-
-
-def rotation_path(mode: str) -> tuple[str, int]:
-    """The property that holds a bone's rotation in this mode, and its number of curves."""
-    return _ROTATION_PATHS.get(mode, ("rotation_euler", 3))
 
 
 def bone_path(name: str) -> str:
@@ -112,12 +100,9 @@ class Channels:
     def paths(self) -> list[tuple[str, str, int]]:
         """The bone, the property and the number of curves, in the order of `values`."""
         names = self.rig.skeleton.names
-        rotations = [
-            (names[joint], *rotation_path(mode))
-            for mode, joints in self.by_mode.items()
-            for joint in joints
-        ]
-        return rotations + [(names[joint], "location", 3) for joint in self.sliding]
+        kinds = [(rotation_in(mode), joints) for mode, joints in self.by_mode.items()]
+        every = [*kinds, (SLIDE, self.sliding)]
+        return [(names[joint], name, len(UNKEYED[name])) for name, own in every for joint in own]
 
     @cached_property
     def digest(self) -> str:
@@ -135,7 +120,7 @@ class Channels:
 
 
 def _in_mode(rotations: Array, mode: str) -> Array:
-    if mode not in _ROTATION_PATHS:
+    if rotation_in(mode) == ANGLES:
         return as_angles(rotations, mode)
     rotations = quat.continuous(rotations)
     if mode == "QUATERNION":
@@ -161,14 +146,12 @@ class ActionWriter:
         action = bpy.data.actions.new("SignLang template")
         action.slots.new("OBJECT", self.channels.rig.object.name)
         bag = channelbag_of(action)
-        groups: dict[str, bpy.types.ActionGroup] = {}
         # Grouping a curve moves it behind the group's others, so a bone's curves are made together.
         for bone, name, count in (self.channels.paths[i] for i in self._path_order):
-            if bone not in groups:
-                groups[bone] = bag.groups.new(bone)
+            group = bag.groups.get(bone) or bag.groups.new(bone)
             for index in range(count):
                 curve = bag.fcurves.new(f"{bone_path(bone)}.{name}", index=index)
-                curve.group = groups[bone]
+                curve.group = group
                 curve.keyframe_points.add(1)
                 curve.keyframe_points[0].interpolation = "LINEAR"
         for target, value in self.channels.rig.held.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
 
 import bpy
 
@@ -26,18 +26,10 @@ def apply(reading: Reading, plan: Plan) -> dict[int, Timeline] | None:
     If that would overwrite keys whose change the reading passed over, write nothing and return None.
     """
     rig, armature, document = reading.rig, reading.rig.object, plan.document
-    lines = {line.uid: line for line in document.lines}
-    writers = {
-        uid: TrackWriter(
-            rig,
-            reading.bones,
-            reading.survey.strips.get(uid, []),
-            staged,
-            lines[uid].extents,
-            reading.survey.changed,
-        )
-        for uid, staged in plan.staged.items()
-    }
+    lines, survey, writers = dict(document.by_uid), reading.survey, {}
+    for uid, staged in plan.staged.items():
+        old, extents = survey.strips.get(uid, []), lines[uid].extents
+        writers[uid] = TrackWriter(rig, reading.bones, old, staged, extents, survey.changed)
     if writers:
         rig.check_obedient()
     if _overlooked(reading, plan, writers):
@@ -56,39 +48,28 @@ def apply(reading: Reading, plan: Plan) -> dict[int, Timeline] | None:
             line = replace(line, actions=tuple(reading.lexicons[uid].used))
         lines[uid] = replace(line, problems=problems, revision=document.revision, format_1=False)
     own_actions.hold(armature.signlang_layer, reading.actions, lines.values())
-    reading.stored.document, reading.stored.refusal = (
-        replace(document, lines=tuple(lines.values())),
-        "",
-    )
+    reading.stored.document = replace(document, lines=tuple(lines.values()))
+    reading.stored.refusal = ""
     format_1.retire(armature)
     bpy.context.view_layer.update()
     # A curve's shape can have changed what plays in any sentence, so only the new timelines are sure.
     known, placement = watch.known(armature), armature.matrix_world.copy()
     known.timelines = {(uid, document.revision): (own, placement) for uid, own in timelines.items()}
     known.plan = replace(plan, document=reading.stored.document), reading.bones
-    watch.untouched.update(reading.survey.seen, *(writer.written for writer in writers.values()))
-    watch.untouched.difference_update(reading.survey.shaped)
+    watch.untouched.update(survey.seen, *(writer.written for writer in writers.values()))
+    watch.untouched.difference_update(survey.shaped)
     return timelines
 
 
 def _overlooked(reading: Reading, plan: Plan, writers: Writers) -> bool:
-    kept, doomed = {line.uid for line in plan.document.lines} - set(plan.anew), []
-    for line in (line for line in reading.built.lines if line.uid not in kept):
-        strips = (
-            writers[line.uid].outdated
-            if line.uid in writers
-            else reading.survey.strips.get(line.uid, [])
-        )
-        doomed += [
-            (found.action, round(found.action.frame_range[1])) for found in strips if found.owner
-        ]
-        faces = face_strips.actions_of(reading.survey.faces.get(line.uid, ()))
-        doomed += [(action, line.end - line.start) for _, action in faces]
-    return any(
-        reading.survey.differs(*own)
-        for own in doomed
-        if own[0].session_uid not in reading.survey.seen
-    )
+    survey, doomed = reading.survey, []
+    for uid, line in reading.built.by_uid.items():
+        if uid in plan.anew or uid not in plan.document.by_uid:
+            strips = writers[uid].outdated if uid in writers else survey.strips.get(uid, [])
+            doomed += [(s.action, round(s.action.frame_range[1])) for s in strips if s.owner]
+            faces = face_strips.actions_of(survey.faces.get(uid, ()))
+            doomed += [(action, line.end - line.start) for _, action in faces]
+    return any(survey.differs(*own) for own in doomed if own[0].session_uid not in survey.seen)
 
 
 def _make_ready(reading: Reading) -> list[str]:
@@ -102,9 +83,7 @@ def _make_ready(reading: Reading) -> list[str]:
         layer.give_up(reading.stored.layer)
     if layer.own_layer(armature, reading.layer) != reading.layer:
         reading.curves = layer.channels(armature.signlang_layer)
-    used = {
-        gloss: own for lexicon in reading.lexicons.values() for gloss, own in lexicon.used.items()
-    }
+    used = dict(pair for lexicon in reading.lexicons.values() for pair in lexicon.used.items())
     reading.actions |= used
     first = not any(line.extents for line in reading.built.lines)
     return layer.step_aside(armature, used.values(), first, set(reading.bones.named.values()))
@@ -112,34 +91,22 @@ def _make_ready(reading: Reading) -> list[str]:
 
 def _write_strips(reading: Reading, plan: Plan, writers: Writers) -> dict[int, list[str]]:
     """Return each sentence's warnings."""
-    lines = {line.uid: line for line in plan.document.lines}
-    written = {line.uid: line for line in reading.built.lines}
-    ours = list(
-        {id(s.track): s.track for own in reading.survey.strips.values() for s in own}.values()
-    )
-    for found in reading.survey.pushed_down:  # Blender puts the layer on any track that has room.
+    survey, lines, written = reading.survey, plan.document.by_uid, reading.built.by_uid
+    ours = list({id(s.track): s.track for own in survey.strips.values() for s in own}.values())
+    for found in survey.pushed_down:  # Blender puts the layer on any track that has room.
         if found.track in ours:
             found.track.strips.remove(found.strip)
     released, warnings = list[bpy.types.Action](), {}
     # Later sentences move out of the way first, since their faces share tracks with the earlier ones.
-    for uid in reversed({**written, **lines}):
+    for uid, line in reversed((written | lines).items()):
         if uid in plan.anew or uid not in lines:
-            had, warnings[uid] = _write_line(
-                reading, plan, lines.get(uid) or written[uid], writers.get(uid)
-            )
+            had, warnings[uid] = _write_line(reading, plan, line, writers.get(uid))
             released += had
-        elif uid in written and (frames := lines[uid].start - written[uid].start):
-            for found in (*reading.survey.strips.get(uid, ()), *reading.survey.faces.get(uid, ())):
-                strip = found.strip
-                strip.frame_start_raw, strip.frame_end_raw = (
-                    strip.frame_start + frames,
-                    strip.frame_end + frames,
-                )
-    tracks = (
-        reading.survey.tracks[uid]
-        for uid in lines
-        if lines[uid].extents and uid in reading.survey.tracks
-    )
+        elif uid in written and (frames := line.start - written[uid].start):
+            for found in (*survey.strips.get(uid, ()), *survey.faces.get(uid, ())):
+                start, end = found.strip.frame_start + frames, found.strip.frame_end + frames
+                found.strip.frame_start_raw, found.strip.frame_end_raw = start, end
+    tracks = (survey.tracks[uid] for uid in lines if lines[uid].extents and uid in survey.tracks)
     for position, track in enumerate(tracks):
         # Before the first sentence its first pose shows. A later one must not hide those below.
         for index, strip in enumerate(track.strips[:3]):
@@ -156,32 +123,26 @@ def _write_line(
     reading: Reading, plan: Plan, line: Line, writer: TrackWriter | None
 ) -> tuple[list[bpy.types.Action], list[str]]:
     """Without a writer, its strips go. Return the Actions that it may no longer use, and warnings."""
-    strips, faces = reading.survey.strips.get(line.uid, []), reading.survey.faces.get(line.uid, [])
+    survey = reading.survey
+    strips, faces = survey.strips.get(line.uid, []), survey.faces.get(line.uid, [])
     targets, warnings = reading.face.curves(writer.staged.timeline.face if writer else {})
     if writer:
         strips = writer.outdated
-        reading.survey.tracks[line.uid] = reading.survey.tracks.get(line.uid) or _new_track(
-            reading, plan, line.uid
-        )
-        reading.survey.actions |= writer.write(reading.survey.tracks[line.uid])
+        if line.uid not in survey.tracks:
+            survey.tracks[line.uid] = _new_track(reading, plan, line.uid)
+        survey.actions |= writer.write(survey.tracks[line.uid])
         face_strips.with_edits(targets, reading.face, line, plan.owned)
     for found in () if writer else strips:
         found.track.strips.remove(found.strip)
-    had, notes = face_strips.write(
-        line.uid, line.start, targets, faces, line.slid, reading.survey.changed
-    )
+    had, notes = face_strips.write(line.uid, line.start, targets, faces, line.slid, survey.changed)
     return had + [found.action for found in strips if found.owner], warnings + notes
 
 
 def _new_track(reading: Reading, plan: Plan, uid: int) -> bpy.types.NlaTrack:
     tracks = reading.rig.object.animation_data.nla_tracks
-    uids = [line.uid for line in plan.document.lines]
+    uids, ours = list(plan.document.by_uid), reading.survey.tracks
     # A later sentence lies on a higher track, or the last pose of the earlier would hide it.
-    later = [
-        reading.survey.tracks[other]
-        for other in uids[uids.index(uid) :]
-        if other in reading.survey.tracks
-    ]
+    later = [ours[other] for other in uids[uids.index(uid) :] if other in ours]
     above = list(tracks).index(later[0]) if later else len(tracks)
     track = tracks.new(prev=tracks[above - 1]) if above else tracks.new()
     names = (f"SignLang {number}" if number > 1 else "SignLang" for number in count(1))
@@ -197,15 +158,11 @@ def _write_layer(reading: Reading, plan: Plan) -> None:
         layer.activate(holder, action, plan.document.frames)
     layer.keep_blending(armature)
     posable = [bones.rotation(bone) for bone in bones.joints]
-    posable += [
-        Channel("", bone, SLIDE)
-        for bone, joint in bones.joints.items()
-        if bones.body.skeleton.movable[joint]
-    ]
+    movable = compress(bones.joints, bones.body.skeleton.movable)
+    posable += [Channel("", bone, SLIDE) for bone in movable]
     layer.offer(action, posable, curves)
-    edits = [
-        e for own in (reading.built, reading.document, plan.document) for e in own.edits if e.keys
-    ]
+    documents = reading.built, reading.document, plan.document
+    edits = [edit for document in documents for edit in document.edits if edit.keys]
     for channel, rest in {e.channel: e.basis.rest for e in edits if e.kind == "points"}.items():
         keys = in_frames(plan.keys.get(channel, ()), layout)
         if not alike(keys, reading.keys.get(channel, ())):
@@ -218,7 +175,7 @@ def _write_layer(reading: Reading, plan: Plan) -> None:
     for channel in extras.keys() - {edit.channel for edit in plan.document.edits}:
         rest = resting.rest_of(armature, channel, len(extras[channel]), {})
         resting.relax(
-            armature, path_of(channel), extras[channel] if channel.name[0] != "[" else rest
+            armature, path_of(channel), rest if channel.name[0] == "[" else extras[channel]
         )
     modifiers.follow(
         curves, bones, reading.built.layout, reading.document.edits, plan.document, reading.cleared

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import bpy
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...editing.edits import LINEAR, Channel
 from ...motion.vector import Array
@@ -69,18 +70,15 @@ def is_straight(curve: bpy.types.FCurve) -> bool:
     return bool((numbers(curve, "interpolation", kind=np.int32)[:-1] == LINEAR).all())
 
 
-def played(curves: Curves, frames: Array, rest: Array, effects: bool = True) -> Array:
+def played(curves: Curves, frames: Array, rest: ArrayLike, effects: bool = True) -> Array:
     """A channel's values as (frames, curves), which are `rest` where it has no curve."""
     values = np.array(np.broadcast_to(rest, (len(frames), np.shape(rest)[-1])), float)
     for index, curve in curves.items():
         if index >= values.shape[1] or curve.is_empty or (effects and is_muted(curve)):
             continue
         if is_straight(curve) and not (effects and has_effects(curve)):
-            values[:, index] = (
-                np.interp(frames, *keys_of(curve).T)
-                if len(curve.keyframe_points)
-                else values[:, index]
-            )
+            if len(curve.keyframe_points):
+                values[:, index] = np.interp(frames, *keys_of(curve).T)
             continue
         silenced = [modifier for modifier in curve.modifiers if not (effects or modifier.mute)]
         for modifier in silenced:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
+from itertools import product
 from typing import Any, NamedTuple
 
 import bpy
@@ -9,7 +10,6 @@ import numpy as np
 
 from ...editing.document import Line
 from ...editing.edits import Basis, Channel, Edit
-from ...editing.shaping import times_of
 from ...motion.vector import Array
 from ..rig.face import Face, Target
 from . import generated, resting
@@ -36,8 +36,9 @@ def read(face: Face) -> dict[int, list[FaceStrip]]:
     for holder in (holder for holder in face.holders if holder.animation_data):
         for track in holder.animation_data.nla_tracks:
             for strip in track.strips:
+                action = strip.action
                 if (
-                    (action := strip.action)
+                    action
                     and OWNER in action
                     and (holder.id_type == "KEY" or is_face(strip, action))
                 ):
@@ -52,14 +53,11 @@ def actions_of(strips: Iterable[FaceStrip]) -> list[tuple[str, bpy.types.Action]
 
 def edits(changes: Iterable[Change], layer: str, line: Line) -> Iterator[Edit]:
     """Changed keys of a layer's Action, shared out among the segments that they lie over."""
-    for path, before, now, _ in changes:
-        for extent in line.extents:
-            own = (now - before)[round(extent.start - line.extents[0].start) :][: extent.frames + 1]
-            if len(own) == extent.frames + 1 and np.abs(own).max() > 2e-4:
-                basis = Basis((0.0,) * own.shape[1])
-                yield Edit.dense(
-                    extent.owner, Channel(layer, "", path), basis, "face", times_of(extent), own
-                )
+    for change, extent in product(changes, line.extents):
+        path, before, now, _ = change.within(extent, line.extents[0].start)
+        if len(now) == extent.frames + 1 and np.abs(now - before).max() > 2e-4:
+            basis = Basis((0.0,) * now.shape[1])
+            yield Edit.dense(extent, Channel(layer, "", path), basis, "face", now - before)
 
 
 def with_edits(
@@ -73,12 +71,11 @@ def with_edits(
     for extent in line.extents if owned else ():
         own: dict[Channel, Array] = {}
         for edit in (edit for edit in owned.get(extent.owner, ()) if edit.kind == "face"):
-            own[edit.channel] = own.get(edit.channel, 0) + edit.at(times_of(extent))
+            own[edit.channel] = own.get(edit.channel, 0) + edit.at(extent.times)
         for channel, values in own.items():
-            whole = added.setdefault(
-                channel, np.zeros((line.end - line.start + 1, values.shape[1]))
-            )
-            whole[round(extent.start - line.start) :][: len(values)] = values
+            if channel not in added:
+                added[channel] = np.zeros((line.end - line.start + 1, values.shape[1]))
+            added[channel][round(extent.start - line.start) :][: len(values)] = values
     for (layer, _, path), values in added.items():
         for holder in (holder for holder in face.holders if _has(holder, path)):
             for index, column in enumerate(values.T):
@@ -119,9 +116,8 @@ def write(
     for layer, amounts in targets.items():
         for kind, curves in by_holder_type(amounts).items():
             own = [action for *name, action in had if name == [kind, layer]]
-            content = repr(list(curves)).encode() + b"".join(
-                c.astype(np.float32).tobytes() for c in curves.values()
-            )
+            numbers = (curve.astype(np.float32).tobytes() for curve in curves.values())
+            content = b"".join([repr(list(curves)).encode(), *numbers])
             source, action = blake2b(content, digest_size=12).hexdigest(), own[0] if own else None
             if action is None or action.get(SOURCE) != source or action in changed:
                 if action is None:
@@ -133,13 +129,8 @@ def write(
                 generated.rewrite(action, curves, {}, sparse=True)
                 action[OWNER], action[SOURCE] = f"{uid}/{layer}", source
             for holder in dict.fromkeys(t.holder for t in amounts if t.holder.id_type == kind):
-                _place(
-                    holder,
-                    f"SignLang {layer}",
-                    action,
-                    start + (slid or {}).get(layer, 0),
-                    old.pop((holder, layer), None),
-                )
+                at, found = start + (slid or {}).get(layer, 0), old.pop((holder, layer), None)
+                _place(found.strip if found else _new_strip(holder, layer, action, at), action, at)
                 warnings += _masked(holder, action)
     for holder, track, strip, _ in old.values():
         for curve in curves_of(strip.action) if holder.id_type == "KEY" else ():
@@ -158,25 +149,23 @@ def play(face: Face, layers: Mapping[str, Mapping[str, Array]], start: int) -> l
     return warnings + notes
 
 
-def _place(
-    holder: bpy.types.ID, name: str, action: bpy.types.Action, start: int, old: FaceStrip | None
-) -> None:
+def _new_strip(
+    holder: bpy.types.ID, layer: str, action: bpy.types.Action, start: int
+) -> bpy.types.NlaStrip:
+    name, end = f"SignLang {layer}", start + action.frame_range[1]
+    tracks = (holder.animation_data or holder.animation_data_create()).nla_tracks
+    ours = (track for track in tracks if track.name == name)
+    free = (t for t in ours if all(s.frame_end <= start or s.frame_start >= end for s in t.strips))
+    track = next(free, None) or tracks.new()
+    track.name = name
+    strip = track.strips.new(action.name, start, action)
+    strip.action_slot, strip.blend_type, strip.use_sync_length = action.slots[0], "ADD", False
+    strip.extrapolation, strip.select = "NOTHING", False
+    return strip
+
+
+def _place(strip: bpy.types.NlaStrip, action: bpy.types.Action, start: int) -> None:
     last = action.frame_range[1]
-    if old:
-        strip = old.strip
-    else:
-        tracks = (holder.animation_data or holder.animation_data_create()).nla_tracks
-        free = (
-            t
-            for t in tracks
-            if t.name == name
-            and all(s.frame_end <= start or s.frame_start >= start + last for s in t.strips)
-        )
-        track = next(free, None) or tracks.new()
-        track.name = name
-        strip = track.strips.new(action.name, start, action)
-        strip.action_slot, strip.blend_type, strip.use_sync_length = action.slots[0], "ADD", False
-        strip.extrapolation, strip.select = "NOTHING", False
     if strip.action != action:
         strip.action = action
         strip.action_slot = action.slots[0]

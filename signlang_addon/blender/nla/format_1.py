@@ -32,12 +32,8 @@ class SIGNLANG_PG_sentence(bpy.types.PropertyGroup):
     state: StringProperty()
     start: IntProperty()
     lexicon: PointerProperty(type=SIGNLANG_PG_lexicon)
-    reworks: CollectionProperty(
-        type=SIGNLANG_PG_source
-    )  # edited Actions, named after their segments
-    actions: CollectionProperty(
-        type=SIGNLANG_PG_source
-    )  # the animator's own, named after their glosses
+    reworks: CollectionProperty(type=SIGNLANG_PG_source)  # edited Actions, by their segments
+    actions: CollectionProperty(type=SIGNLANG_PG_source)  # the animator's own, by their glosses
     problems: CollectionProperty(type=SIGNLANG_PG_problem)
     draft: StringProperty()
     text: StringProperty()
@@ -102,11 +98,8 @@ def retire(armature: Any) -> None:
     """Drop the old properties, but for the number by which an older SignLang refuses the file."""
     signer = armature.signlang
     if signer.format != FORMAT and not armature.override_library:
-        for source in (
-            source for stored in signer.sentences for source in stored.reworks if source.action
-        ):
-            source.action.use_fake_user |= (
-                source.action.users == 1
-            )  # It may have keys that were trimmed off.
+        reworked = (source.action for stored in signer.sentences for source in stored.reworks)
+        for action in filter(None, reworked):  # It may have keys that were trimmed off.
+            action.use_fake_user |= action.users == 1
         signer.sentences.clear()
         signer.format, signer.layer, signer.control_points = FORMAT, None, ""

@@ -7,12 +7,12 @@ from zlib import crc32
 import bpy
 import numpy as np
 
-from ...editing.bones import AXIS_ANGLE, amount, difference
-from ...editing.edits import AT_REST, LINEAR, TURN
+from ...editing.bones import UNKEYED, amount, difference
+from ...editing.edits import LINEAR, TURN
+from ...editing.layout import Extent
 from ...motion.vector import Array
 from .actions import channelbag_of, curves_of, keys_of, linear_keys
 from .curves import (
-    Curves,
     by_path,
     channel_at,
     has_effects,
@@ -25,7 +25,6 @@ from .curves import (
 
 # Custom properties: an Action's segment, a digest of what it was computed from, and its record.
 OWNER, SOURCE, RECORD = "signlang_owner", "signlang_source", "signlang_record"
-_UNKEYED = AT_REST | {AXIS_ANGLE: (0.0, 0.0, 1.0, 0.0)}
 _SAME, _RETIMED = 2e-6, 4e-3  # The second is half a degree, as a part of a quaternion.
 
 
@@ -34,6 +33,11 @@ class Change(NamedTuple):
     before: Array  # (frames, curves)
     now: Array
     shaped: bool  # whether the curves have more to them than a value in each frame
+
+    def within(self, extent: Extent, first: float) -> "Change":
+        """One segment's share of a change that begins at the frame `first`."""
+        own = slice(round(extent.start - first), round(extent.end - first) + 1)
+        return Change(self.path, self.before[own], self.now[own], False)
 
 
 def record(action: bpy.types.Action, names: Sequence[int], keys: Sequence[Array]) -> None:
@@ -54,19 +58,12 @@ def names_in(action: bpy.types.Action) -> list[int]:
 def _recorded(action: bpy.types.Action) -> tuple[list[int], Array, Array]:
     words = np.frombuffer(action[RECORD], np.uint32)
     count = int(words[0])
-    return (
-        words[1 : 1 + count].tolist(),
-        words[1 + count : 1 + 2 * count],
-        words[1 + 2 * count :].view(np.float32),
-    )
+    names, counts, keys = np.split(words[1:], [count, 2 * count])
+    return names.tolist(), counts, keys.view(np.float32)
 
 
-def unkeyed(path: str, curves: Curves) -> Array:
-    return np.array(_UNKEYED.get(channel_at(path).name, (0.0,) * (max(curves, default=0) + 1)))
-
-
-def _is_shaped(curves: Curves) -> bool:
-    return any(has_effects(curve) or not is_straight(curve) for curve in curves.values())
+def unkeyed(path: str, indices: Iterable[int]) -> Array:
+    return np.array(UNKEYED.get(channel_at(path).name, (0.0,) * (max(indices, default=0) + 1)))
 
 
 def present(
@@ -76,12 +73,13 @@ def present(
     found, at = by_path(curves_of(action)), start + np.arange(frames + 1.0)
     for path in {**found, **before}:
         curves = unsampled(found.get(path, {}))
-        rest = unkeyed(path, curves or dict.fromkeys(range(before[path].shape[1])))
+        rest = unkeyed(path, curves or range(before[path].shape[1]))
         now = played(curves, at, rest, effects=False)
         had = np.tile(rest, (len(at), 1))
         if path in before:
             had[:, : before[path].shape[1]] = np.nan_to_num(before[path])[:, : len(rest)]
-        yield Change(path, had, now, _is_shaped(curves))
+        shaped = any(has_effects(curve) or not is_straight(curve) for curve in curves.values())
+        yield Change(path, had, now, shaped)
 
 
 def changes(
@@ -99,23 +97,17 @@ def changes(
     here = [(curve.data_path, curve.array_index) for curve in curves]
     known = {name_of(*path): path for path in (*paths(), *here)}
     before, at = dict[str, dict[int, Array]](), start + np.arange(frames + 1.0)
-    for position, (name, own) in enumerate(
-        zip(names, np.split(keys, np.cumsum(counts)), strict=False)
-    ):
-        # Renaming a bone renames its curves, which stay in their order.
-        path, index = known.get(name) or (here[position] if len(here) == len(names) else ("", 0))
+    # Renaming a bone renames its curves, which stay in their order.
+    known = dict(zip(names, here, strict=True)) | known if len(here) == len(names) else known
+    for name, own in zip(names, np.split(keys, np.cumsum(counts)), strict=False):
+        path, index = known.get(name, ("", 0))
         if path and own.size:
             before.setdefault(path, {})[index] = np.interp(at, own[::2], own[1::2])
-    values = {
-        path: np.tile(unkeyed(path, dict.fromkeys(own)), (len(at), 1))
-        for path, own in before.items()
-    }
+    values = {path: np.tile(unkeyed(path, own), (len(at), 1)) for path, own in before.items()}
     for path, own in before.items():
         values[path][:, list(own)] = np.stack(list(own.values()), axis=1)
     found = present(action, frames, values, start)
-    return [
-        one for one in found if every or one.shaped or np.abs(one.now - one.before).max() > _SAME
-    ]
+    return [one for one in found if every or one.shaped or abs(one.now - one.before).max() > _SAME]
 
 
 def rewrite(
@@ -134,25 +126,19 @@ def rewrite(
 
     def miss(path: str) -> float:
         channel, values = channel_at(path), np.nan_to_num(wanted[path])
-        now = played(
-            found[path], at, np.resize(unkeyed(path, found[path]), values.shape[1]), effects=False
-        )
-        name, change = difference(
-            "" if sparse else channel.name, modes.get(channel.bone, ""), now, values
-        )
+        rest = np.resize(unkeyed(path, found[path]), values.shape[1])
+        now, name = played(found[path], at, rest, effects=False), "" if sparse else channel.name
+        name, change = difference(name, modes.get(channel.bone, ""), now, values)
         return amount(name, change) * (1 if name == TURN else 1 + 39 * (stretch != 1))
 
     for path, values in wanted.items():
         curves = found.get(path, {})
-        thinned = any(
-            1 < len(curve.keyframe_points) <= action.frame_range[1] for curve in curves.values()
-        )
+        thinned = any(1 < len(c.keyframe_points) <= action.frame_range[1] for c in curves.values())
         theirs = curves and not sparse and (thinned or not all(map(is_straight, curves.values())))
         for curve in curves.values() if theirs and stretch != 1 else ():
             for name in ("co", "handle_left", "handle_right"):
-                curve.keyframe_points.foreach_set(
-                    name, (numbers(curve, name, 2) * np.array([stretch, 1], np.float32)).ravel()
-                )
+                points = numbers(curve, name, 2) * np.array([stretch, 1], np.float32)
+                curve.keyframe_points.foreach_set(name, points.ravel())
         if curves and miss(path) < (_RETIMED if theirs and stretch != 1 else 10 * _SAME):
             continue
         for index in np.flatnonzero(~np.isnan(values[0])).tolist():
@@ -164,14 +150,11 @@ def rewrite(
             else:
                 bag.fcurves.remove(curve)
     action.use_frame_range, action.frame_range = True, (0, last)
-    every = list(bag.fcurves)
-    keys = [
-        keys_of(c)
-        if is_straight(c)
-        else np.c_[at, played({0: c}, at, np.zeros(1), False)].astype(np.float32)
-        for c in every
-    ]
-    record(action, names_in(action), keys)
+    keys = (
+        keys_of(c) if is_straight(c) else np.c_[at, played({0: c}, at, [0.0], False)]
+        for c in bag.fcurves
+    )
+    record(action, names_in(action), [own.astype(np.float32) for own in keys])
     action.update_tag()
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...editing.edits import AT_REST, BEZIER, Channel, Key, Style
+from ...editing.edits import AT_REST, BEZIER, Channel, Key, Style, unless_plain
 from ...support.caches import remembered
 from .actions import channelbag_of, curves_of
 from .curves import Curves, by_path, channel_at, new_curve, numbers, path_of, unsampled
@@ -19,32 +19,22 @@ from .generated import RECORD
 BAKED = "signlang_baked"  # marks an Action that stands for the sentences, and is kept in the file
 _LAYER = "signlang_edits"  # marks the layer
 _TRACK, _GENERATED, _SET_BY_HAND = "SignLang edits", 5, (0, 3)  # a key type, and handle types
-_ENUMS, _FLOATS, _POINTS = (
-    Style._fields[:5],
-    Style._fields[5:8],
-    ("co", "handle_left", "handle_right"),
-)
+_ENUMS, _FLOATS = Style._fields[:5], Style._fields[5:8]
+_POINTS = ("co", "handle_left", "handle_right")
 _SELECTION = ("select_control_point", "select_left_handle", "select_right_handle")
 
 
 def _bags(layer: bpy.types.Action) -> dict[str, bpy.types.ActionChannelbag]:
     """By the name of their holder. Blender may add slots for materials and the like, which are not ours."""
     slots = [slot for slot in layer.slots[1:] if slot.target_id_type == "KEY"]
-    return {"": channelbag_of(layer)} | {
-        slot.name_display: channelbag_of(layer, slot) for slot in slots
-    }
+    return {"": channelbag_of(layer)} | {s.name_display: channelbag_of(layer, s) for s in slots}
 
 
 def holder_of(
     layer: bpy.types.Action, armature: bpy.types.Object, channel: Channel
 ) -> bpy.types.ID | None:
-    users = (
-        user
-        for slot in layer.slots[1:]
-        if slot.name_display == channel.holder
-        for user in slot.users()
-    )
-    return next(users, None) if channel.holder else armature
+    slots = (slot for slot in layer.slots[1:] if slot.name_display == channel.holder)
+    return next((user for s in slots for user in s.users()), None) if channel.holder else armature
 
 
 def channels(layer: bpy.types.Action) -> dict[Channel, dict[int, bpy.types.FCurve]]:
@@ -59,20 +49,13 @@ def channels(layer: bpy.types.Action) -> dict[Channel, dict[int, bpy.types.FCurv
 
 def keys_in(curves: Curves) -> tuple[Key, ...]:
     """A key for each frame in which one of the curves has one. All of ours count as stops."""
-    rows = [
-        (
-            index,
-            np.hstack(
-                [
-                    *(numbers(curve, name, 2) for name in _POINTS),
-                    *(numbers(curve, name, kind=np.int32).astype(np.float32) for name in _ENUMS),
-                    *(numbers(curve, name) for name in _FLOATS),
-                ]
-            ).tobytes(),
-        )
-        for index, curve in curves.items()
-        if len(curve.keyframe_points)
-    ]
+    rows = []
+    for index, curve in curves.items():
+        if len(curve.keyframe_points):
+            columns = [numbers(curve, name, 2) for name in _POINTS]
+            columns += [numbers(curve, name, kind=np.int32) for name in _ENUMS]
+            columns += [numbers(curve, name) for name in _FLOATS]
+            rows.append((index, np.hstack(columns, dtype=np.float32).tobytes()))
     return _keys(tuple(rows), max(curves) + 1) if rows else ()
 
 
@@ -97,12 +80,7 @@ def _keys(rows: tuple[tuple[int, bytes], ...], width: int) -> tuple[Key, ...]:
             )
             ours.append(type_ == _GENERATED)
     return tuple(
-        Key(
-            x,
-            tuple(values),
-            "stop" if all(ours) else "own",
-            tuple(styles) * (set(styles) != {Style()}),
-        )
+        Key(x, tuple(values), "stop" if all(ours) else "own", unless_plain(styles))
         for _, (x, values, styles, ours) in sorted(columns.items())
     )
 
@@ -116,11 +94,8 @@ def write(
 ) -> None:
     """The curves stay, with their modifiers, even if no key does."""
     bag = _bags(layer).get(channel.holder)
-    for index in (
-        range(max([len(key.values) for key in keys[:1]] + [i + 1 for i in curves], default=0))
-        if bag
-        else ()
-    ):
+    width = max(len(keys[0].values) if keys else 0, max(curves, default=-1) + 1)
+    for index in range(width if bag else 0):
         own = [key for key in keys if index < len(key.values) and key.values[index] is not None]
         if not own and index not in curves:
             continue
@@ -135,10 +110,8 @@ def write(
                 points.foreach_set(name, [key.time in frames for key in own])
         for name in (*_ENUMS, *_FLOATS):
             points.foreach_set(name, [getattr(style, name) for style in styles])
-        points.foreach_set(
-            "type",
-            [s.type if k.kind == "own" else _GENERATED for k, s in zip(own, styles, strict=True)],
-        )
+        types = [key.style(index).type if key.kind == "own" else _GENERATED for key in own]
+        points.foreach_set("type", types)
         at = np.array([(key.time, key.values[index]) for key in own], np.float32).reshape(-1, 2)
         handles = np.array([style.handles for style in styles], np.float32).reshape(-1, 4)
         for name, offsets in zip(_POINTS, (0, handles[:, :2], handles[:, 2:]), strict=True):
@@ -235,9 +208,8 @@ def step_aside(
         return [kept] * (BAKED in action and not action.pop(RECORD, None))
     if not first and 2 * len(hidden) < len(bones):
         names = ", ".join(sorted(hidden)[:4])
-        return [
-            f"The active Action '{action.name}' plays in place of the signing on {names}."
-        ] * bool(hidden)
+        warning = f"The active Action '{action.name}' plays in place of the signing on {names}."
+        return [warning] if hidden else []
     track = animation.nla_tracks.new()
     strip = track.strips.new(action.name, int(action.frame_range[0]), action)
     strip.action_slot, strip.blend_type = animation.action_slot, animation.action_blend_type

@@ -20,24 +20,18 @@ def follow(
     cleared: Collection[str],
 ) -> None:
     """The modifiers were set for the `old` layout, and for the edits as they were `read`."""
-    found = [
-        (c, i, curve, m)
-        for c, own in curves.items()
-        for i, curve in own.items()
-        for m in curve.modifiers
-    ]
+    every = ((channel, *pair) for channel, own in curves.items() for pair in own.items())
+    found = [(c, index, curve, m) for c, index, curve in every for m in curve.modifiers]
     edits = by_channel(read) if found else {}
-    alive = new.uids if found else ()
     for channel, index, curve, modifier in found:
         owners = [edit.owner for edit in edits.get(channel, ()) if edit.owner in old]
         if modifier.use_restricted_range:
             owners = [e.owner for e in old.between(modifier.frame_start, modifier.frame_end)]
             _retime(modifier, old, new.layout)
-        staying = [o for o in owners if uid_of(o) in alive and o not in cleared]
+        staying = [o for o in owners if uid_of(o) in new.uids and o not in cleared]
+        flipped = [o for o in staying if o in new.layout and new.layout[o].mirror != old[o].mirror]
         twin = channel
-        if staying and all(
-            o in new.layout and new.layout[o].mirror != old[o].mirror for o in staying
-        ):
+        if staying and flipped == staying:
             twin = bones.fitted(Edit("", channel, bones.basis(channel), "points", ()), True).channel
         if twin != channel and index in curves.get(twin, ()):
             copy = curves[twin][index].modifiers.new(modifier.type)

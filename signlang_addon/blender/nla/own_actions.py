@@ -17,15 +17,16 @@ from ...motion.rest import standing
 from ...motion.skeleton import Clip
 from ...motion.take import Take
 from ...motion.vector import Array
-from ...support.caches import remembered
+from ...support.caches import Recent
 from ...support.errors import SignLangError
 from ..rig.armature import Rig
 from .actions import bone_path, curves_of, scene_fps
-from .curves import by_path, channel_at, played
+from .curves import Curves, by_path, channel_at, played
 from .generated import OWNER, unkeyed
 from .properties import Stored
 
 _GLOSS, _HELD = "signlang_gloss", "signlang_signs"  # on such an Action, and on the layer
+_takes: Recent[Take] = Recent(512)
 
 
 def in_file() -> list[bpy.types.Action]:
@@ -52,49 +53,32 @@ def hold(
         layer[_HELD] = {str(number): action for number, action in enumerate(used.values())}
 
 
-class _ByContent:
-    def __init__(self, clip: Clip) -> None:
-        self.clip = clip
+def posed_by(
+    bones: Bones,
+    curves: Mapping[str, Curves],
+    frames: Array,
+    under: Clip,
+    effects: bool = True,
+    in_strip: bool = False,
+) -> Clip:
+    """What these curves, by data path, play at these frames. Other bones are as in the clip `under`.
 
-    def __hash__(self) -> int:
-        return hash(self.clip.digest)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ByContent) and (self.clip.digest, self.clip.fps) == (
-            other.clip.digest,
-            other.clip.fps,
-        )
-
-
-@remembered(512)
-def _first_alike(wrapped: _ByContent) -> Clip:
-    """The same object for the same poses, so that all that was computed from them is found again."""
-    return wrapped.clip
-
-
-def sample(bones: Bones, action: bpy.types.Action, frames: Array, under: Clip) -> Clip:
-    """The Action's poses at these frames. What it does not key is as in the pose `under`."""
+    So is a part of a channel that has no curve or a muted one, but `in_strip` that is at rest.
+    """
     values = {}
-    for path, curves in by_path(curves_of(action)).items():
+    for path, own in curves.items():
         channel = channel_at(path)
         if channel.bone not in bones.joints or channel.name not in (*ROTATIONS, SLIDE):
             continue
         order, turn = bones.basis(channel).order, channel._replace(name=TURN)
-        rest = (
-            bones.values(under, channel, order) if bones.poses(channel) else unkeyed(path, curves)
-        )
-        own = played(curves, frames, rest)
+        filled = bones.poses(channel) and not in_strip
+        rest = bones.values(under, channel, order) if filled else unkeyed(path, own)
+        now = played(own, frames, rest, effects)
         if channel.name == SLIDE:
-            values[channel] = own
-        elif channel == bones.rotation(channel.bone) or turn not in values:
-            # Its mode may have changed.
-            values[turn] = as_turns(own, channel.name, order)
-    return _first_alike(_ByContent(bones.posed(under.repeated(len(frames)), values)))
-
-
-@remembered(512)
-def _take(clip: Clip, body: Body) -> Take:
-    return Take(clip, body, trimmed=True)
+            values[channel] = now
+        elif channel == bones.rotation(channel.bone) or turn not in values:  # Modes may change.
+            values[turn] = as_turns(now, channel.name, order)
+    return bones.posed(under, values)
 
 
 def take_of(action: bpy.types.Action, rig: Rig, bones: Bones) -> Take:
@@ -112,7 +96,10 @@ def take_of(action: bpy.types.Action, rig: Rig, bones: Bones) -> Take:
             f"the Action '{action.name}' is longer than the limit of {MAX_FRAMES:,} frames."
         )
     frames = np.linspace(first, last, round(last - first) + 1)
-    return _take(sample(bones, action, frames, standing(rig.body, scene_fps(rig.scene))), rig.body)
+    under = standing(rig.body, scene_fps(rig.scene)).repeated(len(frames))
+    clip = posed_by(bones, by_path(curves_of(action)), frames, under)
+    # The same object for the same poses, so that all that was computed from them is found again.
+    return _takes.get((clip.digest, clip.fps, rig.body), lambda: Take(clip, rig.body, trimmed=True))
 
 
 class WithActions(Lexicon):
@@ -123,9 +110,7 @@ class WithActions(Lexicon):
     ) -> None:
         self.__dict__.update(lexicon.__dict__)
         self._lexicon, self._rig, self._bones = lexicon, rig, bones
-        self._known = {
-            gloss_key(gloss): (gloss, action) for gloss, action in known.items() if action
-        }
+        self._known = {gloss_key(gloss): (gloss, own) for gloss, own in known.items() if own}
         self.used: dict[str, bpy.types.Action] = {}
 
     @cached_property

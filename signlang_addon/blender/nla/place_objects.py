@@ -18,15 +18,10 @@ def dragged_places(rig: Rig) -> dict[str, tuple[float, float, float]]:
     """The places that have objects, as those lie now. A usual one counts once it is moved."""
     found = {}
     for name, thing in _objects(rig).items():
-        if name not in USUAL_PLACES or not np.allclose(
-            thing.location[:], thing.get(_SHOWN_AT, np.inf), atol=1e-5
-        ):
-            x, y, z = (
-                (rig.body.to_own(np.array(thing.matrix_world.translation)) / rig.body.size)
-                .round(4)
-                .tolist()
-            )
-            found[name] = x, y, z
+        stayed = np.allclose(thing.location[:], thing.get(_SHOWN_AT, np.inf), atol=1e-5)
+        if name not in USUAL_PLACES or not stayed:
+            position = rig.body.to_own(np.array(thing.matrix_world.translation)) / rig.body.size
+            found[name] = tuple(position.round(4).tolist())
     return found
 
 
@@ -38,10 +33,8 @@ def show_places(rig: Rig, places: Places, mirror: bool, new: str = "") -> None:
     present = _objects(rig)
     for name in {**USUAL_PLACES, **dict(places)}.keys() - present.keys():
         thing = bpy.data.objects.new(name, None)
-        thing.empty_display_type, thing.empty_display_size = (
-            "SPHERE",
-            0.025 * rig.body.size / rig.scale,
-        )
+        thing.empty_display_type = "SPHERE"
+        thing.empty_display_size = 0.025 * rig.body.size / rig.scale
         thing.show_name = thing.show_in_front = True
         thing.parent, thing[_PLACE] = rig.object, name
         position = named_locus(rig.body, places, mirror, name).position

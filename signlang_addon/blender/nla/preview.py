@@ -25,10 +25,8 @@ def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], index: i
     track.name, track.is_solo = TRACK, True
     track.strips.new(gloss, scene.frame_start, action).action_slot = action.slots[0]
     scene.use_preview_range = True
-    scene.frame_preview_start, scene.frame_preview_end = (
-        scene.frame_start,
-        scene.frame_start + int(np.ceil(frames[-1])),
-    )
+    scene.frame_preview_start = scene.frame_start
+    scene.frame_preview_end = scene.frame_start + int(np.ceil(frames[-1]))
     for name, seconds in zip(_MARKERS, points, strict=True):
         scene.timeline_markers.new(
             name, frame=scene.frame_start + round(seconds * scene_fps(scene))
@@ -37,11 +35,7 @@ def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], index: i
 
 def _tracks(armature: bpy.types.Object) -> list[bpy.types.NlaTrack]:
     tracks = list(armature.animation_data.nla_tracks) if armature.animation_data else []
-    return [
-        t
-        for t in tracks
-        if len(t.strips) == 1 and t.strips[0].action and _MARK in t.strips[0].action
-    ]
+    return [t for t in tracks if len(t.strips) == 1 and _MARK in (t.strips[0].action or ())]
 
 
 def shown(armature: bpy.types.Object) -> tuple[str, int]:
@@ -56,10 +50,8 @@ def seconds_at_playhead(scene: bpy.types.Scene, armature: bpy.types.Object) -> f
     """The time in the previewed clip, if there is one."""
     for track in _tracks(armature):
         strip = track.strips[0]
-        return (
-            min(max(scene.frame_current_final, strip.frame_start), strip.frame_end)
-            - strip.frame_start
-        ) / scene_fps(scene)
+        frame = min(max(scene.frame_current_final, strip.frame_start), strip.frame_end)
+        return (frame - strip.frame_start) / scene_fps(scene)
     return None
 
 

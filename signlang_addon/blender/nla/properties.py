@@ -1,7 +1,6 @@
 """What SignLang stores in a .blend file. `docs/architecture.md` describes the format."""
 
 import atexit
-import json
 import os
 from dataclasses import replace
 from typing import Any
@@ -12,7 +11,7 @@ from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 
 from ...editing.document import Document, Line
 from ...formats import document_json
-from ...formats.document_json import FORMAT
+from ...support.caches import Recent
 from ...support.errors import SignLangError
 from .. import lifetime
 from . import format_1, watch
@@ -29,10 +28,8 @@ _OF_AN_ARMATURE: dict[str, tuple[Any, dict[str, Any]]] = {
     "signlang_row": (IntProperty, {}),
     "signlang_refusal": (StringProperty, {}),
 }
-_SPARE = (
-    "signlang_document"  # on the layer: an override loses the property if SignLang is not enabled
-)
-_decoded: dict[str, Document] = {}
+_SPARE = "signlang_document"  # on the layer: an override loses its own if SignLang is not enabled
+_decoded: Recent[Document] = Recent(16)
 
 
 class Stored:
@@ -54,19 +51,12 @@ class Stored:
         text = self._text
         if not text:
             return format_1.document_of(self._on)
-        if text not in _decoded:
-            data = json.loads(text)
-            if data["format"] > FORMAT:
-                raise SignLangError(
-                    f"The sentences of '{self._on.name}' were made by a newer SignLang. Update it."
-                )
-            _remember(text, document_json.decode(data))
-        return _decoded[text]
+        return _decoded.get(text, lambda: document_json.decode(text, self._on.name))
 
     @document.setter
     def document(self, document: Document) -> None:
         layer, text = self.layer, document_json.encode(document)
-        _remember(text, document)
+        _decoded.get(text, lambda: document)
         if self._on.signlang_document != text:
             self._on.signlang_active = self.active
             self._on.signlang_document = text
@@ -123,12 +113,6 @@ class Stored:
             self._on.signlang_refusal = text
 
 
-def _remember(text: str, document: Document) -> None:
-    if len(_decoded) > 16:
-        del _decoded[next(iter(_decoded))]
-    _decoded[text] = document
-
-
 def scene_lexicon() -> SIGNLANG_PG_lexicon:
     ensure_registered()
     return bpy.context.scene.signlang
@@ -141,12 +125,10 @@ def relate_lexicons(scenes: list[bpy.types.Scene], saved: str) -> None:
         for thing in scene.objects:
             if thing.type != "ARMATURE" or thing.library or not (stored := Stored(thing)).readable:
                 continue
-            document = stored.document
-            lines = tuple(
-                replace(line, source=related(line.source, saved)) for line in document.lines
-            )
-            if [line.source for line in lines] != [line.source for line in document.lines]:
-                stored.document = replace(document, lines=lines)
+            old = stored.document.lines
+            lines = tuple(replace(line, source=related(line.source, saved)) for line in old)
+            if [line.source for line in lines] != [line.source for line in old]:
+                stored.document = replace(stored.document, lines=lines)
 
 
 @persistent
@@ -155,6 +137,7 @@ def _before_saving(path: str = "") -> None:
         relate_lexicons([scene for scene in bpy.data.scenes if not scene.library], os.fspath(path))
 
 
+_HANDLERS = (("save_pre", _before_saving), *watch.HANDLERS)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (SIGNLANG_PG_lexicon, *format_1.CLASSES)
 )
@@ -166,18 +149,12 @@ def ensure_registered() -> None:
         return
     _register_classes()
     for name, (kind, options) in _OF_AN_ARMATURE.items():
-        setattr(
-            bpy.types.Object,
-            name,
-            kind(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}, **options),
-        )
-    for owner, group in (
-        (bpy.types.Scene, SIGNLANG_PG_lexicon),
-        (bpy.types.Object, format_1.CLASSES[-1]),
-    ):
-        owner.signlang = PointerProperty(type=group)
-    bpy.app.handlers.save_pre.append(_before_saving)
-    watch.register()
+        field = kind(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}, **options)
+        setattr(bpy.types.Object, name, field)
+    bpy.types.Scene.signlang = PointerProperty(type=SIGNLANG_PG_lexicon)
+    bpy.types.Object.signlang = PointerProperty(type=format_1.CLASSES[-1])
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).append(handler)
     lifetime.watch()
     atexit.register(unregister)  # The bpy module of 4.5 hangs at exit while classes are registered.
 
@@ -185,13 +162,12 @@ def ensure_registered() -> None:
 def unregister() -> None:
     atexit.unregister(unregister)
     if SIGNLANG_PG_lexicon.is_registered:
-        watch.unregister()
+        watch.forget()
         lifetime.stop_watching()
-        if _before_saving in bpy.app.handlers.save_pre:
-            bpy.app.handlers.save_pre.remove(_before_saving)
-        for owner, name in (
-            (bpy.types.Scene, "signlang"),
-            *((bpy.types.Object, n) for n in ("signlang", *_OF_AN_ARMATURE)),
-        ):
-            delattr(owner, name)
+        for event, handler in _HANDLERS:
+            if handler in getattr(bpy.app.handlers, event):
+                getattr(bpy.app.handlers, event).remove(handler)
+        for name in ("signlang", *_OF_AN_ARMATURE):
+            delattr(bpy.types.Object, name)
+        del bpy.types.Scene.signlang
         _unregister_classes()

@@ -10,10 +10,9 @@ import bpy
 
 from ...editing.arranging import Arranged, arranged
 from ...editing.bones import Bones
-from ...editing.correcting import with_settings
+from ...editing.correcting import with_keys, with_settings
 from ...editing.document import Document, Line
-from ...editing.edits import Key, by_channel
-from ...editing.keys import adopted
+from ...editing.edits import Basis, Channel, by_channel
 from ...editing.layout import Extent, Layout, layout_of
 from ...editing.plan import Plan, planning
 from ...lexicon.entries import Lexicon
@@ -56,21 +55,19 @@ class Reading:
         if any(line.format_1 for line in self.built.lines):
             self._inherit()
         self._uids = count(self.document.last_uid + 1)
-        lying = tuple(
-            (line.uid, tuple(self._read_if_possible(line))) for line in self.document.lines
-        )
-        self._read_active_action(layout_of(lying))
+        lying = [(line.uid, tuple(self._read_if_possible(line))) for line in self.document.lines]
+        self._read_active_action(layout_of(tuple(lying)))
 
     @property
     def line(self) -> Line:
         """The sentence that is being edited, or else a new one."""
-        lines = self.document.lines
-        line = (
-            lines[min(self.stored.active, len(lines) - 1)]
-            if lines
-            else self.document.new_line(self.rig.scene.frame_start)
-        )
+        lines = self.document.lines or (self.document.new_line(self.rig.scene.frame_start),)
+        line = lines[min(self.stored.active, len(lines) - 1)]
         return line if line.items else replace(line, source=scene_lexicon().source)
+
+    @property
+    def next_uid(self) -> int:
+        return max(self.document.last_uid, self.line.uid) + 1
 
     def lexicon(self, line: Line, given: Lexicon | None = None) -> own_actions.WithActions:
         if given is not None or line.uid not in self.lexicons:
@@ -87,12 +84,10 @@ class Reading:
         fps = scene_fps(self.rig.scene)
         for line in document.lines:
             moved = tuple(self.places(line).items())
-            if (line.settings.fps, line.settings.places) != (fps, moved) and (
-                line.uid in again or self._opens(line)
-            ):
-                document = document.with_line(
-                    replace(line, settings=replace(line.settings, fps=fps, places=moved))
-                )
+            differs = (line.settings.fps, line.settings.places) != (fps, moved)
+            if differs and (line.uid in again or self._opens(line)):
+                settings = replace(line.settings, fps=fps, places=moved)
+                document = document.with_line(replace(line, settings=settings))
         return planning(document, self.built, self.bones, self.lexicon, {*again, *self.again})
 
     def _opens(self, line: Line) -> bool:
@@ -147,9 +142,8 @@ class Reading:
         pairs, stored = survey.lying(line), self.document.edits
         lying = [one for _, one in pairs]
         now = Arranged(line, list(line.extents), [one.owner for one in lying], [])
-        if len(lying) != len(written) or any(
-            o.foreign or not o.lies_at(written[o.owner]) for o in lying
-        ):
+        moved = any(one.foreign or not one.lies_at(written[one.owner]) for one in lying)
+        if moved or len(lying) != len(written):
             self.again.add(line.uid)
             if any(one.foreign or written[one.owner].leads for one in lying):
                 now = arranged(line, lying, self._uids)
@@ -167,61 +161,32 @@ class Reading:
             new = replace(new, slid={**line.slid, **slid})
         if edits or now.lengths or new is not line:
             self.again.add(line.uid)
-            document = replace(self.document, edits=(*stored, *edits)).with_line(new)
+            document = self.document.with_edits(edits).with_line(new)
             self.document = with_settings(document, now.lengths)
         return now.extents
 
     def _read_active_action(self, present: Layout) -> None:
         """Take in the layer's keys, and those that were changed in a bake."""
-        animation, document = (
-            self.rig.object.animation_data,
-            self._with_layer(self.document, present),
-        )
+        animation = self.rig.object.animation_data
+        document = self._with_layer(self.document, present)
         active = animation.action if animation else None
-        if (
-            layer.is_layer(active)
-            and animation.action_blend_type == "REPLACE"
-            and len(document.edits) > len(self.document.edits) + _POSED
-        ):
+        posed = len(document.edits) > len(self.document.edits) + _POSED
+        if posed and layer.is_layer(active) and animation.action_blend_type == "REPLACE":
             self.layer, self.curves, self.keys = None, {}, {}  # It holds whole poses now.
             return
         if active and layer.BAKED in active and RECORD in active:
-            baked = self.survey.baked_edits(active, self.built)
-            document = replace(document, edits=(*document.edits, *baked))
+            document = document.with_edits(self.survey.baked_edits(active, self.built))
         self.document = document
 
     def _with_layer(self, document: Document, present: Layout) -> Document:
         if self.layer is None:  # It was deleted, and is made again from the document.
             return document
-        found, known = by_channel(document.edits), watch.known(self.rig.object)
-        layouts, before = (self.built.layout, present), dict(found)
-        for channel in {**found, **{channel: None for channel, keys in self.keys.items() if keys}}:
-            keys, edits = self.keys.get(channel, ()), found.get(channel, [])
-            if edits:
-                basis = edits[0].basis
-            else:
-                holder = layer.holder_of(self.layer, self.rig.object, channel)
-                standing = known.standing.get(holder.name, {}) if holder else {}
-                basis = self.bones.basis(
-                    channel, resting.rest_of(holder, channel, len(keys[0].values), standing)
-                )
-            found[channel] = adopted(
-                edits, _widened(keys, len(basis.rest)), channel, basis, layouts
-            )
-        if found == before:
-            return document
-        others = (edit for edit in document.edits if edit.kind != "points")
-        return replace(document, edits=(*others, *(edit for own in found.values() for edit in own)))
+        channels = (*by_channel(document.edits), *(c for c, keys in self.keys.items() if keys))
+        keys = {channel: self.keys.get(channel, ()) for channel in channels}
+        return with_keys(document, keys, self._new_basis, (self.built.layout, present))
 
-
-def _widened(keys: tuple[Key, ...], width: int) -> tuple[Key, ...]:
-    """With a place for each of the channel's curves, also those that it has lost or never had."""
-    if not keys or len(keys[0].values) == width:
-        return keys
-    return tuple(
-        key._replace(
-            values=(*key.values, *[None] * width)[:width],
-            styles=(*key.styles, *key.styles[-1:] * width)[:width],
-        )
-        for key in keys
-    )
+    def _new_basis(self, channel: Channel) -> Basis:
+        holder = layer.holder_of(self.layer, self.rig.object, channel)
+        standing = watch.known(self.rig.object).standing.get(holder.name, {}) if holder else {}
+        rest = resting.rest_of(holder, channel, len(self.keys[channel][0].values), standing)
+        return self.bones.basis(channel, rest)

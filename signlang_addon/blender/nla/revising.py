@@ -37,9 +37,7 @@ def revising(
     reading = Reading(rig, open_lexicon, thorough)
     document = verb(reading)
     active = reading.line.uid
-    plan = yield from reading.planning(
-        document, {active, *(line.uid for line in document.lines if thorough)}
-    )
+    plan = yield from reading.planning(document, {active, *(document.by_uid if thorough else ())})
     with watch.quietly():
         timelines = apply(reading, plan)
     if timelines is None:
@@ -54,10 +52,9 @@ def written_anew(
 
     def verb(reading: Reading) -> Document:
         line = signed_from(reading, reading.line, lexicon)
-        items = dict(enumerate(sentence.items, max(reading.document.last_uid, line.uid) + 1))
-        return reading.document.with_line(
-            replace(line, items=items, spans=sentence.spans, settings=settings)
-        )
+        items = dict(enumerate(sentence.items, reading.next_uid))
+        line = replace(line, items=items, spans=sentence.spans, settings=settings)
+        return reading.document.with_line(line)
 
     timeline = finished(revising(rig, open_lexicon, verb))
     if timeline is None:

@@ -18,26 +18,18 @@ def source_of(lexicon: Lexicon) -> Source:
 
 def arguments(source: Source) -> tuple[str, float | None, str | None]:
     """What to open the lexicon with. Its path from the saved file counts first."""
-    moved = (
-        source.relative
-        and bpy.data.filepath
-        and os.path.normpath(Path(bpy.data.filepath).parent / source.relative)
-    )
-    return (
-        moved if moved and os.path.exists(moved) else source.folder,
-        source.clip_fps,
-        source.encoding,
-    )
-
-
-def _is_name(folder: str) -> bool:
-    return folder in DEMOS or is_public(folder)
+    folder = source.folder
+    if source.relative and bpy.data.filepath:
+        moved = os.path.normpath(Path(bpy.data.filepath).parent / source.relative)
+        folder = moved if os.path.exists(moved) else folder
+    return folder, source.clip_fps, source.encoding
 
 
 def related(source: Source, saved: str) -> Source:
     folder = arguments(source)[0]
+    named = folder in DEMOS or is_public(folder)
     try:
-        relative = "" if _is_name(folder) else os.path.relpath(folder, Path(saved).parent)
+        relative = "" if named else os.path.relpath(folder, Path(saved).parent)
     except ValueError:  # It is on another drive.
         relative = ""
     return source._replace(folder=folder, relative=relative.replace(os.sep, "/"))
@@ -60,9 +52,8 @@ class SIGNLANG_PG_lexicon(bpy.types.PropertyGroup):
 
     @property
     def source(self) -> Source:
-        return Source(
-            self.folder, self.relative, round(self.clip_fps, 4) or None, self.encoding or None
-        )
+        rate = round(self.clip_fps, 4) or None
+        return Source(self.folder, self.relative, rate, self.encoding or None)
 
     @source.setter
     def source(self, source: Source) -> None:

@@ -9,20 +9,22 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ...editing.bones import Bones, amount, difference
-from ...editing.edits import Edit
+from ...editing.bones import ROTATIONS, Bones, amount, difference
+from ...editing.edits import SLIDE, Edit
 from ...editing.layout import Extent
 from ...editing.plan import Staged
-from ...editing.shaping import Keyed, times_of
+from ...editing.shaping import Keyed
 from ...motion.vector import Array
 from ...signing.timeline import Segment
 from ...support.errors import SignLangError
 from ..rig.armature import Rig
+from ..rig.targets import numbers_of
 from . import generated
 from .actions import ActionWriter, Channels, action_writer, bone_path, curves_of
 from .curves import channel_at, path_of
 from .generated import OWNER, RECORD, SOURCE, Change
 
+_FRAMES = ("frame_start", "frame_end", "action_frame_start", "action_frame_end")
 _SETTINGS = (
     "mute",
     "use_animated_influence",
@@ -45,27 +47,23 @@ class Strip(NamedTuple):
     action_start: float
     action_end: float
 
+    @property
+    def is_whole(self) -> bool:
+        return self.action_start == 0 and self.action_end == self.end - self.start
+
 
 def read_strips(armature: bpy.types.Object) -> list[Strip]:
     found = []
     for track in armature.animation_data.nla_tracks if armature.animation_data else ():
-        numbers = np.empty((4, len(track.strips)), np.float32)
-        for row, name in zip(
-            numbers,
-            ("frame_start", "frame_end", "action_frame_start", "action_frame_end"),
-            strict=True,
-        ):
-            track.strips.foreach_get(name, row)
-        for strip, frames in zip(track.strips, numbers.T.tolist(), strict=True):
-            action = strip.action
-            found.append(
-                Strip(strip, track, action, action.get(OWNER) if action else None, *frames)
-            )
+        numbers = np.hstack([numbers_of(track.strips, name) for name in _FRAMES])
+        for strip, frames in zip(track.strips, numbers.tolist(), strict=True):
+            owner = action.get(OWNER) if (action := strip.action) else None
+            found.append(Strip(strip, track, action, owner, *frames))
     return found
 
 
 def strip_edits(
-    changes: Iterable[Change], extent: Extent, owner: str, bones: Bones, least: float = 1e-6
+    changes: Iterable[Change], extent: Extent, bones: Bones, least: float = 1e-6
 ) -> Iterator[Edit]:
     """Changed keys of a strip's Action as edits. One with no keys keeps a curve's shape and modifiers."""
     for path, before, now, shaped in changes:
@@ -76,20 +74,16 @@ def strip_edits(
         channel = channel._replace(name=name)
         basis = bones.basis(channel, tuple(before[0].tolist()))
         if amount(name, change) > least:
-            yield Edit.dense(owner, channel, basis, "strip", times_of(extent), change)
+            yield Edit.dense(extent, channel, basis, "strip", change)
         if shaped:
-            yield Edit(owner, channel, basis, "strip", ())
+            yield Edit(extent.owner, channel, basis, "strip", ())
 
 
 def values_of(channels: Channels, keyed: Keyed) -> dict[str, Array]:
     """What a strip's Action is to play, by data path."""
-    columns = np.split(
-        channels.values(keyed.clip), np.cumsum([n for *_, n in channels.paths])[:-1], axis=1
-    )
-    found = {
-        f"{bone_path(bone)}.{name}": own
-        for (bone, name, _), own in zip(channels.paths, columns, strict=True)
-    }
+    found, columns = {}, channels.values(keyed.clip)
+    for bone, name, count in channels.paths:
+        found[f"{bone_path(bone)}.{name}"], columns = columns[:, :count], columns[:, count:]
     for (_, path, index), value in channels.rig.held.items():
         column = np.full((len(keyed.clip), 1), float(value))
         found[path] = np.c_[found[path], column] if index and path in found else column
@@ -130,26 +124,15 @@ class TrackWriter:
         rig, roles = self.rig, self.rig.body.roles
         always = [joint for role, joint in roles.items() if not role.endswith(("Eye", "Palm"))]
         channels = Channels.for_clips(rig, (keyed.clip for keyed in self.staged.strips), always)
-        ours = next(
-            (found.action for found in self.old if found.action and SOURCE in found.action), None
-        )
+        ours = next((s.action for s in self.old if s.action and SOURCE in s.action), None)
         if ours is None or ours[SOURCE].startswith(channels.digest):
             return channels
         # What has been keyed goes on being keyed. It would else stay as it was last shown.
-        keyed = {channel_at(curve.data_path)[1:] for curve in curves_of(ours)}
-        turning, sliding = (
-            {
-                self.bones.joints[bone]
-                for bone, name in keyed
-                if bone in self.bones.joints and name.startswith(kind)
-            }
-            for kind in ("rotation", "location")
-        )
-        return Channels(
-            rig,
-            tuple(sorted({*channels.turning, *turning})),
-            tuple(sorted({*channels.sliding, *sliding})),
-        )
+        turning, sliding = set(channels.turning), set(channels.sliding)
+        for _, bone, name in {channel_at(curve.data_path) for curve in curves_of(ours)}:
+            if bone in self.bones.joints and name in (*ROTATIONS, SLIDE):
+                (sliding if name == SLIDE else turning).add(self.bones.joints[bone])
+        return Channels(rig, tuple(sorted(turning)), tuple(sorted(sliding)))
 
     @cached_property
     def _sources(self) -> dict[str, str]:
@@ -175,11 +158,7 @@ class TrackWriter:
         """Return the strips' Actions by owner."""
         old, segments, extents = self.old, self.staged.timeline.segments, self.extents
         # A strip that was trimmed or scaled, or lies on another track, is made anew.
-        kept = [
-            s
-            for s in old
-            if s.track is track and s.action_start == 0 and s.end - s.start == s.action_end
-        ]
+        kept = [s for s in old if s.track is track and s.is_whole]
         pairs = _paired([found.owner for found in kept], [extent.owner for extent in extents])
         self._staying = {id(kept[before]) for before in pairs.values()}
         spare = {}
@@ -205,9 +184,8 @@ class TrackWriter:
             # What was set for another sign is not for this one.
             if found.owner != extents[i].owner:
                 for name in _SETTINGS:
-                    if getattr(found.strip, name) != (
-                        default := found.strip.bl_rna.properties[name].default
-                    ):
+                    default = found.strip.bl_rna.properties[name].default
+                    if getattr(found.strip, name) != default:
                         setattr(found.strip, name, default)
             if found.owner != extents[i].owner or segments[i].kind == "point":
                 self._name(found.strip, segments[i])
@@ -236,16 +214,10 @@ class TrackWriter:
             action = old if alone else old.copy()
         else:
             # Writing into an Action that is in use is several times as quick as swapping it.
-            reusable = (
-                alone
-                and old not in self.changed
-                and RECORD in old
-                and old[SOURCE].startswith(self.channels.digest)
-            )
+            plain = alone and old not in self.changed and RECORD in old
+            into = old if plain and old[SOURCE].startswith(self.channels.digest) else None
             name = label(self.staged.timeline.segments[index])
-            action, keys = writer.write(
-                name, keyed.clip, np.arange(len(keyed.clip)), old if reusable else None
-            )
+            action, keys = writer.write(name, keyed.clip, np.arange(len(keyed.clip)), into)
             self._curve_names = self._curve_names or generated.names_in(action)
             generated.record(action, self._curve_names, keys)
         if keyed.edited or keyed.extras:
@@ -261,12 +233,8 @@ def _paired(old: list[str | None], new: list[str]) -> dict[int, int]:
     if old == new:
         return dict(enumerate(range(len(new))))
     pairs, staying = {}, set(old) & set(new)
-    for tag, old_first, old_end, new_first, new_end in SequenceMatcher(
-        None, old, new, autojunk=False
-    ).get_opcodes():
-        for before, after in zip(
-            range(old_first, old_end), range(new_first, new_end), strict=False
-        ):
+    for tag, *ends in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        for before, after in zip(range(*ends[:2]), range(*ends[2:]), strict=False):
             if tag == "equal" or (old[before] not in staying and new[after] not in staying):
                 pairs[after] = before
     return pairs

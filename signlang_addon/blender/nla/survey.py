@@ -32,10 +32,8 @@ class Survey:
         self.changed: set[bpy.types.Action] = set()  # whose keys differ from their record
         self.seen: set[int] = set()  # the session ids of the Actions that were looked into
         self.shaped: set[int] = set()  # those with eased keys or modifiers, which are always read
-        owners = {
-            extent.owner: (line.uid, extent) for line in built.lines for extent in line.extents
-        }
-        foreign = []
+        owners = {e.owner: (line.uid, e) for line in built.lines for e in line.extents}
+        foreign, old_layer = [], rig.object.signlang.layer
         for found in read_strips(rig.object):
             if found.owner in owners:
                 self.strips.setdefault(owners[found.owner][0], []).append(found)
@@ -44,9 +42,7 @@ class Survey:
                 raise SignLangError(
                     f"The meta strip '{found.strip.name}' hides signs. Use Strip > Remove Meta."
                 )
-            elif found.action and (
-                is_layer(found.action) or found.action == rig.object.signlang.layer
-            ):
+            elif found.action and (is_layer(found.action) or found.action == old_layer):
                 self.pushed_down.append(found)
             elif not (found.action and face_strips.is_face(found.strip, found.action)):
                 foreign.append(found._replace(owner=None))
@@ -64,9 +60,7 @@ class Survey:
                 pairs.append((found, Lying(found.owner, *found[4:])))
             elif found.action:
                 first, last = (frame - found.action.frame_range[0] for frame in found[6:])
-                pairs.append(
-                    (found, Lying(found.action.name, found.start, found.end, first, last, True))
-                )
+                pairs.append((found, Lying(found.action.name, *found[4:6], first, last, True)))
             elif found.strip.type != "TRANSITION":
                 raise SignLangError(
                     f"The strip '{found.strip.name}' has no Action. Move it off the sentence's track."
@@ -83,10 +77,9 @@ class Survey:
         self, action: bpy.types.Action, frames: int, every: bool = False, start: int = 0
     ) -> list[Change]:
         self.seen.add(action.session_uid)
-        found = (
-            generated.changes(action, frames, self._paths, every, start) if RECORD in action else []
-        )
-        if found or RECORD not in action:
+        recorded = RECORD in action
+        found = generated.changes(action, frames, self._paths, every, start) if recorded else []
+        if found or not recorded:
             self.changed.add(action)
         if any(one.shaped for one in found):
             self.shaped.add(action.session_uid)
@@ -94,10 +87,8 @@ class Survey:
 
     def _paths(self) -> Iterable[tuple[str, int]]:
         every = tuple(self._bones.joints.values())
-        paths = Channels(self._rig, every, every).paths
-        return (
-            (f"{bone_path(bone)}.{name}", i) for bone, name, count in paths for i in range(count)
-        )
+        for bone, name, count in Channels(self._rig, every, every).paths:
+            yield from ((f"{bone_path(bone)}.{name}", index) for index in range(count))
 
     def _suspect(self, action: bpy.types.Action) -> bool:
         return self._thorough or action.session_uid not in watch.untouched
@@ -108,30 +99,21 @@ class Survey:
             return ()
         changes = self.differs(found.action, extent.frames, every=backwards)
         changes = [one._replace(now=one.now[::-1]) for one in changes] if backwards else changes
-        return strip_edits(changes, extent, owner, self._bones)
+        return strip_edits(changes, extent._replace(owner=owner), self._bones)
 
     def face_edits(self, line: Line) -> Iterator[Edit]:
-        for layer, action in face_strips.actions_of(
-            self.faces.get(line.uid, ()) if line.extents else ()
-        ):
-            if self._suspect(action):
-                yield from face_strips.edits(
-                    self.differs(action, line.end - line.start), layer, line
-                )
+        for layer, action in face_strips.actions_of(self.faces.get(line.uid, ())):
+            if line.extents and self._suspect(action):
+                changes = self.differs(action, line.end - line.start)
+                yield from face_strips.edits(changes, layer, line)
 
     def slid(self, line: Line) -> dict[str, int]:
         """For each face layer that has been dragged, the frame at which it begins now."""
-        starts = (
-            (found.layer, round(found.strip.frame_start)) for found in self.faces.get(line.uid, ())
-        )
-        return {
-            layer: start for layer, start in starts if start != line.start + line.slid.get(layer, 0)
-        }
+        starts = ((s.layer, round(s.strip.frame_start)) for s in self.faces.get(line.uid, ()))
+        return {layer: at for layer, at in starts if at != line.start + line.slid.get(layer, 0)}
 
     def baked_edits(self, action: bpy.types.Action, built: Document) -> Iterator[Edit]:
         first = built.frames.start
         changes = self.differs(action, len(built.frames) - 1, start=first)
         for extent in (extent for line in built.lines for extent in line.extents):
-            own = slice(round(extent.start - first), round(extent.end - first) + 1)
-            parts = (Change(one.path, one.before[own], one.now[own], False) for one in changes)
-            yield from strip_edits(parts, extent, extent.owner, self._bones)
+            yield from strip_edits((c.within(extent, first) for c in changes), extent, self._bones)

@@ -22,9 +22,8 @@ from .resting import standing_values
 
 @dataclass
 class Known:
-    timelines: dict[tuple[int, int], tuple[Timeline, Matrix]] = field(
-        default_factory=dict
-    )  # by line and revision
+    # By line and revision, with where the armature stood.
+    timelines: dict[tuple[int, int], tuple[Timeline, Matrix]] = field(default_factory=dict)
     plan: tuple[Plan, Bones] | None = None  # the last that was written
     standing: dict[str, dict[str, Any]] = field(default_factory=dict)  # by the holder's name
 
@@ -76,7 +75,7 @@ def _undone(*_: object) -> None:
 
 
 @persistent
-def _loaded(*_: object) -> None:
+def forget(*_: object) -> None:
     untouched.clear()
     _known.clear()
 
@@ -90,23 +89,11 @@ def _opened(*_: object) -> None:
         known(armature).standing = {holder.name: standing_values(holder) for holder in holders}
 
 
-_HANDLERS = (
+HANDLERS = (
     ("depsgraph_update_post", _changed),
     ("frame_change_pre", _before_frame),
-    ("load_pre", _loaded),
+    ("load_pre", forget),
     ("load_post", _opened),
     ("undo_post", _undone),
     ("redo_post", _undone),
 )
-
-
-def register() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).append(handler)
-
-
-def unregister() -> None:
-    _loaded()
-    for event, handler in _HANDLERS:
-        if handler in getattr(bpy.app.handlers, event):
-            getattr(bpy.app.handlers, event).remove(handler)
