@@ -1,6 +1,5 @@
 """A document is planned, and its edits are fitted to other bones, without Blender."""
 
-import json
 import random
 from dataclasses import replace
 
@@ -98,7 +97,7 @@ def test_mirroring_twice_gives_the_edits_back(corrected, signs):
 
 def test_a_document_is_read_back_as_it_was_written(corrected):
     text = document_json.encode(corrected.document)
-    read = document_json.decode(json.loads(text))
+    read = document_json.decode(text, "Signer")
     assert read.edits == corrected.document.edits and document_json.encode(read) == text
 
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+import signlang
 from signlang.signlang_addon.blender.nla.actions import curves_of
 from support.playing import distance, play_armature
 
@@ -109,3 +110,22 @@ def raise_elbow_in_strip(bench, index, frames=slice(None)):
     for key in list(curve.keyframe_points)[frames]:
         key.co.y += 0.15
     bench.armature.users_scene[0].view_layers[0].update()  # as the window does after every edit
+
+
+def middle(bench, index):
+    return round((bench.extent_of(index).start + bench.extent_of(index).end) / 2)
+
+
+def reopened(bpy, path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return signlang.workbench(next(o for o in bpy.context.scene.objects if o.type == "ARMATURE"))
+
+
+def checks_agree(bench):
+    timeline = bench.last_timeline()[0]
+    joint = timeline.body.roles["rightHand"]
+    return (
+        distance(timeline.clip().world().positions[:, joint], poses(bench).at["hand.R"]).max()
+        < 1e-3
+    )
