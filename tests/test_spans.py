@@ -1,6 +1,5 @@
 """A span is a range over items, and it stays on them however the sentence is edited."""
 
-import json
 import random
 
 import pytest
@@ -74,7 +73,7 @@ def test_spans_follow_their_items_through_the_verbs(asking):
         timeline = getattr(asking, verb)(*arguments)
         assert asking.text == write(timeline.sentence) == text
     stored = document_json.encode(asking.stored.document)
-    assert document_json.decode(json.loads(stored)).lines[0].sentence == timeline.sentence
+    assert document_json.decode(stored, "Signer").lines[0].sentence == timeline.sentence
 
 
 def test_the_face_field_names_the_spans_that_a_row_lies_in(bpy, asking):
