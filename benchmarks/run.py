@@ -29,6 +29,7 @@ import signlang
 TARGETS = (
     clips.importing,
     clips.writing,
+    clips.first_use,
     sentences.ten_signs,
     sentences.rebuilding,
     sentences.long_passages,

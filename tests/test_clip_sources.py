@@ -7,20 +7,14 @@ import pytest
 
 import signlang
 from signlang import SignLangError
+from signlang.signlang_addon.library.opening import clip_reader
 from support.converting import converted
 from support.exports import export
 from support.playing import distance, sign
 
 
 @pytest.mark.parametrize("suffix", [".fbx", ".glb"])
-def test_other_formats_are_read_with_their_face_and_cached(
-    suffix, bpy, signs, tmp_path, monkeypatch
-):
-    from signlang.signlang_addon.blender.io import converting
-    from signlang.signlang_addon.library import opening as reading
-    from signlang.signlang_addon.support import caches
-
-    monkeypatch.setenv("SIGNLANG_CACHE", str(tmp_path / "cache"))
+def test_other_formats_are_read_with_their_face(suffix, bpy, signs, tmp_path):
     clip = tmp_path / f"DREAM{suffix}"
     expected, blocks = export(bpy, signs, clip), len(bpy.data.objects)
     played, _ = converted(clip, tmp_path)
@@ -31,22 +25,10 @@ def test_other_formats_are_read_with_their_face_and_cached(
         30,
     )
     assert distance(played.at["index_03.R"], expected.at["index_03.R"]).max() < 0.002
-    assert reading.clip_reader().take(clip).face["jawOpen"][39] == pytest.approx(1, abs=0.01)
-
-    calls, read_clips = [], converting.read_clips
-    monkeypatch.setattr(
-        converting, "read_clips", lambda *arguments: calls.append(1) or read_clips(*arguments)
-    )
-    for spoil, conversions in ((None, 0), (next((tmp_path / "cache").iterdir()), 1), (clip, 2)):
-        caches.forget_all()
-        if spoil:
-            spoil.write_bytes(spoil.read_bytes()[:300])
-        if spoil == clip:
-            with pytest.raises(SignLangError, match="Blender cannot read it"):
-                reading.clip_reader().take(clip)
-        else:
-            assert len(reading.clip_reader().take(clip).clip) == 85
-        assert len(calls) == conversions
+    assert clip_reader().take(clip).face["jawOpen"][39] == pytest.approx(1, abs=0.01)
+    clip.write_bytes(clip.read_bytes()[:3000])
+    with pytest.raises(SignLangError, match=f"DREAM{suffix}: .*cut short"):
+        clip_reader().take(clip)
 
 
 def test_real_originals_give_what_their_conversions_do(shared, asl, tmp_path):

@@ -8,14 +8,12 @@ import tempfile
 import traceback
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import signlang
 from signlang import SignLangError
-from signlang.signlang_addon.formats import bvh, corrections_json
+from signlang.signlang_addon.formats import corrections_json
 from signlang.signlang_addon.library import changes as lexicon_edits
-from signlang.signlang_addon.library import clip_cache
 from signlang.signlang_addon.library.splitting import Mark, add_stretches
 from support.fuzzing import SIGNS
 
@@ -113,20 +111,18 @@ def test_two_processes_on_one_lexicon_keep_all_that_each_saved(folder):
 
 def test_a_damaged_cache_only_costs_time(tmp_path, monkeypatch):
     monkeypatch.setenv("SIGNLANG_CACHE", str(tmp_path / "cache"))
-    clip, source, chance = bvh.read(SIGNS / "YAWN.bvh").clip, tmp_path / "A.fbx", random.Random(1)
-    source.write_bytes(b"a clip")
+    chance = random.Random(1)
 
     def read():
-        return clip_cache.converted(source, lambda _: {"A": clip_cache.Converted(clip, {})})[
-            "A"
-        ].clip
+        matches = signlang.lookup(SIGNS / "wave.bvh", SIGNS)[0]
+        return [(match.entry.gloss, match.distance) for match in matches]
 
-    read()
+    found = read()
     (kept,) = (tmp_path / "cache").iterdir()
     whole = kept.read_bytes()
-    for at in chance.sample(range(len(whole)), 40):
+    for at in chance.sample(range(len(whole)), 20):
         kept.write_bytes(whole[:at] + chance.choice((b"", b"\xa5" * 8 + whole[at + 8 :])))
-        assert np.array_equal(read().rotations, clip.rotations)
+        assert read() == found
     shutil.rmtree(tmp_path / "cache")
     (tmp_path / "cache").touch()
-    assert np.array_equal(read().rotations, clip.rotations)
+    assert read() == found

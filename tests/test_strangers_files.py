@@ -13,7 +13,7 @@ import pytest
 
 import signlang
 from signlang import SignLangError
-from signlang.signlang_addon.library import clip_cache
+from signlang.signlang_addon.library import disk_cache
 from signlang.signlang_addon.support import children
 from support.processes import ROOT, run_script
 
@@ -42,7 +42,7 @@ def test_a_pickle_in_the_cache_is_not_loaded(tmp_path):
     (tmp_path / "bare.npz").write_bytes(pickle.dumps(Marking()))
     np.savez(tmp_path / "inside.npz", names=np.array([Marking()], dtype=object))
     for name in ("bare.npz", "inside.npz"):
-        assert clip_cache.recalled(tmp_path / name, lambda data: data["names"]) is None
+        assert disk_cache.recalled(tmp_path / name, lambda data: data["names"]) is None
     assert not (tmp_path / "mark").exists()
 
 
@@ -68,10 +68,10 @@ def test_a_clip_or_a_rig_that_refers_to_a_pipe_is_refused(kind, bpy, tmp_path):
     head = struct.pack("<4s3I4s", b"glTF", 2, 20 + len(text), len(text), b"JSON")
     (tmp_path / "B.glb").write_bytes(head + text)
     (tmp_path / "C.fbx").write_bytes(b"\x10RelativeFilenameS\x06\0\0\0a pipe")
-    for gloss in "ABC":
+    for gloss in "AB":
         with pytest.raises(SignLangError, match="a pipe, which is a pipe or a device"):
             signlang.make(gloss, tmp_path / "s.json", tmp_path)
-    for rig in ("A.gltf", "B.glb"):
+    for rig in ("A.gltf", "B.glb", "C.fbx"):
         with pytest.raises(SignLangError, match="a pipe, which is a pipe or a device"):
             signlang.make("A", tmp_path / "s.json", rig=tmp_path / rig)
 

@@ -15,9 +15,10 @@ _GLTF = (".gltf", ".glb", ".vrm", ".vrma")
 _FBX_NAME = re.compile(rb"File[nN]ameS(..)\0\0", re.DOTALL)  # a node, and its string's length
 
 
-def gltf_document(path: Path) -> tuple[Any, list[Path]]:
-    """A glTF file's JSON, and its buffers and pictures. Of a damaged file, the importer will speak."""
-    data = read_bytes(path, MAX_MEGABYTES) if path.suffix.lower() in _GLTF else b""
+def gltf_document(path: Path, data: bytes | None = None) -> tuple[Any, list[Path]]:
+    """A glTF file's JSON, and its buffers and pictures. A damaged file has none of them."""
+    if data is None:
+        data = read_bytes(path, MAX_MEGABYTES) if path.suffix.lower() in _GLTF else b""
     if data.startswith(b"glTF"):
         data = data[20 : 20 + int.from_bytes(data[12:16], "little")]
     try:

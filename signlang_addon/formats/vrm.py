@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..motion.bone_map import BoneMap
 from ..motion.roles import SLOT
+from ..support.errors import SignLangError
 from .references import gltf_document
 
 _OLD_THUMB = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}  # of VRM 0
@@ -19,7 +20,10 @@ _COMPRESSIONS = {
 
 def humanoid(path: Path) -> tuple[BoneMap, dict[str, str]]:
     """The bone of each role, and the node that carries each expression; nothing for other files."""
-    data = gltf_document(path)[0]
+    return humanoid_in(gltf_document(path)[0])
+
+
+def humanoid_in(data: Any) -> tuple[BoneMap, dict[str, str]]:
     try:
         extensions, names = (
             data.get("extensions", {}),
@@ -105,6 +109,13 @@ def compression(path: Path) -> str:
     """The name of the compression that a glTF file's meshes have, if any."""
     used = str(gltf_document(path)[0].get("extensionsUsed"))
     return next((name for extension, name in _COMPRESSIONS.items() if extension in used), "")
+
+
+def compressed(path: Path, name: str) -> SignLangError:
+    return SignLangError(
+        f"{path}: this Blender cannot read its {name} compression. Export it again "
+        "without compression, or decompress it with a tool such as glTF Transform."
+    )
 
 
 def _renamed(role: str) -> str:

@@ -1,6 +1,6 @@
 """Read a clip of any format that we know, and remember it until its file changes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..capture import camera
 from ..formats import (
+    animations,
     bone_map_json,
     bvh,
     corrections_json,
@@ -31,7 +32,6 @@ from ..support.caches import remembered
 from ..support.errors import SignLangError
 from ..support.stamps import Stamp, stamp_of
 from . import sign_files, transcriptions
-from .clip_cache import Animations, Converted, converted
 from .listing import lexicon_holding
 
 SUFFIXES = (
@@ -48,9 +48,8 @@ SUFFIXES = (
 
 @dataclass(frozen=True)
 class ClipReader:
-    """Holds what converts other programs' formats, and what overrides the files' rate and encoding."""
+    """Holds what overrides the files' rate and encoding."""
 
-    convert: Callable[[Path], Animations]
     fps: float | None = None
     encoding: str | None = None
 
@@ -122,8 +121,15 @@ def _read(
         return Take.of(read.clip, str(path), read.warnings, bones)
     if suffix == ".pose":
         return camera.solve(pose.read(path, reader.fps), signer_body())
-    animations = converted(path, reader.convert)
-    return _Takes({name: _taken(reader, path, own, bones) for name, own in animations.items()})
+    found, own_bones = animations.read(path, _unpacked)
+    bones = tuple((dict(own_bones) | dict(bones)).items())
+    return _Takes({name: _taken(reader, path, own, bones) for name, own in found.items()})
+
+
+def _unpacked(path: Path, view: int) -> bytes:
+    from ..blender.io import meshopt  # no other clip needs Blender
+
+    return meshopt.buffer_view(path, view)
 
 
 @remembered(512)
@@ -131,9 +137,8 @@ def _chosen(takes: _Takes, path: Path, animation: str, gloss: str) -> Take:
     return chosen_animation(takes.by_animation, str(path), animation, gloss, path.stem)
 
 
-def _taken(reader: ClipReader, path: Path, animation: Converted, bones: BoneMap) -> Take:
-    clip, face, own_bones = animation
-    bones = tuple((dict(own_bones) | dict(bones)).items())
+def _taken(reader: ClipReader, path: Path, animation: animations.Animation, bones: BoneMap) -> Take:
+    clip, face = animation
     clip = guess_space(clip, bones, str(path), usual=METRES_Z_UP).to_world(
         replace(clip, fps=reader.fps or clip.fps)
     )

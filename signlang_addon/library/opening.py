@@ -1,30 +1,16 @@
-"""Open clips and lexicons, with Blender behind the formats that need it. Part of the API's layer."""
+"""Open clips and lexicons. Part of the API's layer."""
 
-from pathlib import Path
-
-from ..formats import vrm
 from ..lexicon.entries import Lexicon
 from ..support.errors import SignLangError
 from ..support.files import FilePath
 from ..support.resources import DEMOS, is_public, lexicon_folder, zip_of
-from .clip_cache import Animations, Converted
 from .clips import ClipReader
 from .folder import open_folder
 from .zipped import unpacked
 
 
-def _convert(path: Path) -> Animations:
-    from ..blender.io.converting import read_clips
-
-    bones, expressions = vrm.humanoid(path)
-    return {
-        name: Converted(clip, face, tuple(pair for pair in bones if pair[1] in clip.skeleton.names))
-        for name, (clip, face) in read_clips(path, expressions).items()
-    }
-
-
 def clip_reader(clip_fps: float | None = None, encoding: str | None = None) -> ClipReader:
-    return ClipReader(_convert, clip_fps, encoding)
+    return ClipReader(clip_fps, encoding)
 
 
 def open_lexicon(

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..motion.vector import Array
 from ..support.resources import version
-from .clip_cache import kept, recalled
+from .disk_cache import kept, recalled
 
 
 def _name(folder: Path) -> str:

@@ -39,6 +39,7 @@ _MATRIX = (
     .reshape(16, 9)
 )
 _OF_FIRST, _OF_SECOND = np.indices((4, 4)).reshape(2, 16)
+_OUTER_ROWS = np.array([[0, 4, 5, 6], [4, 1, 7, 8], [5, 7, 2, 9], [6, 8, 9, 3]])
 
 
 def _bilinear(a: Array, b: Array, table: Array) -> Array:
@@ -144,19 +145,23 @@ def mean(q: Array) -> Array:
 
 
 def to_matrix(q: Array) -> Array:
-    return _bilinear(q, q, _MATRIX).reshape(*q.shape[:-1], 3, 3)
+    if q.size < 2 * _FEW:
+        return _bilinear(q, q, _MATRIX).reshape(*q.shape[:-1], 3, 3)
+    w, x, y, z = np.ascontiguousarray(np.moveaxis(q, -1, 0))
+    ww, xx, yy, zz = w * w, x * x, y * y, z * z
+    wx, wy, wz, xy, xz, yz = 2 * w * x, 2 * w * y, 2 * w * z, 2 * x * y, 2 * x * z, 2 * y * z
+    rows = [ww + xx - yy - zz, xy - wz, xz + wy, xy + wz, ww - xx + yy - zz, yz - wx]
+    rows += [xz - wy, yz + wx, ww - xx - yy + zz]
+    return np.stack(rows, axis=-1).reshape(*q.shape[:-1], 3, 3)
 
 
 def from_matrix(m: Array) -> Array:
     # Each row of the outer product 4 q q' is a multiple of q; the longest is the most exact.
-    transposed = np.swapaxes(m, -1, -2)
-    trace = np.einsum("...ii->...", m)
-    outer = np.empty((*m.shape[:-2], 4, 4))
-    outer[..., 0, 0] = 1.0 + trace
-    outer[..., 0, 1:] = outer[..., 1:, 0] = (m - transposed)[..., [2, 0, 1], [1, 2, 0]]
-    outer[..., 1:, 1:] = m + transposed + np.eye(3) * (1.0 - trace)[..., None, None]
-    best = np.argmax(np.einsum("...ii->...i", outer), axis=-1)
-    return unit(np.take_along_axis(outer, best[..., None, None], axis=-2)[..., 0, :])
+    xx, xy, xz, yx, yy, yz, zx, zy, zz = m.reshape(-1, 9).T
+    diagonal = [1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz]
+    outer = np.array([*diagonal, zy - yz, xz - zx, yx - xy, xy + yx, xz + zx, yz + zy], float)
+    rows = _OUTER_ROWS[outer[:4].argmax(axis=0)]
+    return unit(outer[rows, np.arange(len(rows))[:, None]]).reshape(*m.shape[:-2], 4)
 
 
 def from_axes(x: Array, z: Array) -> Array:

@@ -148,7 +148,7 @@ def _made_obedient(armature: bpy.types.Object) -> Rig:
     return Rig.of(armature)
 
 
-def import_file(path: Path, animated: bool = False) -> list[bpy.types.Object]:
+def import_file(path: Path) -> list[bpy.types.Object]:
     """Add a file's objects to the scene."""
     if not path.is_file():
         raise SignLangError(f"{path}: there is no such file.")
@@ -157,18 +157,15 @@ def import_file(path: Path, animated: bool = False) -> list[bpy.types.Object]:
     try:
         # Where its decoder is missing, the importer prints a traceback before it fails.
         with quiet(2) if compression else nullcontext():
-            _import(path, animated)
+            _import(path)
     except (OSError, RuntimeError) as error:
         if compression:
-            raise SignLangError(
-                f"{path}: this Blender cannot read its {compression} compression. Export it again "
-                "without compression, or decompress it with a tool such as glTF Transform."
-            ) from error
+            raise vrm.compressed(path, compression) from error
         raise SignLangError(f"{path}: Blender cannot read it: {blenders_cause(error)}") from error
     return [thing for thing in bpy.data.objects if thing not in before]
 
 
-def _import(path: Path, animated: bool) -> None:
+def _import(path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix == ".blend":
         with appending(path) as (available, wanted):
@@ -184,6 +181,6 @@ def _import(path: Path, animated: bool) -> None:
             ):
                 bpy.context.collection.objects.link(thing)
     elif suffix == ".fbx":
-        bpy.ops.import_scene.fbx(filepath=str(path), use_anim=animated)
+        bpy.ops.import_scene.fbx(filepath=str(path), use_anim=False)
     else:
         bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True, loglevel=40)

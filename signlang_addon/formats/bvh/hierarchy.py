@@ -8,6 +8,7 @@ import numpy as np
 
 from ...motion.skeleton import Skeleton
 from ...support.caches import remembered
+from ...support.names import distinct
 from .layout import POSITIONS, ROTATIONS
 
 MAX_JOINTS = 2000
@@ -162,7 +163,12 @@ def parse_hierarchy(text: str, motion_follows: bool) -> Hierarchy:
     if not motion_follows:
         raise parser.fault("there is no MOTION section, so the file holds no clip.")
     joints = parser.joints
-    names, warnings = _distinct([joint.name for joint in joints])
+    names = distinct([joint.name for joint in joints])
+    warnings = tuple(
+        f"two joints are called {joint.name}; the later one is read as {name}."
+        for joint, name in zip(joints, names, strict=True)
+        if name != joint.name
+    )
     channels = tuple(joint.channels or () for joint in joints)
     skeleton = Skeleton(
         names=names,
@@ -172,18 +178,3 @@ def parse_hierarchy(text: str, motion_follows: bool) -> Hierarchy:
         movable=tuple(any(name in POSITIONS for name in listed) for listed in channels),
     )
     return Hierarchy(skeleton, channels, warnings)
-
-
-def _distinct(names: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    taken, seen, result, warnings = set(names), set(), [], []
-    for name in names:
-        unique, count = name, 0
-        while name in seen and unique in taken:
-            count += 1
-            unique = f"{name}.{count:03}"
-        if count:
-            warnings.append(f"two joints are called {name}; the later one is read as {unique}.")
-        seen.add(name)
-        taken.add(unique)
-        result.append(unique)
-    return tuple(result), tuple(warnings)
