@@ -15,8 +15,10 @@ from . import (
     getting,
     lexicon,
     output,
+    playhead,
     posing,
     preferences,
+    problems,
     sentence,
     signer,
     takes,
@@ -42,6 +44,7 @@ _register, _unregister = bpy.utils.register_classes_factory(
         lexicon,
         sentence,
         posing,
+        problems,
         face,
         output,
         capture,
@@ -56,6 +59,7 @@ def register() -> None:
     editor.register()
     takes.register()
     following.register()
+    playhead.register()
     _register()
     exports.register()
 
@@ -63,6 +67,7 @@ def register() -> None:
 def unregister() -> None:
     exports.unregister()
     _unregister()
+    playhead.unregister()
     following.unregister()
     takes.unregister()
     editor.unregister()

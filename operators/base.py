@@ -29,6 +29,14 @@ def scene_lexicon(context: bpy.types.Context) -> Lexicon:
     return api.open_lexicon(*context.scene.signlang.arguments())
 
 
+def redraw(kind: str = "") -> None:
+    """Draw all editors anew, or those of one type."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if kind in ("", area.type):
+                area.tag_redraw()
+
+
 def own_actions(_operator: object, context: bpy.types.Context, _text: str) -> list[str]:
     """For a search field, which should not list the Action of every strip."""
     return bench(context).own_actions()

@@ -12,7 +12,7 @@ from bpy.props import (
 )
 
 from ..signlang_addon.api.terms import Entry, Lexicon, SignLangError, table
-from .base import scene_lexicon
+from .base import redraw, scene_lexicon
 
 _ALL = ("*", "All Topics", "")
 
@@ -89,18 +89,12 @@ def refresh_soon(context: bpy.types.Context) -> None:
 
 def _refresh_and_redraw() -> None:
     refresh(bpy.context)
-    _redraw()
+    redraw()
 
 
 def _read_and_redraw() -> None:
     read_notes(bpy.context)
-    _redraw()
-
-
-def _redraw() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            area.tag_redraw()
+    redraw()
 
 
 class SIGNLANG_PG_browser(bpy.types.PropertyGroup):
@@ -129,6 +123,16 @@ class SIGNLANG_PG_browser(bpy.types.PropertyGroup):
         name="HamNoSys", description="A sign in HamNoSys: its characters, or its symbols' names"
     )
     gloss: StringProperty(name="Gloss", description="The name of the new sign")
+    page: EnumProperty(
+        name="Page",
+        items=[
+            ("time", "Time", "The chosen row's hand, speed and trimming"),
+            ("space", "Space", "Where the chosen row is signed, and the places"),
+            ("face", "Face", "Expressions and mouthing"),
+            ("correct", "Correct", "Correct the pose at the playhead"),
+            ("style", "Style", "How the whole sentence is signed"),
+        ],
+    )
     overlays: BoolProperty(
         name="Overlays",
         description="Show each sign's hand path and centroid, and each point's ray",

@@ -1,7 +1,7 @@
 """The sidebar's fields. They store nothing: each reads the active sentence, and setting it rebuilds."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import bpy
@@ -17,6 +17,7 @@ from bpy.props import (
 
 from ..signlang_addon import api
 from ..signlang_addon.api.corrections import Workbench
+from ..signlang_addon.api.review import transition_of
 from ..signlang_addon.api.terms import (
     AS,
     DIGITS,
@@ -26,16 +27,18 @@ from ..signlang_addon.api.terms import (
     SPEEDS,
     Item,
     Point,
+    Settings,
     Sign,
     SignLangError,
     Spelled,
     span_names,
     table,
 )
-from . import following
+from . import playhead
 from .base import active_armature, bench, scene_lexicon
 
 Choices = Sequence[tuple[str, str, str]]
+HEIGHTS = (2, 3, 4, 6, 9)  # lines
 _LISTS = ("signlang_items", "signlang_sentences", "signlang_words")
 _HANDS = (
     ("right", "Right", "The dominant hand"),
@@ -91,9 +94,9 @@ def _setting(name: str, choices: Choices = ()) -> dict[str, Any]:
         return names.index(value) if names else value or 0
 
     def write(editor: Any, value: Any) -> None:
-        value = (
-            names[value] if names else value if isinstance(value, bool) else round(value, 3) or None
-        )
+        value = names[value] if names else value if isinstance(value, bool) else round(value, 3)
+        if value == 0 and getattr(Settings(), name) is None:  # which a field shows as 0
+            value = None
         _attempt(editor, lambda bench: bench.configure(**{name: value}))
 
     return {"get": read, "set": write} | ({"items": choices} if choices else {})
@@ -127,16 +130,21 @@ def _get_row(editor: Any) -> int:
 def _set_row(editor: Any, row: int) -> None:
     editor.bench.stored.row = row
     if editor.item and (extent := editor.bench.extent_of(editor.row)):
-        bpy.context.scene.frame_set(round((extent.start + extent.end) / 2))
+        playhead.go_to(round((extent.start + extent.end) / 2))
 
 
 def _set_sentence(editor: Any, index: int) -> None:
-    editor.bench.stored.active, editor.bench.stored.refusal = index, ""
-    bpy.context.scene.frame_set(editor.bench.line.start)
-    following.soon()
-    if editor.bench.items:  # so that what is typed next is in the sentence's own language
-        with suppress(SignLangError):
-            bpy.context.scene.signlang.point_at(editor.bench.lexicon)
+    playhead.take_up(editor.bench, index)
+    editor.bench.stored.row = 0
+    playhead.go_to(editor.bench.line.start)
+
+
+def _get_transition(editor: Any) -> float:
+    """An automatic one shows the length that it was given."""
+    if not editor.item:
+        return 0
+    line = editor.bench.line
+    return getattr(editor.item, "transition", None) or transition_of(line, editor.row)
 
 
 def _set_target(editor: Any, text: str) -> None:
@@ -257,7 +265,14 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
         min=0,
         max=MAX_SECONDS,
         step=5,
-        **_option("transition", 0, zero_is_none=True),
+        get=_get_transition,
+        set=_option("transition", 0, zero_is_none=True)["set"],
+    )
+    automatic: BoolProperty(
+        name="Automatic",
+        description="Let the distance that the hands travel decide the transition's length",
+        get=lambda editor: not getattr(editor.item, "transition", None),
+        set=lambda editor, on: setattr(editor, "transition", 0 if on else editor.transition),
     )
     hand: EnumProperty(name="Hand", items=_HANDS[:2], **_option("hand", 0, _HANDS))
     hands: EnumProperty(name="Hand", items=_HANDS, **_option("hand", 0, _HANDS))
@@ -366,6 +381,20 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
         max=100,
         **_setting("group"),
     )
+    liveliness: FloatProperty(
+        name="Liveliness",
+        description="How much the trunk and the head move along with the hands; 0 is not at all",
+        min=0,
+        max=2,
+        step=10,
+        precision=1,
+        **_setting("liveliness"),
+    )
+    overlap: BoolProperty(
+        name="Overlap",
+        description="Let a hand rise during the sign before, and sink during the next",
+        **_setting("overlap"),
+    )
     gaze: BoolProperty(name="Look at Places", **_setting("gaze"))
     dominant: EnumProperty(
         name="Dominant Hand",
@@ -395,7 +424,7 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
         ),
     )
     transition_time: FloatProperty(
-        name="Time",
+        name="Transition",
         description="Seconds of each transition; 0 is automatic",
         min=0,
         max=MAX_SECONDS,
@@ -425,8 +454,12 @@ def _or_default(read: Callable[[Any], Any], kind: object) -> Callable[[Any], Any
 
 
 def register() -> None:
+    # Blender keeps one height for each field, so a text has a twin for each height.
+    fields = SIGNLANG_PG_editor.__annotations__
+    for name, height in product(("text", "source"), HEIGHTS):
+        fields[f"{name}_{height}"] = StringProperty(**fields[name].keywords)
     # The scene has them, since fields of a library override would be locked or stored.
-    for field in SIGNLANG_PG_editor.__annotations__.values():
+    for field in fields.values():
         field.keywords["options"] = set()  # None can be animated.
         field.keywords["get"] = _or_default(field.keywords["get"], field.function)
     bpy.utils.register_class(SIGNLANG_PG_editor)

@@ -5,14 +5,16 @@ the last step would be left behind. Following therefore makes a step of its own,
 pass over the step before it, in which the keys had not been followed yet.
 """
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import bpy
 from bpy.app.handlers import persistent
 
 from ..signlang_addon import api
-from .base import active_armature
+from .base import active_armature, redraw
 
+Handlers = Iterable[tuple[str, Callable[..., None]]]  # by the name of Blender's event
 _DELAY = 0.2  # seconds
 _followed: set[tuple[int, int]] = set()  # the armatures and revisions that were followed from
 _passing: list[str] = []  # "undo" or "redo", while it has to go one step further
@@ -66,18 +68,27 @@ def _redone(*_: object) -> None:
     _stepped("redo")
 
 
+def is_playing() -> bool:
+    """Whether the animation is being played or scrubbed."""
+    return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
+
+
+def is_busy() -> bool:
+    """Whether something is still being dragged, or a render is reading the scene."""
+    windows = bpy.context.window_manager.windows
+    running = (operator.bl_idname for window in windows for operator in window.modal_operators)
+    return bpy.app.is_job_running("RENDER") or any(
+        name.startswith(("TRANSFORM", "GRAPH", "ACTION", "NLA", "POSE", "SIGNLANG"))
+        for name in running
+    )
+
+
 def _follow() -> float | None:
     armature, windows = active_armature(bpy.context), bpy.context.window_manager.windows
     _active[0] = armature.session_uid if armature else 0
     if armature is None or armature.animation_data is None:
         return None
-    # A key is still being dragged, a strip is being tweaked, or a render is reading the scene.
-    running = (operator.bl_idname for window in windows for operator in window.modal_operators)
-    dragging = any(
-        name.startswith(("TRANSFORM", "GRAPH", "ACTION", "NLA", "POSE", "SIGNLANG"))
-        for name in running
-    )
-    if dragging or api.workbench(armature).is_tweaked() or bpy.app.is_job_running("RENDER"):
+    if is_busy() or api.workbench(armature).is_tweaked():
         return _DELAY
     with suppress(api.SignLangError):  # Nothing has changed, and Refresh will say why.
         state = _state(armature)
@@ -85,8 +96,7 @@ def _follow() -> float | None:
             _followed.add(state)
             with bpy.context.temp_override(window=windows[0]):
                 bpy.ops.ed.undo_push(message="Follow Keys")
-    for area in (area for window in windows for area in window.screen.areas):
-        area.tag_redraw()
+    redraw()
     return None
 
 
@@ -98,14 +108,22 @@ _HANDLERS = (
 )
 
 
-def register() -> None:
-    for event, handler in _HANDLERS:
+def listen(handlers: Handlers) -> None:
+    for event, handler in handlers:
         getattr(bpy.app.handlers, event).append(handler)
 
 
-def unregister() -> None:
-    for event, handler in _HANDLERS:
+def stop_listening(handlers: Handlers, timers: Iterable[Callable[[], float | None]]) -> None:
+    for event, handler in handlers:
         if handler in getattr(bpy.app.handlers, event):
             getattr(bpy.app.handlers, event).remove(handler)
-    for timer in filter(bpy.app.timers.is_registered, (_follow, _pass_on)):
+    for timer in filter(bpy.app.timers.is_registered, timers):
         bpy.app.timers.unregister(timer)
+
+
+def register() -> None:
+    listen(_HANDLERS)
+
+
+def unregister() -> None:
+    stop_listening(_HANDLERS, (_follow, _pass_on))

@@ -1,11 +1,15 @@
 """Operators on the active armature's sentences."""
 
+from contextlib import suppress
+
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
 from ..signlang_addon.api.terms import SignLangError, Steps, Timeline
 from .base import LongVerb, SentenceVerb, SignerVerb, bench, own_actions, scene_lexicon
 from .browser import chosen_gloss
+
+_OFFERED = 200  # signs in the list of a search
 
 
 def chosen_row(context: bpy.types.Context) -> int:
@@ -28,6 +32,27 @@ class SIGNLANG_OT_build_sentence(SignerVerb, LongVerb, bpy.types.Operator):
             raise SignLangError("Type a sentence first, or add a sign from the lexicon.")
         timeline = yield from bench(context).building(text, scene_lexicon(context))
         self.warn(timeline.warnings if timeline else ())
+
+
+class SIGNLANG_OT_retype(SignerVerb, bpy.types.Operator):
+    """Edit the sentence in a field as wide as the window"""
+
+    bl_idname = "signlang.retype"
+    bl_label = "Edit Sentence"
+    bl_property = "sentence"
+
+    sentence: StringProperty(name="Sentence", options={"SKIP_SAVE"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.sentence = context.scene.signlang_editor.text
+        width = int(0.9 * context.window.width / context.preferences.system.ui_scale)
+        return context.window_manager.invoke_props_dialog(self, width=width)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.prop(self, "sentence", text="")
+
+    def run(self, context: bpy.types.Context) -> None:
+        context.scene.signlang_editor.text = self.sentence
 
 
 class SIGNLANG_OT_refresh(SentenceVerb, LongVerb, bpy.types.Operator):
@@ -67,6 +92,30 @@ class SIGNLANG_OT_insert_sign(_Inserting, bpy.types.Operator):
         return self.insert(
             context, "-".join((self.gloss or chosen_gloss(context)).split()), from_scene=True
         )
+
+
+def _glosses(_operator: object, context: bpy.types.Context, text: str) -> list[str]:
+    with suppress(SignLangError):
+        return [entry.gloss for entry in scene_lexicon(context).search(text, "")[:_OFFERED]]
+    return []
+
+
+class SIGNLANG_OT_find_sign(_Inserting, bpy.types.Operator):
+    """Search the lexicon by gloss or word, and add the sign after the chosen row"""
+
+    bl_idname = "signlang.find_sign"
+    bl_label = "Sign"
+    bl_property = "gloss"
+
+    gloss: StringProperty(name="Gloss", search=_glosses, options={"SKIP_SAVE"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: bpy.types.Context) -> Timeline | None:
+        if not self.gloss.strip():
+            raise SignLangError("Choose a sign first.")
+        return self.insert(context, "-".join(self.gloss.split()), from_scene=True)
 
 
 class SIGNLANG_OT_insert_point(_Inserting, bpy.types.Operator):
@@ -163,17 +212,3 @@ class SIGNLANG_OT_remove_sentence(SignerVerb, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         self.warn(bench(context).remove_sentence())
-
-
-class SIGNLANG_OT_jump(bpy.types.Operator):
-    """Move the playhead to where the problem is"""
-
-    bl_idname = "signlang.jump"
-    bl_label = "Jump to Frame"
-    bl_options = {"INTERNAL"}
-
-    frame: IntProperty(name="Frame")
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        context.scene.frame_set(self.frame)
-        return {"FINISHED"}

@@ -5,7 +5,7 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from ..signlang_addon import api
-from ..signlang_addon.api.terms import CLIP_SUFFIXES
+from ..signlang_addon.api.terms import CLIP_SUFFIXES, SignLangError
 from .base import Verb, active_armature
 
 DEMO_SENTENCE = "[happy=0.6: HELLO], IX:me NAME fs-ANNA. [whq: IX:you NAME WHAT]"
@@ -19,6 +19,24 @@ class SIGNLANG_OT_add_signer(Verb, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         api.add_signer()
+
+
+class SIGNLANG_OT_choose_signer(Verb, bpy.types.Operator):
+    """Make this armature the active object"""
+
+    bl_idname = "signlang.choose_signer"
+    bl_label = "Choose Signer"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    name: StringProperty(name="Armature")
+
+    def run(self, context: bpy.types.Context) -> None:
+        if self.name not in context.view_layer.objects:
+            raise SignLangError(f"There is no armature '{self.name}'.")
+        for thing in context.selected_objects:
+            thing.select_set(False)
+        context.view_layer.objects.active = context.view_layer.objects[self.name]
+        context.view_layer.objects.active.select_set(True)
 
 
 class SIGNLANG_OT_demo(Verb, bpy.types.Operator):

@@ -6,12 +6,12 @@ from bpy.app.translations import pgettext_iface
 from ..operators.preferences import video_python
 from ..operators.takes import Studio
 from ..signlang_addon.api.getting import can_read_video, video_tools
-from .base import SignPanel, paragraph
+from .base import LexiconPanel, paragraph
 
 _LISTED = 5
 
 
-class SIGNLANG_PT_capture(SignPanel, bpy.types.Panel):
+class SIGNLANG_PT_capture(LexiconPanel, bpy.types.Panel):
     bl_label = "Capture"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -6,10 +6,10 @@ from bpy.app.translations import pgettext_iface
 from ..operators.base import active_armature, bench
 from ..signlang_addon.api.getting import public_lexicon
 from ..signlang_addon.api.pasting import PASTED, reading
-from .base import SignPanel, paragraph
+from .base import LexiconPanel, paragraph
 
 
-class _UnderLexicon(SignPanel):
+class _UnderLexicon(LexiconPanel):
     bl_parent_id = "SIGNLANG_PT_lexicon"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -1,7 +1,6 @@
 """The lexicon's signs."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.app.translations import pgettext_iface
@@ -12,7 +11,7 @@ from ..operators.preferences import kept_folders
 from ..signlang_addon.api.getting import public_lexicons
 from ..signlang_addon.api.pasting import PASTED
 from ..signlang_addon.api.terms import DEMOS
-from .base import SignPanel, in_out_buttons, paragraph
+from .base import LexiconPanel, Listing, in_out_buttons, paragraph
 
 _ORIGINS = {
     "model-made": "Model-made. ",
@@ -20,18 +19,8 @@ _ORIGINS = {
 }
 
 
-class SIGNLANG_UL_signs(bpy.types.UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active: Any,
-        name: Any,
-        index: int,
-    ) -> None:
+class SIGNLANG_UL_signs(Listing, bpy.types.UIList):
+    def draw_row(self, context: bpy.types.Context, layout: bpy.types.UILayout, index: int) -> None:
         if index < len(Shown.entries):
             entry, split = Shown.entries[index], layout.split(factor=0.55)
             split.label(
@@ -65,7 +54,7 @@ class SIGNLANG_MT_lexicons(bpy.types.Menu):
         layout.operator("signlang.import_clip", text="Import a Clip as an Action", icon="ACTION")
 
 
-class SIGNLANG_PT_lexicon(SignPanel, bpy.types.Panel):
+class SIGNLANG_PT_lexicon(LexiconPanel, bpy.types.Panel):
     bl_label = "Lexicon"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -85,7 +74,7 @@ class SIGNLANG_PT_lexicon(SignPanel, bpy.types.Panel):
         row = layout.split(factor=0.55, align=True)
         row.prop(browser, "search", text="", icon="VIEWZOOM")
         row.prop(browser, "topic", text="")
-        layout.template_list("SIGNLANG_UL_signs", "", browser, "rows", browser, "index", rows=4)
+        layout.template_list("SIGNLANG_UL_signs", "", browser, "rows", browser, "index", rows=10)
         if entry := browser.entry:
             if entry.problem:
                 paragraph(context, layout, entry.problem, "ERROR")
@@ -105,3 +94,5 @@ class SIGNLANG_PT_lexicon(SignPanel, bpy.types.Panel):
         row.operator("signlang.edit_sign", text="", icon="GREASEPENCIL")
         if armature and (shown := bench(context).previewed)[0] not in ("", PASTED) and shown[1] < 0:
             in_out_buttons(context, layout)
+        if armature and bench(context).stored.readable and bench(context).items:
+            paragraph(context, layout.box(), bench(context).text, margin=10)  # what Add adds to

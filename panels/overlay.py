@@ -1,13 +1,16 @@
-"""Each sign's hand path and centroid, and each point's ray, drawn over the viewport."""
+"""Each sign's hand path and centroid, each point's ray, and the places' names, drawn over the viewport."""
 
+import blf
 import bpy
 import gpu
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
 from ..operators.base import active_armature
 from ..signlang_addon import api
-from ..signlang_addon.api.strokes import strokes
+from ..signlang_addon.api.strokes import place_labels, strokes
 
+_PLACE, _USED = (0.85, 0.85, 0.85, 1.0), (1.0, 0.85, 0.2, 1.0)
 _handles: list[object] = []
 
 
@@ -41,9 +44,31 @@ def _draw() -> None:
     gpu.state.blend_set("NONE")
 
 
+def _name_places() -> None:
+    context = bpy.context
+    armature = active_armature(context)
+    if not (armature and context.space_data.overlay.show_overlays):
+        return
+    scale = context.preferences.system.ui_scale
+    blf.size(0, 12 * scale)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 6, 0, 0, 0, 1)  # an outline, which shows on any ground
+    blf.shadow_offset(0, 0, 0)
+    for position, name, referents in place_labels(armature):
+        if spot := location_3d_to_region_2d(context.region, context.region_data, position):
+            blf.color(0, *(_USED if referents else _PLACE))
+            for below, text in enumerate((name, *referents)):
+                left = spot.x - blf.dimensions(0, text)[0] / 2
+                blf.position(0, left, spot.y - (24 + 14 * below) * scale, 0)
+                blf.draw(0, text)
+    blf.disable(0, blf.SHADOW)
+
+
 def register() -> None:
-    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+    for draw, stage in ((_draw, "POST_VIEW"), (_name_places, "POST_PIXEL")):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
 
 
 def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")

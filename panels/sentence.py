@@ -1,58 +1,81 @@
-"""The sentences of the active armature."""
+"""The active sentence: its text, its glosses, its rows, and one page of fields."""
 
 from typing import Any
 
 import bpy
+from bpy.app.translations import pgettext_iface
 
 from ..operators.base import bench
-from ..signlang_addon.api.terms import KEEP, Pause, Point, Sign, Spelled, write_item
-from .base import SignerPanel, in_out_buttons, paragraph, rows
+from ..signlang_addon.api.review import Review, Row
+from ..signlang_addon.api.terms import Line, Pause, Point, Sign, write_item
+from . import pages
+from .base import (
+    ICONS,
+    Listing,
+    SignerPanel,
+    SignPanel,
+    marks,
+    paragraph,
+    rows,
+    whole_field,
+    wrapped,
+)
 
-_ICONS = {Sign: "VIEW_PAN", Spelled: "SORTALPHA", Point: "RESTRICT_SELECT_OFF", Pause: "PAUSE"}
+_USES = {
+    "signed": "CHECKMARK",
+    "replaced": "ARROW_LEFTRIGHT",
+    "spelled": "SORTALPHA",
+    "left out": "X",
+}
 
 
-class SIGNLANG_UL_items(bpy.types.UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        row: Any,
-        icon: Any,
-        active: Any,
-        name: Any,
-        index: int,
-    ) -> None:
-        sentence = bench(context).line.sentence
+class SIGNLANG_UL_items(Listing, bpy.types.UIList):
+    line: Line  # of the list that is being drawn
+    states: list[Row]
+
+    def draw_row(self, context: bpy.types.Context, layout: bpy.types.UILayout, index: int) -> None:
+        sentence, state = type(self).line.sentence, type(self).states[index]
         item = sentence.items[index]
         if isinstance(item, Pause):
-            layout.label(text="Long pause" if item.long else "Short pause", icon=_ICONS[Pause])
+            layout.label(text="Long pause" if item.long else "Short pause", icon=ICONS[Pause])
         else:
-            faces = "".join(f"  [{face}]" for face in sentence.faces[index])
-            layout.label(
-                text=write_item(item) + faces, icon=_ICONS.get(type(item), "DOT"), translate=False
-            )
+            faces = "".join(f" [{face}]" for face in sentence.faces[index])
+            icon = "ERROR" if state.troubled else ICONS.get(type(item), "DOT")
+            layout.label(text=write_item(item) + faces, icon=icon, translate=False)
+        marks(layout, state.edited)
+        if state.frames:
+            frames = layout.row()
+            frames.alignment, frames.active = "RIGHT", False
+            frames.label(text="{}-{}".format(*state.frames), translate=False)
 
 
-class SIGNLANG_UL_sentences(bpy.types.UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        row: Any,
-        icon: Any,
-        active: Any,
-        name: Any,
-        index: int,
-    ) -> None:
-        layout.label(
-            text=" ".join(
-                map(write_item, bench(context).stored.document.lines[index].sentence.items[:8])
-            )
-            or "...",
-            translate=False,
-        )
+class SIGNLANG_UL_account(Listing, bpy.types.UIList):
+    def draw_row(self, context: bpy.types.Context, layout: bpy.types.UILayout, index: int) -> None:
+        text, how, result = bench(context).line.account[index]
+        split = layout.split(factor=0.45)
+        split.label(text=text, icon=_USES[how], translate=False)
+        split.label(text=result, translate=False)
+
+
+def _draw_account(context: bpy.types.Context, layout: bpy.types.UILayout, line: Line) -> None:
+    layout.template_list(
+        "SIGNLANG_UL_account",
+        "",
+        *rows(context, "signlang_words", len(line.account)),
+        context.window_manager.signlang,
+        "word",
+        rows=4,
+        maxrows=6,
+    )
+
+
+class SIGNLANG_PT_words(SignPanel, bpy.types.Panel):
+    bl_label = "Words"
+    bl_description = "What the draft made of each word of the text"
+    bl_options = {"INSTANCED"}  # It is shown only as a popover.
+
+    def draw(self, context: bpy.types.Context) -> None:
+        _draw_account(context, self.layout, bench(context).line)
 
 
 class SIGNLANG_MT_insert(bpy.types.Menu):
@@ -61,152 +84,85 @@ class SIGNLANG_MT_insert(bpy.types.Menu):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
-        layout.operator("signlang.insert_sign", text="The Lexicon's Chosen Sign", icon=_ICONS[Sign])
-        layout.operator("signlang.insert_point", icon=_ICONS[Point])
-        layout.operator(
-            "signlang.insert_pause", text="Short pause", icon=_ICONS[Pause]
-        ).length = ","
-        layout.operator("signlang.insert_pause", text="Long pause", icon=_ICONS[Pause]).length = "."
+        layout.operator("signlang.find_sign", icon=ICONS[Sign])
+        layout.operator("signlang.insert_point", icon=ICONS[Point])
+        layout.operator("signlang.insert_pause", text="Short pause", icon=ICONS[Pause]).length = ","
+        layout.operator("signlang.insert_pause", text="Long pause", icon=ICONS[Pause]).length = "."
         layout.operator("signlang.insert_action", icon="ACTION")
 
 
 class SIGNLANG_PT_sentence(SignerPanel, bpy.types.Panel):
     bl_label = "Sentence"
 
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        self.layout.operator("signlang.retype", text="", icon="FULLSCREEN_ENTER", emboss=False)
+
     def draw(self, context: bpy.types.Context) -> None:
-        layout = self.layout
-        editor, stored = context.scene.signlang_editor, bench(context).stored
-        sentence = stored.line
-        field = layout.row()
-        field.alert = bool(sentence and sentence.draft and stored.refusal)
-        field.prop(editor, "text", text="", placeholder="HELLO IX:me NAME fs-ANNA")
-        if stored.refusal:
-            paragraph(context, layout, stored.refusal, "ERROR")
+        layout, editor, workbench = self.layout, context.scene.signlang_editor, bench(context)
+        line, refusal = workbench.line, workbench.stored.refusal
         row = layout.row(align=True)
-        row.operator("signlang.build_sentence", icon="NLA")
-        row.operator("signlang.refresh", icon="FILE_REFRESH")
-        if not sentence:
-            return
-        row = layout.row()
-        row.template_list(
+        whole_field(context, row.column(), "source", "Ordinary text to draft from", 22)
+        buttons = row.column(align=True) if len(wrapped(context, line.text, 32)) > 1 else row
+        buttons.operator("signlang.draft", text="", icon="TRIA_DOWN_BAR")
+        if line.account:
+            words = buttons.operator("wm.call_panel", text="", icon="ALIGN_LEFT")
+            words.name = "SIGNLANG_PT_words"
+        field = layout.column()
+        field.alert = bool(line.draft and refusal)
+        whole_field(context, field, "text", "HELLO IX:me NAME fs-ANNA")
+        if refusal:
+            paragraph(context, layout, refusal, "ERROR")
+        self._draw_buttons()
+        if line.draft and line.account and not line.items:
+            _draw_account(context, layout, line)
+        else:
+            self._draw_rows(context, editor, line)
+        if line.draft and line.account and not refusal:
+            note = pgettext_iface("A draft, not a translation. Check it, then Build.")
+            paragraph(context, layout, note, "INFO")
+        pages.draw(context, layout)
+
+    def _draw_buttons(self) -> None:
+        row = self.layout.row(align=True)
+        row.operator("signlang.build_sentence")
+        row.operator("signlang.refresh")
+        row.separator()
+        row.menu("SIGNLANG_MT_insert", text="", icon="ADD")
+        row.operator("signlang.remove_item", text="", icon="REMOVE")
+        row.operator("signlang.move_item", text="", icon="TRIA_UP").by = -1
+        row.operator("signlang.move_item", text="", icon="TRIA_DOWN").by = 1
+
+    def _draw_rows(self, context: bpy.types.Context, editor: Any, line: Line) -> None:
+        SIGNLANG_UL_items.line, SIGNLANG_UL_items.states = line, Review(bench(context)).rows(line)
+        self.layout.template_list(
             "SIGNLANG_UL_items",
             "",
-            *rows(context, "signlang_items", len(sentence.items)),
+            *rows(context, "signlang_items", len(line.items)),
             editor,
             "row",
             rows=5,
         )
-        column = row.column(align=True)
-        column.menu("SIGNLANG_MT_insert", text="", icon="ADD")
-        column.operator("signlang.remove_item", text="", icon="REMOVE")
-        column.separator()
-        column.operator("signlang.move_item", text="", icon="TRIA_UP").by = -1
-        column.operator("signlang.move_item", text="", icon="TRIA_DOWN").by = 1
-        self._draw_item(context, editor)
-
-    def _draw_item(self, context: bpy.types.Context, editor: Any) -> None:
-        layout, item = self.layout, editor.item
-        if not isinstance(item, Sign | Spelled | Point):
-            return
-        if isinstance(item, Point):
-            row = layout.row(align=True)
-            row.prop(editor, "target", text="", icon=_ICONS[Point], placeholder="The previous sign")
-            row.prop(editor, "shake", text="", icon="FORCE_HARMONIC")
-            row.prop(editor, "drop", text="", icon="SORT_ASC")
-            if item.finger or KEEP in editor.face.split():
-                layout.prop(editor, "finger")
-        layout.row().prop(editor, "hands" if isinstance(item, Point) else "hand", expand=True)
-        column = layout.column(align=True)
-        for name in ("speed", "hold", "transition"):
-            column.prop(editor, name)
-        if isinstance(item, Spelled) and editor.letter:
-            column.prop(editor, "letter")
-        if isinstance(item, Sign):
-            column = layout.column(align=True)
-            row = column.row(align=True)
-            row.prop(editor, "clip_in")
-            row.prop(editor, "clip_out")
-            row.operator("signlang.preview_sign", text="", icon="PLAY").use = True
-            gloss, index = bench(context).previewed
-            if not gloss or index >= 0:
-                in_out_buttons(context, column)
-
-
-class SIGNLANG_PT_space(SignerPanel, bpy.types.Panel):
-    bl_label = "Signing Space"
-    bl_parent_id = "SIGNLANG_PT_sentence"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, editor = self.layout, context.scene.signlang_editor
-        if isinstance(editor.item, Sign):
-            column = layout.column(align=True)
-            for name in ("place", "origin", "size", "turn", "repeat"):
-                column.prop(editor, name)
-        row = layout.row(align=True)
-        row.operator("signlang.show_places", icon="EMPTY_AXIS")
-        row.operator("signlang.show_places", text="", icon="ADD").new = "place"
 
 
 class SIGNLANG_PT_problems(SignerPanel, bpy.types.Panel):
     bl_label = "Problems"
-    bl_parent_id = "SIGNLANG_PT_sentence"
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return super().poll(context) and bool(bench(context).problems())
+        return super().poll(context) and bool(Review(bench(context)).troubled())
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        review = Review(bench(context))
+        count = sum(len(review.problems(line)) for line in review.document.lines)
+        text = pgettext_iface("Next of {}").format(count)
+        self.layout.operator("signlang.next_problem", text=text, translate=False)
 
     def draw(self, context: bpy.types.Context) -> None:
-        problems = bench(context).problems()
-        # Those from the playhead on are shown, so that clicking the last leads to more.
-        first = next(
-            (i for i, p in enumerate(problems) if p.frame >= context.scene.frame_current),
-            len(problems),
-        )
-        first = max(0, min(first, len(problems) - 6))
-        for problem in problems[first : first + 6]:
-            box = self.layout.box()
-            text = bpy.app.translations.pgettext_iface("Frame {}").format(problem.frame)
-            box.operator(
-                "signlang.jump", text=text, icon="ERROR", translate=False
-            ).frame = problem.frame
-            paragraph(context, box, problem.message)
-
-
-class SIGNLANG_PT_style(SignerPanel, bpy.types.Panel):
-    bl_label = "Style"
-    bl_parent_id = "SIGNLANG_PT_sentence"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, editor = self.layout, context.scene.signlang_editor
-        layout.use_property_split, layout.use_property_decorate = True, False
-        layout.row().prop(editor, "dominant", expand=True, text="Hand")
-        layout.row().prop(editor, "pointing", expand=True)
-        layout.row().prop(editor, "transitions", expand=True)
-        layout.prop(editor, "transition_time")
-        layout.row().prop(editor, "pace", expand=True)
-        for name in ("tempo", "mood", "duration", "spelling_rate", "group", "gaze"):
-            layout.prop(editor, name)
-
-
-class SIGNLANG_PT_sentences(SignerPanel, bpy.types.Panel):
-    bl_label = "All Sentences"
-    bl_parent_id = "SIGNLANG_PT_sentence"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: bpy.types.Context) -> None:
-        row = self.layout.row()
-        editor = context.scene.signlang_editor
-        row.template_list(
-            "SIGNLANG_UL_sentences",
-            "",
-            *rows(context, "signlang_sentences", len(bench(context).stored.document.lines)),
-            editor,
-            "sentence",
-            rows=2,
-        )
-        column = row.column(align=True)
-        column.operator("signlang.new_sentence", text="", icon="ADD")
-        column.operator("signlang.remove_sentence", text="", icon="REMOVE")
-        self.layout.prop(editor, "start")
+        """The active sentence's first problem from the playhead on."""
+        problems = Review(bench(context)).problems(bench(context).line)
+        ahead = [own for own in problems if own.frame >= context.scene.frame_current]
+        for problem in ahead[:1] or problems[-1:]:
+            row = self.layout.row(align=True)
+            paragraph(context, row, problem.message, margin=40)
+            row.operator("signlang.jump", text="", icon="TIME").frame = problem.frame
+            row.operator("signlang.dismiss", text="", icon="X").message = problem.message

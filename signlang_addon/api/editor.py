@@ -252,6 +252,11 @@ class Editor(Signer):
             found.append((line, timeline))
         return found
 
+    def recall_timelines(self, lines: list[Line]) -> None:
+        """Work out how these sentences play, for the checks. Nothing is written."""
+        with watch.quietly():
+            self._timelines(Reading(self.rig, open_lexicon), lines)
+
     def timeline(self) -> Timeline | None:
         """The sentence as it would be built now. Nothing is written."""
         found = self._timelines(self._read(), [self.line])

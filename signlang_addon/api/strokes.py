@@ -1,9 +1,15 @@
-"""What the overlay draws: each sign's hand path and centroid, and each point's ray."""
+"""What the overlay draws: each sign's hand path and centroid, each point's ray, and places' names."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+import bpy
 import numpy as np
+from mathutils import Vector
 
+from ..blender.nla.place_objects import objects_of
+from ..blender.nla.properties import Stored
+from ..language.sentence import Sign
 from ..motion.body import Body
 from ..motion.skeleton import Clip
 from ..motion.vector import Array
@@ -48,3 +54,14 @@ def strokes(timeline: Timeline, frame: float) -> list[Stroke]:
                 Stroke(segment.start, segment.end, colour, points) for colour, points in lines
             ]
     return found
+
+
+def place_labels(armature: bpy.types.Object) -> Iterator[tuple[Vector, str, list[str]]]:
+    """Each visible place's position and name, and the signs that the active sentence puts there."""
+    things = {name: own for name, own in objects_of(armature).items() if own.visible_get()}
+    stored = Stored(armature)
+    line = stored.line if things and stored.readable else None
+    signs = [item for item in line.items.values() if isinstance(item, Sign)] if line else []
+    for name, thing in things.items():
+        there = dict.fromkeys(sign.gloss for sign in signs if sign.place == name)
+        yield thing.matrix_world.translation, name, list(there)

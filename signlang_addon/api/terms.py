@@ -4,11 +4,22 @@
 
 from ..blender.render.video import SUFFIXES as VIDEO_SUFFIXES
 from ..blender.render.video import TRANSPARENT, Video
+from ..editing.document import Line
 from ..formats.sensors import SUFFIXES as SENSOR_SUFFIXES
 from ..language.expressions import AS, KEEP, span_names
 from ..language.loci import PLACE_NAMES
 from ..language.notation import write_item
-from ..language.sentence import DIGITS, MAX_SECONDS, SPEEDS, Item, Pause, Point, Sign, Spelled
+from ..language.sentence import (
+    DIGITS,
+    MAX_SECONDS,
+    SPEEDS,
+    Item,
+    Pause,
+    Point,
+    Settings,
+    Sign,
+    Spelled,
+)
 from ..language.spelling import PREFIX
 from ..lexicon.entries import Entry, Lexicon
 from ..library.changes import check_new_gloss

@@ -55,6 +55,8 @@ def apply(reading: Reading, plan: Plan) -> dict[int, Timeline] | None:
     # A curve's shape can have changed what plays in any sentence, so only the new timelines are sure.
     known, placement = watch.known(armature), armature.matrix_world.copy()
     known.timelines = {(uid, document.revision): (own, placement) for uid, own in timelines.items()}
+    for key in known.timelines if known.findings else ():  # After an undo, revisions recur.
+        known.findings.pop(key, None)
     known.plan = replace(plan, document=reading.stored.document), reading.bones
     watch.untouched.update(survey.seen, *(writer.written for writer in writers.values()))
     watch.untouched.difference_update(survey.shaped)

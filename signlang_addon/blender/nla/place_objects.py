@@ -10,14 +10,14 @@ from ..rig.armature import Rig
 _PLACE, _SHOWN_AT = "signlang_place", "signlang_shown_at"  # its name, and where we put it
 
 
-def _objects(rig: Rig) -> dict[str, bpy.types.Object]:
-    return {child[_PLACE]: child for child in rig.object.children if _PLACE in child}
+def objects_of(armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
+    return {child[_PLACE]: child for child in armature.children if _PLACE in child}
 
 
 def dragged_places(rig: Rig) -> dict[str, tuple[float, float, float]]:
     """The places that have objects, as those lie now. A usual one counts once it is moved."""
     found = {}
-    for name, thing in _objects(rig).items():
+    for name, thing in objects_of(rig.object).items():
         stayed = np.allclose(thing.location[:], thing.get(_SHOWN_AT, np.inf), atol=1e-5)
         if name not in USUAL_PLACES or not stayed:
             position = rig.body.to_own(np.array(thing.matrix_world.translation)) / rig.body.size
@@ -30,12 +30,12 @@ def show_places(rig: Rig, places: Places, mirror: bool, new: str = "") -> None:
     if new:
         places = tuple(({new: (0.0, -0.4, 0.0)} | dict(places)).items())
         check_places(places)
-    present = _objects(rig)
+    present = objects_of(rig.object)
     for name in {**USUAL_PLACES, **dict(places)}.keys() - present.keys():
         thing = bpy.data.objects.new(name, None)
         thing.empty_display_type = "SPHERE"
         thing.empty_display_size = 0.025 * rig.body.size / rig.scale
-        thing.show_name = thing.show_in_front = True
+        thing.show_in_front = True  # The overlay names it, in letters that can be read.
         thing.parent, thing[_PLACE] = rig.object, name
         position = named_locus(rig.body, places, mirror, name).position
         thing.location = (np.linalg.inv(np.array(rig.object.matrix_world)) @ [*position, 1])[:3]

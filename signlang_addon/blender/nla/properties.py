@@ -15,6 +15,7 @@ from ...support.caches import Recent
 from ...support.errors import SignLangError
 from .. import lifetime
 from . import format_1, watch
+from .findings import Findings
 from .layer import is_layer
 from .sources import SIGNLANG_PG_lexicon, related
 
@@ -27,6 +28,8 @@ _OF_AN_ARMATURE: dict[str, tuple[Any, dict[str, Any]]] = {
     "signlang_active": (IntProperty, {}),
     "signlang_row": (IntProperty, {}),
     "signlang_refusal": (StringProperty, {}),
+    "signlang_dismissed": (StringProperty, {}),
+    "signlang_findings": (StringProperty, {}),
 }
 _SPARE = "signlang_document"  # on the layer: an override loses its own if SignLang is not enabled
 _decoded: Recent[Document] = Recent(16)
@@ -119,12 +122,13 @@ def scene_lexicon() -> SIGNLANG_PG_lexicon:
 
 
 def relate_lexicons(scenes: list[bpy.types.Scene], saved: str) -> None:
-    """Note where each lexicon is from the file that is being saved."""
+    """Note where each lexicon is from the file that is being saved, and what the checks found."""
     for scene in scenes:
         scene.signlang.source = related(scene.signlang.source, saved)
         for thing in scene.objects:
             if thing.type != "ARMATURE" or thing.library or not (stored := Stored(thing)).readable:
                 continue
+            Findings(thing).save(stored.document)
             old = stored.document.lines
             lines = tuple(replace(line, source=related(line.source, saved)) for line in old)
             if [line.source for line in lines] != [line.source for line in old]:

@@ -15,7 +15,7 @@ from mathutils import Matrix
 
 from ...editing.bones import Bones
 from ...editing.plan import Plan
-from ...signing.timeline import Timeline
+from ...signing.timeline import Problem, Timeline
 from .layer import keep_blending
 from .resting import standing_values
 
@@ -26,6 +26,7 @@ class Known:
     timelines: dict[tuple[int, int], tuple[Timeline, Matrix]] = field(default_factory=dict)
     plan: tuple[Plan, Bones] | None = None  # the last that was written
     standing: dict[str, dict[str, Any]] = field(default_factory=dict)  # by the holder's name
+    findings: dict[tuple[int, int], tuple[Problem, ...] | None] | None = None  # as `timelines`
 
 
 untouched: set[int] = set()  # the session ids of Actions

@@ -21,6 +21,7 @@ from .rest_pose import stable
 from .shape_keys import ShapeKeys
 from .targets import Target, key_ranges, resting, shape_key
 
+GOES_WITHOUT = "It signs without them."  # ends each warning of what the face cannot show
 _responses: Recent[list[Response]] = Recent(8)
 
 
@@ -171,7 +172,7 @@ class Face(ShapeKeys):
             ),
         )
         return curves, [
-            f"'{self.armature.name}' {cause}: {', '.join(list(names)[:12])}. It signs without them."
+            f"'{self.armature.name}' {cause}: {', '.join(list(names)[:12])}. {GOES_WITHOUT}"
             for cause, names in causes
             if names
         ]

@@ -1,4 +1,4 @@
-"""Which bone plays which body role."""
+"""Which bone plays which body role, and which shape keys make each expression."""
 
 import bpy
 
@@ -33,3 +33,18 @@ class SIGNLANG_PT_bones(SignerPanel, bpy.types.Panel):
                         "signlang.set_bone", text=bones.get(role, "-"), translate=False
                     )
                     button.role, button.bone = role, bones.get(role, "")
+
+
+class SIGNLANG_PT_shape_keys(SignerPanel, bpy.types.Panel):
+    bl_label = "Shape Keys"
+    bl_parent_id = "SIGNLANG_PT_signer"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column = self.layout.column(align=True)
+        for expression, keys in bench(context).face_map().items():
+            row = column.split(factor=0.35, align=True)
+            row.label(text=expression, icon="NONE" if keys else "ERROR", translate=False)
+            row.operator(
+                "signlang.set_expression", text=", ".join(keys) or "-", translate=False
+            ).expression = expression

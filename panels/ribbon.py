@@ -1,0 +1,62 @@
+"""The glosses along the foot of the editors that show time, where strips are too small to read."""
+
+import blf
+import bpy
+import gpu
+from gpu_extras.batch import batch_for_shader
+
+from ..operators.base import active_armature, bench
+from ..signlang_addon.api.review import Review, Stretch
+
+_EDITORS = (bpy.types.SpaceDopeSheetEditor, bpy.types.SpaceNLA, bpy.types.SpaceGraphEditor)
+_PLAIN, _EDITED, _TROUBLED = (0.2, 0.36, 0.52, 0.9), (0.5, 0.42, 0.12, 0.9), (0.62, 0.2, 0.17, 0.9)
+_HEIGHT, _FOOT, _MARKERS, _RULER = 16, 14, 30, 23  # pixels
+_LEAST = 2.2  # pixels a frame at which single signs are named, and not whole sentences
+_handles: list[object] = []
+
+
+def _draw() -> None:
+    context = bpy.context
+    if not (active_armature(context) and context.window_manager.signlang.overlays):
+        return
+    workbench, region = bench(context), context.region
+    if not workbench.stored.readable or workbench.previewed[0]:
+        return
+    scale = context.preferences.system.ui_scale
+    first, last = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))
+    each = region.width / max(last - first, 1e-3)
+    foot = _FOOT + _MARKERS * bool(
+        context.scene.timeline_markers and context.space_data.show_markers
+    )
+    bottom = max(min(foot * scale, region.height - (_RULER + _HEIGHT) * scale), 0)
+    blf.size(0, 11 * scale)
+    blf.color(0, 1, 1, 1, 1)
+    for stretch in Review(workbench).stretches(first, last, each >= _LEAST * scale):
+        left, right = ((frame - first) * each for frame in (stretch.start, stretch.end))
+        _box(stretch, max(left, 0), max(right - 1, left + 1), bottom, scale)
+
+
+def _box(stretch: Stretch, left: float, right: float, bottom: float, scale: float) -> None:
+    shader, top = gpu.shader.from_builtin("UNIFORM_COLOR"), bottom + _HEIGHT * scale
+    gpu.state.blend_set("ALPHA")
+    shader.uniform_float(
+        "color", _TROUBLED if stretch.troubled else _EDITED if stretch.edited else _PLAIN
+    )
+    corners = [(x, y) for x in (left, right) for y in (bottom, top)]
+    batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
+    gpu.state.blend_set("NONE")
+    room, width = right - left - 4 * scale, blf.dimensions(0, stretch.text)[0]
+    letters = int(len(stretch.text) * min(room / width, 1)) if width else 0
+    if letters >= min(len(stretch.text), 2):
+        blf.position(0, left + 2 * scale, bottom + 4 * scale, 0)
+        blf.draw(0, stretch.text[:letters])
+
+
+def register() -> None:
+    _handles.extend(own.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL") for own in _EDITORS)
+
+
+def unregister() -> None:
+    for editor, handle in zip(_EDITORS, _handles, strict=True):
+        editor.draw_handler_remove(handle, "WINDOW")
+    _handles.clear()
