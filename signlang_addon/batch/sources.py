@@ -31,12 +31,7 @@ def plan(order: Order, row: Row, lexicon: Lexicon) -> Plan:
     glosses, account = row.sentence, ""
     if row.text:
         draft = translate(row.sentence, lexicon, read_rules(lexicon.folder))
-        glosses = draft.notation
-        account = "; ".join(
-            f"{word.text}: {word.how} ({word.result})"
-            for word in draft.account
-            if word.how in ("spelled", "left out")
-        )
+        glosses, account = draft.notation, draft.losses
     sentence = notation.parse(glosses, lexicon, places=dict(order.settings.places))
     signs = [
         (

@@ -28,6 +28,12 @@ class Draft:
     notation: str
     account: tuple[Accounted, ...]  # in the order of the text
 
+    @property
+    def losses(self) -> str:
+        """The words that were spelled or left out, in one line."""
+        lost = (word for word in self.account if word.how in ("spelled", "left out"))
+        return "; ".join(f"{word.text}: {word.how} ({word.result})" for word in lost)
+
 
 class _Phrase(NamedTuple):
     """A word, or all the words of a template. No span begins or ends inside one."""

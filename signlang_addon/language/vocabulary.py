@@ -33,7 +33,7 @@ class Meaning(NamedTuple):
     kinds: frozenset[str] = frozenset()  # of slot that it can fill
 
 
-def _is_letter(entry: Entry) -> bool:
+def is_letter(entry: Entry) -> bool:
     gloss, topic = entry.gloss, entry.details.get("topic", "").casefold()
     alphabetic = len(gloss) == 1 and (gloss.lower() != gloss.upper() or "ぁ" <= gloss <= "ー")
     return topic in LETTER_TOPICS if topic else alphabetic or gloss.casefold().startswith(PREFIX)
@@ -50,7 +50,7 @@ def _entries(lexicon: Lexicon) -> dict[str, Entry]:
 
     for faulty in (False, True):
         entries = [entry for entry in lexicon if bool(entry.problem) == faulty]
-        signs = [entry for entry in entries if not _is_letter(entry)]
+        signs = [entry for entry in entries if not is_letter(entry)]
         listed = [(e, _SEPARATORS.split(e.details.get("words", ""))) for e in entries]
         # Of the signs that share a word, the one that is named after it comes first.
         for entry, words in listed:

@@ -21,7 +21,7 @@ from ..support.stamps import stamp_of
 from . import sign_files, signature_cache, transcriptions
 from .opening import opened
 
-_DUPLICATE = 0.33  # the demo's MOTHER and FATHER, which differ only in place, are 0.35 apart
+DUPLICATE = 0.33  # the demo's MOTHER and FATHER, which differ only in place, are 0.35 apart
 
 
 class Match(NamedTuple):
@@ -30,7 +30,7 @@ class Match(NamedTuple):
 
     @property
     def is_duplicate(self) -> bool:
-        return self.distance < _DUPLICATE
+        return self.distance < DUPLICATE
 
 
 def lookup(

@@ -62,6 +62,11 @@ def _angles(form: Form | str, hand: Hand) -> Array:
     return fitted_angles(_entry(form), hand)
 
 
+def entry_of(form: Form | str) -> dict[str, Any]:
+    """A form or a named handshape in the terms of data/handshapes.toml."""
+    return library_entry(form) if isinstance(form, str) else _entry(form)
+
+
 def leading_digits(blend: Blend) -> tuple[int, ...]:
     """The digits whose tips a shape touches with, unless another part is named."""
     form = blend[0][0]
