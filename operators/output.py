@@ -1,10 +1,12 @@
 """Operators that show a sentence, or hand it on."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 
+from ..signlang_addon.api.filming import CORNERS, scene_movie
 from ..signlang_addon.api.terms import TRANSPARENT, VIDEO_SUFFIXES, Steps, Video
 from .base import LongVerb, SentenceVerb, SignerVerb, bench
 from .posing import SIDES
@@ -120,7 +122,38 @@ class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
     )
     glosses: BoolProperty(name="Glosses", description="Burn the glosses into the picture")
     whole_scene: BoolProperty(
-        name="Whole Scene", description="Film all of the scene, and not only the sentences"
+        name="Whole Scene",
+        description="Film all of the scene's range, also if it is still Blender's 1 to 250",
+    )
+    review: BoolProperty(name="Review Copy", description="Burn in the timecode and the glosses")
+    over: StringProperty(
+        name="Over Video",
+        description="A programme to lay the signer over. The video takes its size, rate and sound",
+        subtype="FILE_PATH",
+    )
+    over_strip: BoolProperty(
+        name="Over Scene's Video",
+        description="Lay the signer over the movie that is in the scene's sequencer",
+    )
+    corner: EnumProperty(
+        name="Corner", items=[(name, name.replace("-", " ").title(), "") for name in CORNERS]
+    )
+    signer_size: FloatProperty(
+        name="Signer Size",
+        description="The signer's height, of the programme's shorter side",
+        subtype="PERCENTAGE",
+        min=10,
+        max=100,
+        default=Video.signer_size,
+        precision=0,
+    )
+    beside: BoolProperty(
+        name="Beside", description="Make the programme smaller, so that the signer hides none of it"
+    )
+    sound: StringProperty(
+        name="Sound",
+        description="A file to use in place of the scene's or the programme's sound",
+        subtype="FILE_PATH",
     )
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -130,8 +163,16 @@ class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
             layout.prop(self, name)
         if self.background == "colour":
             layout.prop(self, "colour")
-        layout.prop(self, "glosses")
-        layout.prop(self, "whole_scene")
+        for name in ("glosses", "review", "whole_scene", "sound", "over"):
+            layout.prop(self, name)
+        if not self.over and scene_movie(context.scene):
+            layout.prop(self, "over_strip")
+        for name in ("corner", "signer_size", "beside") if self._programme(context) else ():
+            layout.prop(self, name)
+
+    def _programme(self, context: bpy.types.Context) -> str:
+        strip = scene_movie(context.scene) if self.over_strip else None
+        return bpy.path.abspath(self.over or (strip.filepath if strip else ""))
 
     def check(self, context: bpy.types.Context) -> bool:
         """In the file browser, keep the name's suffix and the format in step."""
@@ -170,8 +211,18 @@ class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
         colour = bytes(round(255 * part) for part in self.colour).hex()
         background = {"scene": "", "colour": colour}.get(self.background, TRANSPARENT)
         video = Video(
-            self.quality, (width, height), self.view, self.display, background, self.glosses
+            self.quality,
+            (width, height),
+            self.view,
+            self.display,
+            background,
+            self.glosses,
+            sound=bpy.path.abspath(self.sound) or None,
+            review=self.review,
         )
+        if over := self._programme(context):
+            placing = {name: getattr(self, name) for name in ("corner", "signer_size", "beside")}
+            video = replace(video, over=over, **placing)
         frames = range(scene.frame_start, scene.frame_end + 1) if self.whole_scene else None
         path = bpy.path.abspath(self.filepath)
         self.warn((yield from workbench.rendering(path, video, frames)))

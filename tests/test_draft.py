@@ -36,8 +36,8 @@ def by_cycles(scene, folder):
 
     render.choose_engine(scene, "cycles", samples=16)
     scene.cycles.use_denoising = False
-    scene.frame_start = scene.frame_end = scene.frame_current
-    return pictures.read_picture(*render.render_frames(scene, folder, lambda: None)).astype(int)
+    files = render.render_frames(scene, folder, [scene.frame_current])
+    return pictures.read_picture(*files).astype(int)
 
 
 @pytest.mark.parametrize("view", ["front", "hands"])

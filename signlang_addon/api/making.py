@@ -44,6 +44,14 @@ def job_for(
     )
 
 
+def at_programme_s_rate(settings: Settings, video: Video | None) -> Settings:
+    if not video or not video.over:
+        return settings
+    from ..blender.render.programme import read_programme
+
+    return replace(settings, fps=read_programme(Path(video.over)).fps)
+
+
 def make(
     sentence: "str | PathLike[str] | SentenceFile",
     outputs: FilePath | Iterable[FilePath],
@@ -60,7 +68,7 @@ def make(
     A string is notation, and a path is an ELAN, an MMS or a SiGML file.
     The file that is open in Blender is left as it is, unless `fresh_file` lets it be discarded.
     """
-    lexicon, settings = opened(lexicon), settings or Settings()
+    lexicon, settings = opened(lexicon), at_programme_s_rate(settings or Settings(), video)
     given: Sentence | SentenceFile
     left_out: list[str] = []
     if isinstance(sentence, str):

@@ -23,6 +23,7 @@ from ..language.loci import PLACE_NAMES
 from ..language.sentence import Item, Sign
 from ..lexicon.entries import Lexicon
 from ..lexicon.perform import in_out
+from ..library.guard import check_outputs
 from ..library.opening import open_lexicon
 from ..motion.body import Body
 from ..motion.bone_map import mapped_roles
@@ -203,7 +204,8 @@ class Signer:
         rig, frames = self.rig, self._frames()
         rig.scene.frame_end = frames[-1]
         stage.set_size(rig.scene, size)
-        cameras.add_camera(rig.scene, rig.body, posing.played_poses(rig, frames))
+        points = cameras.landmarks(rig.body, posing.played_poses(rig, frames))
+        cameras.add_camera(rig.scene, rig.body, points)
         stage.add_lights(rig.scene, rig.body, rig.body.facing)
         stage.add_world(rig.scene)
         render.set_quality(rig.scene, quality)
@@ -212,16 +214,17 @@ class Signer:
     def rendering(
         self, path: FilePath, video: Video | None = None, frames: range | None = None
     ) -> Steps[list[str]]:
-        from ..blender.render.child import film_copy
+        from ..blender.render.child import film_copy, frames_to_film
 
-        frames = frames or self._frames()
+        frames = frames or frames_to_film(self.rig.scene, self._frames())
+        check_outputs([Path(path)], video.inputs if video else ())
         self.end_preview()
         return film_copy(self.rig, frames, Path(path), video or Video())
 
     def render_video(
         self, path: FilePath, video: Video | None = None, frames: range | None = None
     ) -> list[str]:
-        """Film all sentences, or these frames, and return warnings. The scene is not changed."""
+        """Film the scene's range, or these frames, and return warnings. The scene is not changed."""
         return finished(self.rendering(path, video, frames))
 
 

@@ -78,7 +78,7 @@ def batch(
     for warning in (*listed.warnings, *rules):
         notify(warning)
     report_path = order.folder / names.of_report(list_path, order)
-    read = [list_path, *sign_files.of_rig(order.rig, order.bones)]
+    read = [list_path, *sign_files.of_rig(order.rig, order.bones), *order.video.inputs]
     inputs = protected(read, lexicon, [order.suffix])
     rows = list(names.checked(listed.rows, order, inputs))
     run = _Run(order, lexicon, Folder(order.folder, redo), rows, redo, progress, on_row)

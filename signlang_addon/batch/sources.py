@@ -44,7 +44,7 @@ def plan(order: Order, row: Row, lexicon: Lexicon) -> Plan:
     ]
     made_from = (
         (VERSION, order.settings, order.clip_fps, order.encoding),
-        order.video if order.suffix in _STAGED else None,
+        (order.video, contents(order.video.inputs)) if order.suffix in _STAGED else None,
         contents(sign_files.of_rig(order.rig, order.bones)),
         sentence,
         signs,

@@ -18,6 +18,13 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+def _per_cent(text: str) -> float:
+    try:
+        return float(text.removesuffix("%"))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number such as 55") from None
+
+
 def add(parser: argparse.ArgumentParser) -> None:
     choice(parser, "--quality", ("draft", "final"), "of the video")
     parser.add_argument(
@@ -46,6 +53,27 @@ def add(parser: argparse.ArgumentParser) -> None:
         "--engine",
         ("auto", "cycles", "eevee"),
         "of a final video; auto is that of the rig's own scene, or else Cycles",
+    )
+    parser.add_argument(
+        "--over",
+        metavar="VIDEO",
+        help="lay the signer over this programme, at its size, rate and length, with its sound",
+    )
+    corners = "bottom-right", "bottom-left", "top-right", "top-left"
+    choice(parser, "--corner", corners, "of the programme, where the signer is")
+    parser.add_argument(
+        "--signer-size",
+        type=_per_cent,
+        default=55,
+        metavar="PERCENT",
+        help="the signer's height, of the programme's shorter side (default: 55)",
+    )
+    parser.add_argument(
+        "--beside", action="store_true", help="make the programme smaller, so that none is hidden"
+    )
+    parser.add_argument("--sound", metavar="FILE", help="put this sound in the video")
+    parser.add_argument(
+        "--review", action="store_true", help="burn in the timecode and the glosses"
     )
 
 

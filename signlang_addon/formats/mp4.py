@@ -1,6 +1,8 @@
 """The boxes of an MP4 or a QuickTime file."""
 
 import os
+import re
+import struct
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
@@ -33,6 +35,31 @@ def _boxes(file: BinaryIO, start: int, end: int) -> Iterator[Box]:
         start += length
 
 
+def children(file: BinaryIO, box: Box, skip: int = 0) -> Iterator[Box]:
+    """The boxes in a box, after `skip` bytes of its own."""
+    return _boxes(file, box.content + skip, box.end)
+
+
+def inside(file: BinaryIO, box: Box, *kinds: bytes) -> Box:
+    """The first box of each kind in the one before. A KeyError if there is none."""
+    for kind in kinds:
+        found = next((child for child in children(file, box) if child.kind == kind), None)
+        if not found or found.end > box.end:
+            raise KeyError(kind)
+        box = found
+    return box
+
+
+def content(file: BinaryIO, box: Box, *kinds: bytes) -> bytes:
+    """What the box that is `inside` holds, or nothing."""
+    try:
+        found = inside(file, box, *kinds)
+    except KeyError:
+        return b""
+    file.seek(found.content)
+    return file.read(min(found.end - found.content, _BLOCK))
+
+
 def has_index(file: BinaryIO, size: int) -> bool:
     """The boxes must fill the file, and the pictures and their index must be among them."""
     boxes = list(_boxes(file, 0, size))
@@ -59,6 +86,19 @@ def put_index_first(path: Path) -> None:
             file.write(block)
         file.seek(pictures.start)
         file.write(data)
+
+
+def state_prores_colours(path: Path, size: tuple[int, int]) -> None:
+    """Say Rec. 709 in each ProRes frame, as the index does. Some players believe only the frames."""
+    # The mark, eight bytes, the size, two bytes, and three codes that say "not stated".
+    shape = re.escape(struct.pack(">HH", *size))
+    unstated = re.compile(b"icpf.{8}" + shape + b"..\2\2\2", re.DOTALL)
+    with path.open("r+b") as file:
+        for start in range(0, path.stat().st_size, _BLOCK):
+            file.seek(start)
+            for found in unstated.finditer(file.read(_BLOCK + 32)):
+                file.seek(start + found.end() - 3)
+                file.write(b"\1\1\1")
 
 
 def _offsets(index: bytearray, start: int, end: int) -> Iterator[np.ndarray]:

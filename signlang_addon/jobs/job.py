@@ -74,7 +74,7 @@ class Job:
                 self.video.check_output(path)
         if self.rig and self.rig.suffix.lower() not in RIGS:
             raise SignLangError(f"{self.rig}: a rig must end in {', '.join(RIGS)}.")
-        self.protect([self.rig, self.bones])
+        self.protect([self.rig, self.bones, *self.video.inputs])
 
     def protect(self, inputs: Iterable[Path | None], lexicon: Lexicon | None = None) -> None:
         """Refuse to write over a file that is read."""

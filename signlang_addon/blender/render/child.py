@@ -5,11 +5,14 @@ So the window stays alive, Escape can stop the work, and no setting of the user'
 
 import os
 import pickle
+import struct
 import subprocess
 import tempfile
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+
+import bpy
 
 from ...support import children
 from ...support.errors import SignLangError
@@ -17,11 +20,20 @@ from ...support.files import staged
 from ...support.progress import Steps
 from ..rig.armature import Rig
 from ..rig.posing import played_poses
-from . import encoding, filming, graphics, own_scene
+from . import encoding, filming, graphics, own_scene, sound
 from .captions import stored_captions
 from .video import Video
 
 _PROGRAM = "from signlang.signlang_addon.blender.render.child import serve; serve(*arguments)"
+_TICK = "II"  # the frames that are done, and the frames in all
+_STRETCH = 1000  # frames whose poses are held at a time
+_START_UP_RANGE = range(1, 251)
+
+
+def frames_to_film(scene: bpy.types.Scene, sentences: range) -> range:
+    """The scene's range. If nobody has chosen one, and there is no sound, it is the sentences."""
+    frames = range(scene.frame_start, scene.frame_end + 1)
+    return sentences if frames == _START_UP_RANGE and not sound.is_in(scene) else frames
 
 
 def film_copy(rig: Rig, frames: range, path: Path, video: Video) -> Steps[list[str]]:
@@ -31,16 +43,19 @@ def film_copy(rig: Rig, frames: range, path: Path, video: Video) -> Steps[list[s
         folder = Path(name)
         copy = own_scene.save_copy(rig.object, folder / "scene.blend")
         captions = stored_captions(rig.object)
-        order = copy, frames, draft, asdict(video), captions
+        paths = {
+            name: os.path.abspath(p) for name in ("over", "sound") if (p := getattr(video, name))
+        }
+        order = copy, frames, draft, asdict(video) | paths, captions
         (folder / "order").write_bytes(pickle.dumps(order))
         ticks, log, result = folder / "ticks", folder / "log", folder / "result"
-        ticks.touch()
+        ticks.write_bytes(struct.pack(_TICK, 0, len(frames)))
         # Its scratch files go in our folder too, so that stopping it leaves none.
         with log.open("wb") as output:
             child = children.start(_PROGRAM, name, users_setup=True, scratch=name, stdout=output)
         try:
             while child.poll() is None:
-                yield ticks.stat().st_size, len(frames)
+                yield struct.unpack(_TICK, ticks.read_bytes())
                 with suppress(subprocess.TimeoutExpired):
                     child.wait(0.05)
         finally:
@@ -63,15 +78,18 @@ def serve(name: str) -> None:
     video = Video(**options)
     if video.quality == "draft":
         graphics.probe()
-    with own_scene.opened_copy(*copy) as armature, (folder / "ticks").open("ab", 0) as ticks:
+    with own_scene.opened_copy(*copy) as armature, (folder / "ticks").open("r+b", 0) as ticks:
 
         def tick(done: int, total: int) -> None:
-            ticks.write(b".")
+            ticks.seek(0)
+            ticks.write(struct.pack(_TICK, done, total))
 
         try:
             rig = Rig.of(armature)
             rig.scene.frame_start, rig.scene.frame_end = frames[0], frames[-1]
-            warnings = filming.dress(rig, played_poses(rig, frames), video)
+            starts = range(0, len(frames), _STRETCH)
+            poses = (played_poses(rig, frames[start : start + _STRETCH]) for start in starts)
+            warnings = filming.dress(rig, poses, video)
             result = "", warnings + filming.film(rig, video, [draft], captions, tick)
         except SignLangError as error:
             result = str(error), []

@@ -16,8 +16,10 @@ from pathlib import Path
 import bpy
 
 from .pictures import Picture
+from .reel import Reel
 from .render import render_animation, template
-from .stage import working_in
+from .sequencer import sequencing
+from .stage import set_size
 
 # Container, codec and quality.
 _MOVIES = {
@@ -25,6 +27,7 @@ _MOVIES = {
     ".webm": ("WEBM", "WEBM", "HIGH"),
     ".mov": ("QUICKTIME", "PRORES", "NONE"),
 }
+_SOUNDS = {".mp4": "AAC", ".webm": "OPUS", ".mov": "PCM"}
 
 
 def set_format(scene: bpy.types.Scene, suffix: str, alpha: bool = False) -> None:
@@ -49,43 +52,42 @@ def _tiff_header(width: int, height: int) -> bytes:
     return (b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries).ljust(start, b"\0")
 
 
-def encode(like: bpy.types.Scene, pictures: Iterator[Picture], path: Path, quick: bool) -> None:
-    """Write pictures of a scene's number, size, rate and transparency. The suffix is the format."""
-    scene = bpy.data.scenes.new("SignLang encoder")
-    output, frames = scene.render, like.frame_end - like.frame_start + 1
-    for name in ("resolution_x", "resolution_y", "fps", "fps_base"):
-        setattr(output, name, getattr(like.render, name))
-    if abs(output.fps_base - 1.001) < 1e-4:  # 29.97 means 30000/1001, and editors expect it exactly
-        output.fps_base = 1.001
-    scene.frame_end, scene.view_settings.view_transform = frames, "Standard"
-    output.dither_intensity, output.use_file_extension = 0, False
-    output.use_stamp_filename = False  # or each file's metadata would hold the scene's path
-    set_format(scene, path.suffix, like.render.film_transparent)
-    output.ffmpeg.ffmpeg_preset = "REALTIME" if quick else "GOOD"
-    output.ffmpeg.gopsize = output.fps
-    output.filepath = template(path.parent / "####.png" if path.suffix == ".png" else path)
-    header = _tiff_header(output.resolution_x, output.resolution_y)
-    try:
-        with tempfile.TemporaryDirectory(prefix="signlang-") as folder:
-            scratch = Path(folder) / "frame.tif"
-            scratch.write_bytes(header + bytes(4 * output.resolution_x * output.resolution_y))
-            editor = scene.sequence_editor_create()
-            with working_in(scene, scene.view_layers[0]):  # 5.2.2 crashes if another is current
-                editor.use_cache_raw = editor.use_cache_final = False
-            strip = editor.strips.new_image("Frames", str(scratch), 1, 1)
-            strip.blend_type, strip.alpha_mode = "REPLACE", "STRAIGHT"
-            for _ in range(frames - 1):
-                strip.elements.append(scratch.name)
+def encode(reel: Reel, pictures: Iterator[Picture], path: Path, quick: bool) -> None:
+    """Write the reel with these pictures on top. The suffix is the format."""
+    header = _tiff_header(*reel.size)
+    with (
+        sequencing(reel.fps) as scene,
+        tempfile.TemporaryDirectory(prefix="signlang-") as folder,
+    ):
+        output = scene.render
+        set_size(scene, reel.size)
+        scene.frame_end, scene.view_settings.view_transform = reel.frames, "Standard"
+        output.dither_intensity, output.use_file_extension = 0, False
+        output.use_stamp_filename = False  # or each file's metadata would hold the scene's path
+        set_format(scene, path.suffix, reel.alpha)
+        output.ffmpeg.ffmpeg_preset = "REALTIME" if quick else "GOOD"
+        output.ffmpeg.gopsize = output.fps
+        output.filepath = template(path.parent / "####.png" if path.suffix == ".png" else path)
+        if reel.programme and reel.layout:
+            reel.programme.add_to(scene, reel.layout.programme)
+        if reel.sound and path.suffix in _SOUNDS:
+            reel.sound.add_to(scene, _SOUNDS[path.suffix])
 
-            def put_next() -> None:
-                with scratch.open("r+b") as file:
-                    file.writelines([header, next(pictures).data])
+        scratch = Path(folder) / "frame.tif"
+        scratch.write_bytes(header + bytes(4 * output.resolution_x * output.resolution_y))
+        strip = scene.sequence_editor.strips.new_image("Frames", str(scratch), 3, 1)
+        strip.blend_type = "ALPHA_OVER" if reel.programme else "REPLACE"
+        strip.alpha_mode = "STRAIGHT"
+        for _ in range(reel.frames - 1):
+            strip.elements.append(scratch.name)
 
-            render_animation(scene, put_next, bpy.app.handlers.render_pre)
-    finally:
-        bpy.data.scenes.remove(scene)
+        def put_next() -> None:
+            with scratch.open("r+b") as file:
+                file.writelines([header, next(pictures).data])
+
+        render_animation(scene, put_next, bpy.app.handlers.render_pre)
     if path.suffix == ".png":  # the file that was asked for is a still, from the middle
-        shutil.copy(path.parent / f"{frames // 2 + 1:04}.png", path)
+        shutil.copy(path.parent / f"{reel.frames // 2 + 1:04}.png", path)
 
 
 def place_frames(draft: Path, path: Path) -> None:

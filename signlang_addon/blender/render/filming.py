@@ -1,8 +1,9 @@
 """Dress a scene as a `Video` asks, and film it. Both change the scene, so it must be a spare one."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +12,18 @@ from ...formats import gif, mp4
 from ...formats.endings import check_whole
 from ...motion.skeleton import Clip
 from ...support.progress import Progress
-from ..nla.actions import scene_fps
 from ..rig import figure
 from ..rig.armature import Rig
 from . import backdrop, cameras, encoding, graphics, own_scene, render, stage
 from .captions import Caption, Lettering
+from .layout import signer_size
 from .pictures import Picture, linear, read_picture
-from .video import WITH_ALPHA, Video
+from .programme import read_programme
+from .reel import Reel, reel_of
+from .video import WITH_ALPHA, WITH_SOUND, Video
 
 Shot = Callable[[], Iterator[Picture]]  # every frame, as often as it is called
+Frames = Callable[[], Iterator[float]]  # the scene's frame for each of the video's
 
 OUT_OF_PICTURE = (
     "A hand leaves the picture of the scene's camera while it signs. "
@@ -31,18 +35,22 @@ NO_GRAPHICS = (
 )
 
 
-def dress(rig: Rig, clip: Clip, video: Video) -> list[str]:
+def dress(rig: Rig, poses: Clip | Iterable[Clip], video: Video) -> list[str]:
     """Add whichever of camera, lights and world the scene lacks, apply the options, and warn."""
     scene, body = rig.scene, rig.body
     own_scene.clear_leftovers(scene)
     staged = any(thing.type in ("CAMERA", "LIGHT") for thing in scene.objects)
-    stage.set_size(scene, video.size)
-    view = "front" if video.view == "auto" else video.view
-    camera = own_scene.find_camera(scene) if video.view == "auto" else None
+    view, points = "front" if video.view == "auto" else video.view, cameras.landmarks(body, poses)
+    if video.over:
+        shape = cameras.closest_shape(body, points, view)
+        stage.set_size(scene, signer_size(read_programme(Path(video.over)).size, shape, video))
+    else:
+        stage.set_size(scene, video.size)
+    camera = own_scene.find_camera(scene) if video.view == "auto" and not video.over else None
     if not camera or cameras.is_untouched(camera):
-        cameras.add_camera(scene, body, clip, view)
+        cameras.add_camera(scene, body, points, view, close=bool(video.over))
     if not own_scene.is_lit(scene):
-        stage.add_lights(scene, body, cameras.bearing(body, clip, view))
+        stage.add_lights(scene, body, cameras.bearing(body, points, view))
     if not scene.world:
         stage.add_world(scene)
     if video.colour:
@@ -60,7 +68,7 @@ def dress(rig: Rig, clip: Clip, video: Video) -> list[str]:
     if video.quality == "final":
         render.choose_engine(scene, video.engine)
     encoding.set_format(scene, ".mov" if video.transparent else ".mp4", video.transparent)
-    return [OUT_OF_PICTURE] if cameras.loses_hands(scene, body, clip) else []
+    return [OUT_OF_PICTURE] if cameras.loses_hands(scene, body, points) else []
 
 
 def film(
@@ -74,50 +82,61 @@ def film(
 
     PNG frames go beside their path, for `place_frames` to move.
     """
-    scene, warnings = rig.scene, []
-    count, done = scene.frame_end - scene.frame_start + 1, 0
-    scene.render.film_transparent &= all(path.suffix in WITH_ALPHA for path in paths)
-    drafting = video.quality == "draft"
-    if (drafting or scene.render.engine != "CYCLES") and not graphics.work():
-        render.choose_engine(scene, "cycles", samples=4 if drafting else 24)
-        drafting, warnings = False, [NO_GRAPHICS]
+    scene = rig.scene
+    scene.render.film_transparent &= bool(video.over) or all(p.suffix in WITH_ALPHA for p in paths)
+    audible = any(path.suffix in WITH_SOUND for path in paths)
+    # The last caption is the empty one with which the hands go down.
+    end = captions[-1][0] if captions and not captions[-1][1] else scene.frame_end + 1
+    drafting, done = video.quality == "draft", 0
+    with tempfile.TemporaryDirectory(prefix="signlang-") as folder:
+        reel = reel_of(scene, video, Path(folder), audible, end)
+        warnings = list(reel.warnings)
+        if (drafting or scene.render.engine != "CYCLES") and not graphics.work():
+            render.choose_engine(scene, "cycles", samples=4 if drafting else 24)
+            drafting, warnings = False, [*warnings, NO_GRAPHICS]
 
-    def tick() -> None:
-        nonlocal done
-        done += 1
-        if progress:
-            progress(done, count * (len(paths) if drafting else 1))
+        def counted() -> Iterator[float]:
+            nonlocal done
+            for frame in reel.scene_frames():
+                yield frame
+                done += 1
+                if progress:
+                    progress(done, reel.frames * (len(paths) if drafting else 1))
 
-    lettering = Lettering(captions if video.glosses else (), video.size)
-    with _drawn(rig, tick, warnings) if drafting else _rendered(rig, tick) as shot:
-        for path in paths:
-            pictures = map(lettering.over, shot(), range(scene.frame_start, scene.frame_end + 1))
-            if path.suffix == ".gif":
-                gif.write(path, pictures, scene_fps(scene))
-            else:
-                encoding.encode(scene, pictures, path, quick=drafting)
-            check_whole(path.parent.glob(f"*{path.suffix}"))  # PNG frames too
-            if path.suffix in mp4.SUFFIXES:
-                mp4.put_index_first(path)
+        lettering = Lettering(
+            captions if video.glosses or video.review else (), reel.size, reel.layout
+        )
+        shooting = (
+            _drawn(rig, counted, warnings) if drafting else _rendered(rig, counted, Path(folder))
+        )
+        with shooting as shot:
+            for path in paths:
+                codes = reel.timecodes() if video.review else repeat("")
+                pictures = map(lettering.over, reel.laid_out(shot()), reel.scene_frames(), codes)
+                _write(reel, pictures, path, drafting)
     return [*warnings, *lettering.warnings]
 
 
+def _write(reel: Reel, pictures: Iterator[Picture], path: Path, quick: bool) -> None:
+    if path.suffix == ".gif":
+        gif.write(path, pictures, reel.fps)
+    else:
+        encoding.encode(reel, pictures, path, quick)
+    check_whole(path.parent.glob(f"*{path.suffix}"))  # PNG frames too
+    if path.suffix in mp4.SUFFIXES:
+        mp4.put_index_first(path)
+    if path.suffix == ".mov":
+        mp4.state_prores_colours(path, reel.size)
+
+
 @contextmanager
-def _drawn(rig: Rig, tick: Callable[[], None], warnings: list[str]) -> Iterator[Shot]:
+def _drawn(rig: Rig, frames: Frames, warnings: list[str]) -> Iterator[Shot]:
     graphics.start()
     from .draft import Painter
 
-    scene = rig.scene
     render.show_as_rendered()
-    painter = Painter(scene, rig.body.heart, rig.body.size)
-
-    def shot() -> Iterator[Picture]:
-        frames = range(scene.frame_start, scene.frame_end + 1)
-        for picture in painter.pictures(map(scene.frame_set, frames)):
-            tick()
-            yield picture
-
-    yield shot
+    painter = Painter(rig.scene, rig.body.heart, rig.body.size)
+    yield lambda: painter.pictures(render.go_to(rig.scene, frame) for frame in frames())
     if painter.plain:
         warnings.append(
             f"A draft shows these materials in one colour: {', '.join(sorted(painter.plain))}. "
@@ -126,8 +145,7 @@ def _drawn(rig: Rig, tick: Callable[[], None], warnings: list[str]) -> Iterator[
 
 
 @contextmanager
-def _rendered(rig: Rig, tick: Callable[[], None]) -> Iterator[Shot]:
+def _rendered(rig: Rig, frames: Frames, folder: Path) -> Iterator[Shot]:
     """Rendering takes far longer than encoding, so it is done once for all formats."""
-    with tempfile.TemporaryDirectory(prefix="signlang-") as folder:
-        files = render.render_frames(rig.scene, Path(folder), tick)
-        yield lambda: map(read_picture, files)
+    files = render.render_frames(rig.scene, folder, frames())
+    yield lambda: map(read_picture, files)

@@ -1,8 +1,9 @@
 """Blender's own renderers."""
 
+import math
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import bpy
 
 from ...support.errors import SignLangError
 
+_STOPPED = "Blender stopped before it had rendered the video."
 _EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 
 
@@ -81,29 +83,46 @@ def render_animation(scene: bpy.types.Scene, each: Callable[[], None], handlers:
 
     handlers.append(handler)
     try:
-        with quiet():
-            bpy.ops.render.render(animation=True, scene=scene.name)
-    except RuntimeError as error:
-        errors.append(SignLangError(f"Blender could not render the video: {error}"))
+        _render(scene, animation=True)
+    except SignLangError as error:
+        errors.append(error)
     finally:
         handlers.remove(handler)
     if errors:
         raise errors.pop(0)
     if done <= scene.frame_end - scene.frame_start:
-        raise SignLangError("Blender stopped before it had rendered the video.")
+        raise SignLangError(_STOPPED)
 
 
-def render_frames(scene: bpy.types.Scene, folder: Path, tick: Callable[[], None]) -> list[Path]:
-    """Render every frame to a PNG file, with the scene's own engine."""
+def go_to(scene: bpy.types.Scene, frame: float) -> None:
+    scene.frame_set(math.floor(frame), subframe=frame % 1)
+
+
+def render_frames(scene: bpy.types.Scene, folder: Path, frames: Iterable[float]) -> list[Path]:
+    """Render each frame, which need not be whole, to a PNG file with the scene's own engine."""
     output, image = scene.render, scene.render.image_settings
     if hasattr(image, "media_type"):  # Blender 5
         image.media_type = "IMAGE"
     image.file_format, image.color_mode, image.color_depth = "PNG", "RGBA", "8"
-    output.filepath, output.use_file_extension = template(folder / "#.png"), False
-    output.use_sequencer = output.use_multiview = output.use_crop_to_border = False
-    scene.frame_step = 1
-    render_animation(scene, tick, bpy.app.handlers.render_post)
-    return [folder / f"{frame}.png" for frame in range(scene.frame_start, scene.frame_end + 1)]
+    output.use_file_extension = output.use_sequencer = False
+    output.use_multiview = output.use_crop_to_border = False
+    files: list[Path] = []
+    for frame in frames:
+        go_to(scene, frame)
+        files.append(folder / f"{len(files)}.png")
+        output.filepath = template(files[-1])
+        _render(scene, write_still=True)
+        if not files[-1].exists():
+            raise SignLangError(_STOPPED)
+    return files
+
+
+def _render(scene: bpy.types.Scene, **how: Any) -> None:
+    try:
+        with quiet():
+            bpy.ops.render.render(scene=scene.name, **how)
+    except RuntimeError as error:
+        raise SignLangError(f"Blender could not render the video: {error}") from error
 
 
 @contextmanager

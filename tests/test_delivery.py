@@ -1,0 +1,203 @@
+"""The signer over a programme, with sound, as FFmpeg's own programs read the result."""
+
+import numpy as np
+import pytest
+
+import signlang
+from signlang.signlang_addon.blender.render.layout import lay_out, signer_size
+from signlang.signlang_addon.formats import movie_header
+from support.movies import GREEN, RED, beep, ffmpeg, flash, frames, programme, skin, streams, tones
+
+BLUE = (111, 137, 164)
+
+
+@pytest.fixture
+def deliver(bpy, tmp_path):
+    def make(over, name="out.mp4", sentence="A(speed=4)", **options):
+        video = signlang.Video(over=over, size=(32, 18), **options)
+        make.warnings = signlang.make(sentence, tmp_path / name, video=video).warnings
+        return tmp_path / name
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "how", "size", "output"),
+    [
+        ("p.mp4", "25/1", {}, (96, 54), "out.mov"),
+        ("p.mp4", "30000/1001", {}, (96, 54), "out.mp4"),
+        ("odd.webm", "25/1", {"size": "97x55", "pixels": "format=yuv444p"}, (96, 54), "out.webm"),
+        ("wide.mov", "10/1", {"size": "72x54", "pixels": "setsar=4/3"}, (96, 54), "out.mp4"),
+        ("wide.mkv", "10/1", {"size": "72x54", "pixels": "setsar=4/3"}, (96, 54), "out.mp4"),
+        ("late-sound.mp4", "25/1", {"sound": "atrim=start=0.3"}, (96, 54), "out.mp4"),
+        ("late-picture.mp4", "10/1", {"pixels": "trim=start=0.3"}, (96, 54), "out.mp4"),
+        ("late-picture.mkv", "10/1", {"pixels": "trim=start=0.3"}, (96, 54), "out.mp4"),
+        (
+            "uneven.mp4",
+            "20/1",
+            {"pixels": "select='lt(n,4)+gt(n,17)+not(mod(n,4))'"},
+            (96, 54),
+            "out.mp4",
+        ),
+    ],
+)
+def test_a_programme_keeps_its_size_rate_length_colours_and_sound(
+    name, rate, how, size, output, deliver, tmp_path
+):
+    made = deliver(programme(tmp_path / name, rate, **how), output, signer_size=40)
+    (picture, _), pictures = streams(made), frames(made)
+    fps = np.divide(*map(int, rate.split("/")))
+    assert (picture["width"], picture["height"], picture["r_frame_rate"]) == (*size, rate)
+    assert len(pictures) == round(1.2 * fps)
+    assert flash(pictures) == np.ceil(0.8 * fps)
+    assert beep(made) == pytest.approx(0.8, abs=0.02)
+    assert np.abs(pictures[[0, -1], 30, 30, :3] - RED).max() <= 4
+    assert np.abs(pictures[[0, -1], 4, 4, :3] - GREEN).max() <= 4
+
+
+def test_a_phone_s_video_is_upright_and_a_silent_one_stays_so(deliver, tmp_path):
+    lying = programme(tmp_path / "lying.mp4", 5)
+    ffmpeg("-i", lying, "-an", "-c", "copy", phone := tmp_path / "phone.mov")
+    # The track's matrix, which says to turn the picture a quarter round to the right.
+    level, turned = (
+        np.array(cells, ">i4").tobytes()
+        for cells in ([65536, 0, 0, 0, 65536], [0, 65536, 0, -65536, 0])
+    )
+    phone.write_bytes(turned.join(phone.read_bytes().rsplit(level, 1)))
+    pictures = frames(made := deliver(phone))
+    assert (pictures.shape[1:3], len(streams(made))) == ((96, 54), 1)
+    assert np.abs(pictures[0, 4, -4, :3] - GREEN).max() <= 4
+
+
+@pytest.mark.parametrize("output", ["out.mp4", "out.webm", "out.mov"])
+def test_each_channel_of_surround_sound_keeps_its_place(output, deliver, tmp_path):
+    pitches = [300, 400, 500, 60, 700, 800]
+    waves = "|".join(f"0.2*sin(2*PI*{pitch}*t)" for pitch in pitches)
+    source = programme(tmp_path / "p.mp4", 5, waves=f"'{waves}':c=5.1")
+    assert tones(deliver(source, output)) == pytest.approx(pitches, abs=3)
+
+
+def test_the_signer_fills_the_chosen_corner_and_hides_nothing_else(deliver, tmp_path):
+    source = programme(tmp_path / "p.mp4", 5, size="320x180")
+    plain = frames(source)[1, ..., :3]
+    box = frames(deliver(source, "box.png", corner="top-left", signer_size=50))[1, ..., :3]
+    rows, columns = np.nonzero(np.abs(box - plain).max(axis=-1) > 40)
+    assert (rows.min(), rows.max(), columns.min()) == (4, 93, 4)
+    assert np.abs(box[5, 5] - BLUE).max() <= 1
+    figure = np.abs(box[4:94, 4 : columns.max()] - BLUE).max(axis=-1) > 20
+    assert figure.any(axis=1).mean() > 0.85
+    assert figure.mean() > 0.25
+    cut = frames(deliver(source, "cut.mp4", background="transparent"))[1, ..., :3]
+    assert np.abs(cut[90, -10] - RED).max() <= 4
+    assert 25 < (np.abs(cut[-1] - RED).max(axis=-1) > 40).sum() < 90
+    beside = frames(deliver(source, "beside.png", beside=True, corner="bottom-left"))[1, ..., :3]
+    assert np.abs(beside[90, [0, -1]] - [BLUE, RED]).max() <= 4
+    assert (np.abs(beside - GREEN).max(axis=-1) < 9).sum() > 1000
+
+
+def test_the_close_framing_holds_every_sign_s_hands(bpy, tmp_path):
+    from bpy_extras.object_utils import world_to_camera_view
+
+    video = signlang.Video(over=programme(tmp_path / "p.mp4", 15))
+    timeline = signlang.make("FATHER IX:left IX:right HOUSE", tmp_path / "s.blend", video=video)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "s.blend"))
+    scene, camera = bpy.context.scene, bpy.context.scene.camera
+    tips = [bone for bone in scene.objects["Signer"].pose.bones if bone.name.endswith("_03.R")]
+    for frame in range(timeline.segments[1].start + 1, timeline.segments[-2].end):
+        scene.frame_set(frame)
+        seen = np.array([world_to_camera_view(scene, camera, tip.tail) for tip in tips])
+        assert 0.01 < seen[:, :2].min() < seen[:, :2].max() < 0.99
+    assert -camera.location.y * camera.data.sensor_height / camera.data.lens < 0.9  # metres shown
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_layout_lies_in_the_picture_and_beside_hides_nothing(seed):
+    random = np.random.default_rng(seed)
+    for _ in range(300):
+        size = tuple((2 * random.integers(40, 1000, 2)).tolist())
+        corner = f"{random.choice(['top', 'bottom'])}-{random.choice(['left', 'right'])}"
+        placing = {"corner": corner, "signer_size": random.uniform(10, 100)}
+        video = signlang.Video(over="p.mp4", beside=random.random() < 0.5, **placing)
+        boxes = np.array(lay_out(size, signer_size(size, random.uniform(0.9, 1.35), video), video))
+        starts, ends = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
+        assert ((starts >= 0) & (ends <= size)).all()
+        assert (starts.max(axis=0) >= ends.min(axis=0)).any() == video.beside
+
+
+def test_a_sound_file_is_heard_to_its_end_or_takes_the_programme_s_place(deliver, tmp_path):
+    ffmpeg("-i", programme(tmp_path / "p.mp4", 5), sound := tmp_path / "speech.flac")
+    made = deliver(None, sentence="A(speed=20)", sound=sound)
+    assert beep(made) == pytest.approx(0.8, abs=0.005)
+    assert float(streams(made)[0]["duration"]) > 1.19
+    other = programme(tmp_path / "other.mp4", 5, waves="'sin(2000*t)'")
+    assert beep(deliver(other, sound=sound)) == pytest.approx(0.8, abs=0.005)
+
+
+def test_signing_that_outlasts_the_programme_is_reported(deliver, tmp_path):
+    assert len(frames(deliver(programme(tmp_path / "p.mp4", 5), sentence="HELLO HOUSE"))) == 6
+    assert ["cut off" in warning for warning in deliver.warnings] == [True]
+
+
+def test_a_review_copy_counts_frames_and_keeps_its_glosses_off_the_signer(deliver, tmp_path):
+    source = programme(tmp_path / "p.mp4", 10, size="320x180")
+    plain, review = (frames(deliver(source, f"{on}.png", review=on)) for on in (False, True))
+    changed = (plain != review).any(axis=-1)
+    assert len({picture[:24, :100].tobytes() for picture in review[:8]}) == 8
+    assert changed[:, 50:78, 200:].any()
+    assert not changed[:, 78:].any()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--over", "none.mp4"], "none.mp4: there is no such file"),
+        (["--over", "text.mp4"], "text.mp4: this is no MP4"),
+        (["--over", "half.mp4"], "cut short"),
+        (["--sound", "text.wav"], "text.wav: Blender finds no sound"),
+        (["--over", "p.mp4", "-o", "p.mp4"], "overwrite"),
+        (["--over", "p.mp4", "-o", "s.gif"], "GIF"),
+        (["--over", "p.mp4", "--signer-size", "0.5"], "per cent"),
+        (["--beside"], "name the video"),
+    ],
+)
+def test_an_impossible_delivery_is_refused(arguments, cause, bpy, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    whole = programme(tmp_path / "p.mp4", 5).read_bytes()
+    for name, data in {"half.mp4": whole[:-300], "text.mp4": b"Hi", "text.wav": b"Hi"}.items():
+        (tmp_path / name).write_bytes(data)
+    status, printed = command("make", "A", "-o", "s.mp4", *arguments)
+    assert (status, cause in printed) == (2, True), printed
+    assert (len(list(tmp_path.iterdir())), (tmp_path / "p.mp4").read_bytes()) == (4, whole)
+
+
+@pytest.mark.parametrize("name", ["p.mp4", "p.mkv"])
+def test_any_damage_to_a_header_gives_a_header_or_our_error(name, tmp_path):
+    whole = np.frombuffer(programme(tmp_path / name, 5).read_bytes(), np.uint8)
+    random, refused = np.random.default_rng(1), 0
+    for _ in range(300):
+        data = whole.copy()
+        data[random.integers(len(data), size=40)] = random.choice([0, 1, 128, 255], 40)
+        (tmp_path / name).write_bytes(data.tobytes())
+        try:
+            movie_header.read(tmp_path / name)
+        except signlang.SignLangError:
+            refused += 1
+    assert 0 < refused < 300
+
+
+def test_the_sidebar_films_the_scene_s_range_with_its_sound_or_over_its_movie(bpy, tmp_path):
+    scene, source = bpy.context.scene, programme(tmp_path / "p.mp4", 25)
+    scene.render.fps, scene.render.resolution_percentage = 10, 5
+    signlang.build_sentence(signlang.add_signer(), "A(speed=4)")
+    strips = scene.sequence_editor_create().strips
+    strips.new_sound("Speech", str(source), 1, 6)
+    scene.frame_start, scene.frame_end = 3, 22
+    bpy.ops.signlang.render_video(filepath=str(made := tmp_path / "s.mp4"))
+    assert (len(frames(made)), beep(made)) == (20, pytest.approx(1.1, abs=0.01))
+
+    strips.new_movie("Film", str(source), 2, 1)
+    bpy.ops.signlang.render_video(filepath=str(made), over_strip=True, signer_size=100)
+    pictures = frames(made)
+    assert (len(pictures), flash(pictures), beep(made)) == (30, 20, pytest.approx(0.8, abs=0.01))
+    signer = skin(pictures[:, :, -44:]).astype(int)
+    assert np.abs(np.diff(signer[1:8], axis=0)).any(axis=(1, 2)).all()  # also between its frames
