@@ -1,6 +1,5 @@
-"""Solving sensor records and landmarks, and looking a take up among 5,596 signs."""
+"""Solving sensor records and landmarks."""
 
-import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -58,15 +57,3 @@ def camera(folder: Path) -> Iterator[Result]:
     yield Result(
         "Solve 5 s of landmarks, both hands", median_seconds(lambda: signlang.capture(path), runs=3)
     )
-
-
-def looking_up(folder: Path) -> Iterator[Result]:
-    os.environ["SIGNLANG_CACHE"], signs = str(folder / "cache"), folder / "signs"
-    signlang.make("HELLO", signs / "0.bvh")
-    for number in range(1, 5596):
-        os.link(signs / "0.bvh", signs / f"{number}.bvh")
-    for job, runs in (("Look a take up among 5,596 signs, the first time", 1), ("Later", 5)):
-        yield Result(
-            job, median_seconds(lambda: signlang.lookup(signs / "0.bvh", signs), runs=runs)
-        )
-    del os.environ["SIGNLANG_CACHE"]

@@ -35,6 +35,7 @@ TARGETS = (
     sentences.long_passages,
     video.drafting,
     lexicons.browsing,
+    lexicons.surveying,
     written.compiling,
     capture.sensor_records,
 )
@@ -46,7 +47,6 @@ OTHERS = (
     exports.exporting,
     exports.reading,
     capture.camera,
-    capture.looking_up,
     lessons.teaching,
     batches.thousand_sentences,
 )

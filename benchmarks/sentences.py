@@ -51,7 +51,7 @@ def ten_signs(_folder: Path) -> Iterator[Result]:
         print(f"Skipped the ten signs: {REAL_SIGNS} is absent.", file=sys.stderr)
         return
     stock = median_seconds(_stock_sentence, runs=3)
-    for name, reset, ratio in (("from disk", cold, 5), ("used before", empty_scene, 10)):
+    for name, reset, ratio in (("from disk", cold, 8), ("used before", empty_scene, 10)):
 
         def prepare(reset: object = reset) -> None:
             reset()

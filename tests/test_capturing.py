@@ -73,16 +73,16 @@ def test_a_look_up_reads_only_the_clips_that_changed(own_signs, take, monkeypatc
             for m in signlang.capture(take, lexicon=own_signs).nearest
         ]
 
-    first = ranking()
+    first, voters = ranking(), ("DREAM.bvh", "NAGOYA.bvh")  # which show the signer's hand
     assert len(reads) == len(first) and ranking() == first and not reads
     signlang.set_in_out(own_signs, first[0][0], 0.1, 0.2)
     changed = ranking()
-    assert changed != first and len(reads) == 1
+    assert changed != first and set(reads) <= {f"{first[0][0]}.bvh", *voters}
     clip = signlang.open_lexicon(own_signs)[first[1][0]].path
     face_track_json.write(face_track_json.path_for(clip), face_track_json.Extras({}, range(3, 9)))
     before, changed = changed, ranking()
-    assert changed != before and reads == [clip.name]
-    for path in cache_folder().glob("signs-*"):
+    assert changed != before and set(reads) == {clip.name, *voters}
+    for path in cache_folder().glob("survey-*"):
         path.write_bytes(path.read_bytes()[:900])
     assert ranking() == changed
 

@@ -1,6 +1,6 @@
 """The verbs on lexicons, their clips and their bone maps."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from ..jobs.exports import RIGS
 from ..jobs.job import Job
 from ..language.sentence import check_range
 from ..language.translation import Draft, translate
-from ..lexicon.entries import Lexicon
+from ..lexicon.entries import Entry, Lexicon
 from ..lexicon.perform import in_out
 from ..lexicon.preparing import Choices
 from ..library import changes
@@ -20,9 +20,11 @@ from ..library.guard import check_bone_map
 from ..library.opening import clip_reader, opened
 from ..library.rows import number
 from ..library.splitting import Mark, add_stretches
+from ..library.surveying import Found, surveying
 from ..motion.roles import ROLES
 from ..support.errors import SignLangError
 from ..support.files import FilePath, paths_of
+from ..support.progress import Progress, finished
 from ..support.resources import DEMOS
 
 
@@ -30,6 +32,13 @@ def in_out_points(lexicon: Lexicon | FilePath, gloss: str) -> tuple[float, float
     """A sign's in and out points in seconds: those in lexicon.csv, or else those found."""
     lexicon = opened(lexicon)
     return in_out(lexicon[gloss], lexicon.take(gloss))
+
+
+def survey(
+    lexicon: Lexicon, entries: Sequence[Entry] | None = None, progress: Progress | None = None
+) -> list[tuple[Entry, Found]]:
+    """These signs or else all, each with its points and notes, or with why it cannot be used."""
+    return finished(surveying(lexicon, entries), progress)
 
 
 def set_in_out(

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from ..support import children
 from ..support.errors import SignLangError
 from .order import VERSION
 from .pool import Pool
@@ -27,8 +28,7 @@ class Crew(NamedTuple):
 
 @contextmanager
 def local(workspace: Path, jobs: int | None, timeout: float | None) -> Iterator[Crew]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    jobs = jobs or min(cores or 1, _MOST_BY_DEFAULT)
+    jobs = jobs or min(children.cores(), _MOST_BY_DEFAULT)
     with ThreadPoolExecutor(jobs) as threads, closing(Pool(workspace, VERSION, timeout)) as pool:
         yield Crew(lambda task: threads.submit(pool.sign, task), 2 * jobs)
 

@@ -23,13 +23,6 @@ from signlang.signlang_addon.batch.worker import serve
 serve(Path(arguments[1]), signlang.make)
 """
 _TRIES = 2  # the first death may be no fault of the row's
-# Our matrices are small, so threads of their own would only take cores from the other workers.
-_ONE_THREAD = (
-    "OPENBLAS_NUM_THREADS",
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 
 
 class _Died(Exception):
@@ -46,7 +39,7 @@ class _Worker:
             str(workspace),
             plain=not in_blender,
             scratch=self.scratch,
-            defaults=dict.fromkeys(_ONE_THREAD, "1"),
+            defaults=children.ONE_THREAD,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )

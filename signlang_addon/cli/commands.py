@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from .. import api
 from ..api import Lexicon, SentenceFile, SignLangError, read_sentence, to_report
+from ..api.lexicons import survey
 from .options import settings
 from .printing import nearest, progress, say, warn
 from .video_options import video
@@ -69,6 +70,11 @@ def _seconds(text: str) -> float | None:
         raise SignLangError(f"'{text}' is neither seconds nor auto.") from None
 
 
+def _reading(done: int, total: int) -> None:
+    if total >= 100:  # fewer are read within a second
+        progress(done, total, "Reading clips")
+
+
 def lexicon(options: Namespace) -> None:
     signs = api.open_lexicon(options.folder, options.clip_fps, options.encoding)
     entries = list(signs)
@@ -78,26 +84,22 @@ def lexicon(options: Namespace) -> None:
         signs = api.open_lexicon(options.folder, options.clip_fps, options.encoding)
         entries = [signs[gloss]]
     warn(signs.warnings)
+    found = survey(signs, entries if options.set else None, _reading)
     width = max(5, *(len(entry.gloss) for entry in entries))
     print(f"{'gloss':<{width}}  {'in':>6}  {'out':>6}  {'length':>6}  {'fps':>6}  points")
     problems = 0
-    for entry in entries:
-        try:
-            take = signs.take(entry.gloss)
-            clip_in, clip_out = api.in_out_points(signs, entry.gloss)
-        except SignLangError as error:
+    for entry, own in found:
+        if isinstance(own, str):
             problems += 1
-            print(f"{entry.gloss:<{width}}  problem: {error}")
+            print(f"{entry.gloss:<{width}}  problem: {own}")
             continue
-        warn(text for text in take.warnings if not any(note in text for note in take.notes))
+        warn(text for text in own.warnings if not any(note in text for note in own.notes))
         how = "/".join(
             "auto" if given is None else "set" for given in (entry.clip_in, entry.clip_out)
         )
-        figures = (
-            f"{clip_in:6.3f}  {clip_out:6.3f}  {take.clip.duration:6.3f}  {take.clip.fps:6.5g}"
-        )
+        figures = f"{own.clip_in:6.3f}  {own.clip_out:6.3f}  {own.duration:6.3f}  {own.fps:6.5g}"
         print(f"{entry.gloss:<{width}}  {figures}  {how}")
-        for note in take.notes:
+        for note in own.notes:
             print(f"{'':<{width}}  {note}")
     if problems:
         raise SignLangError(
@@ -107,7 +109,7 @@ def lexicon(options: Namespace) -> None:
 
 def lookup(options: Namespace) -> None:
     signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
-    matches, problems = api.lookup(options.clip, signs)
+    matches, problems = api.lookup(options.clip, signs, _reading)
     warn(problems)
     nearest(matches[: options.top])
 

@@ -7,12 +7,23 @@ from ..motion.body import Body
 from ..motion.hand import INDEX, LITTLE, MIDDLE, THUMB, Hand, measure_hand, shape_of
 from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
+from ..motion.take import Take
 from ..motion.vector import Array, X, Z, length, smoothstep
+from .entries import Entry
+from .perform import in_out
+from .trim import signing_hands
 
 STEPS = 10  # poses that stand for a sign
 _SMALL_MOVEMENT = (
     0.04  # metres; beyond it a path counts by its form, since signers differ in its size
 )
+
+
+def sign_signature(entry: Entry, take: Take) -> Array:
+    first, last = in_out(entry, take)
+    sign = take.clip[round(first * take.clip.fps) : round(last * take.clip.fps) + 1]
+    hands = signing_hands(take, first, last)
+    return signature(take.body, sign, hands[::-1] if take.left_handed else hands)
 
 
 def signature(body: Body, clip: Clip, hands: tuple[Side, ...]) -> Array:

@@ -60,7 +60,7 @@ def _glitches(take: Take, clip: Clip) -> Array:
     """For each frame and joint, whether what was recorded there is no movement of a person."""
     limbs = take.body.joints([*_ARMS, *_TRUNK, *_LEGS])
     joints = [*limbs, *take.body.joints(_DIGITS)]
-    steps = _degrees(clip.rotations[:-1], clip.rotations[1:])[:, joints]
+    steps = _degrees(clip.rotations[:-1], clip.rotations[1:]).take(joints, 1)
     leaps = np.full(len(joints), max(_FINGER_LEAP / clip.fps, _LEAST_FINGER_LEAP))
     leaps[: len(limbs)] = np.clip(_LEAP / clip.fps, _LEAST_LEAP, _MOST_LEAP)
     lost = np.zeros(clip.rotations.shape[:2], bool)
@@ -71,7 +71,7 @@ def _glitches(take: Take, clip: Clip) -> Array:
     # Where several joints leap together the whole frame was dropped, also for those that moved little.
     lost[lost[:, limbs].sum(axis=1) > 1] = True
     farthest = steps[:, : len(limbs)].max(axis=1)
-    zeroed = np.abs(clip.rotations[:, joints, 0]).min(axis=1) > 1 - 1e-9
+    zeroed = np.abs(clip.rotations[..., 0].take(joints, 1)).min(axis=1) > 1 - 1e-9
     for frames in (*_frozen(farthest, clip.fps), *_dropped(zeroed, farthest, clip.fps)):
         lost[frames] = True
     return lost
@@ -133,7 +133,9 @@ def _jitter(turns: Array) -> Array:
 def _noise(take: Take, clip: Clip) -> float:
     """The usual jitter of the arms or of the fingers in degrees, or 0 if both are quiet."""
     arms, fingers = take.body.joints(_ARMS), take.body.joints(_DIGITS[4::6])
-    jitter = np.degrees(_jitter(quat.continuous(clip.rotations[:, arms + fingers]))) * 4 / 3**0.5
+    jitter = (
+        np.degrees(_jitter(quat.continuous(clip.rotations.take(arms + fingers, 1)))) * 4 / 3**0.5
+    )
     for own, quiet in ((jitter[: len(arms)], _QUIET_ARMS), (jitter[len(arms) :], _QUIET_FINGERS)):
         if (
             len(own)

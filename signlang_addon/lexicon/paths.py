@@ -82,7 +82,7 @@ class Paths(NamedTuple):
         parts = ["UpperArm", "Hand:middle", "Hand", *(f"{finger}Distal:end" for finger in FINGERS)]
         places = body.positions(clip, ["hips", *(side + part for side in SIDES for part in parts)])
         hands = (places[:, 1:] - places[:, :1]).reshape(len(clip), 2, len(parts), 3) / body.size
-        hands = quat.rotate(quat.inverse(body.facing), hands)
+        hands = quat.rotate(quat.inverse(body.facing), hands.reshape(-1, 3)).reshape(hands.shape)
         points, arms = hands[:, :, 1:], hands[:, :, 2] - hands[:, :, 0]
         height = points[:, :, 0, 2] - hands[:, :, 0, 2].mean(axis=1, keepdims=True)
         # Speed over about a tenth of a second, in which sensor jitter cancels out.
@@ -140,12 +140,14 @@ class Paths(NamedTuple):
 
 def leading(flags: Array) -> int:
     """How many flags are set before the first that is not."""
-    return len(flags) if flags.all() else int(np.argmin(flags))
+    return len(flags) if flags.all() else int(flags.argmin())
 
 
 def runs(flags: Array) -> list[tuple[int, int]]:
     """The first frame of each run of set flags, and the frame after its last."""
-    edges = np.flatnonzero(np.diff(np.concatenate([[0], flags, [0]]))).tolist()
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 

@@ -23,7 +23,6 @@ from .mending import mended
 from .paths import Paths, paths_of
 from .trim import attempts_of, find_in_out
 
-CHOICES = ("take", "dominant", "attempt", "mend", "planted")  # the columns that overrule this step
 _VOTERS = 24  # the most clips that are read to tell a lexicon's hand
 
 
@@ -173,13 +172,24 @@ def _sign_paths(take: Take, clip_in: float | None, clip_out: float | None) -> Pa
 @remembered(512)
 def _usual_hand(lexicon: Lexicon, _asking: Take) -> Side | None:
     """It is judged anew for a clip that has changed, since the others may have changed with it."""
+    return lexicon_hand(lexicon)
+
+
+def lexicon_hand(lexicon: Lexicon) -> Side | None:
+    """The hand that its signer uses, if its signs show that."""
     return usual_hand(_votes(lexicon))
+
+
+@remembered(8)
+def voters(lexicon: Lexicon) -> list[Entry]:
+    """The signs that may be read to tell a lexicon's hand."""
+    entries = [own for own in lexicon if not own.path.name.lower().endswith((".sign", ".sigml"))]
+    return entries[:: 1 + len(entries) // _VOTERS]
 
 
 def _votes(lexicon: Lexicon) -> Iterator[Side | None]:
     """The hands of one-handed recordings from all over a lexicon."""
-    entries = [entry for entry in lexicon if entry.path.suffix.lower() not in (".sign", ".sigml")]
-    for entry in entries[:: 1 + len(entries) // _VOTERS]:
+    for entry in voters(lexicon):
         try:
             take = _recorded(lexicon, entry)
             if not (take.trimmed or names_a_side(entry)):

@@ -11,6 +11,8 @@ A sign is its row of the lexicon's table, if it has one, and these files:
 """
 
 import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ..formats import bone_map_json, corrections_json, face_map_json, face_track_json
@@ -18,6 +20,7 @@ from ..formats.references import parts_of
 from ..lexicon.entries import Entry
 from ..support.caches import remembered
 from ..support.errors import SignLangError
+from ..support.names import folded
 from ..support.stamps import Stamp, stamp_of
 from .listing import lexicon_holding
 
@@ -67,6 +70,34 @@ def of_sign(entry: Entry) -> list[Path | None]:
     ]
 
 
+def stamps_of(entries: Iterable[Entry]) -> Iterator[list[tuple[str, Stamp]]]:
+    """For each sign, those files of `of_sign` that are there, with their stamps.
+
+    Most clips have no companions, as one look into their folder shows for all of them.
+    """
+    accompanied: dict[str, set[str]] = {}
+    maps: dict[tuple[str, Path | None], list[Path | None]] = {}
+    for entry in entries:
+        folder, name = os.path.split(entry.path)
+        if folder not in accompanied:
+            accompanied[folder] = _accompanied(folder)
+        if entry.inherited or folded(name) in accompanied[folder]:
+            files = of_sign(entry)
+        else:
+            if (key := (folder, entry.home)) not in maps:
+                maps[key] = [map_of(entry.path, own, entry.home) for own in MAPS]
+            files = [*recording(entry.path), *maps[key]]
+        yield [(str(file), stamp) for file in files if file and (stamp := stamp_of(file))]
+
+
+def _accompanied(folder: str) -> set[str]:
+    """The folded names of all clips that may have a companion in it."""
+    with suppress(OSError):
+        names = [clip for name in os.listdir(folder) if (clip := clip_of(folded(name)))]
+        return {*names, *(name.rpartition(".")[0] for name in names)}  # without a sign's gloss
+    return set()
+
+
 def of_clip(clip: Path) -> dict[str, Path]:
     """The files of all the signs in a clip, by the names that they need next to a copy of it."""
     clip, home = clip.absolute(), lexicon_holding(clip)
@@ -87,8 +118,9 @@ def of_clip(clip: Path) -> dict[str, Path]:
 
 def clip_of(name: str) -> str | None:
     """What a companion's name has before its own suffix, or nothing if it is no companion."""
-    suffix = next((suffix for suffix in COMPANIONS if name.lower().endswith(suffix)), None)
-    return name[: -len(suffix)] if suffix else None
+    if not (lower := name.lower()).endswith(COMPANIONS):
+        return None
+    return name[: -len(next(filter(lower.endswith, COMPANIONS)))]
 
 
 def of_rig(rig: Path | None, bones: Path | None) -> list[Path | None]:

@@ -79,8 +79,11 @@ def noise_in(values: Array, most: float) -> Array:
     """The jitter of each number, from its fourth differences where the signal is calmest."""
     if len(values) < 8:
         return np.zeros(values.shape[1:-1])
-    squares = (np.diff(values, 4, axis=0) ** 2).mean(axis=-1) / 70
-    return np.minimum(np.sqrt(np.quantile(squares, 0.3, axis=0) / 0.45), most)
+    steps = np.diff(values, 4, axis=0)
+    squares = np.sort(np.einsum("...i,...i->...", steps, steps), axis=0) / (70 * steps.shape[-1])
+    below, share = divmod(0.3 * (len(squares) - 1), 1)  # np.quantile is several times as slow
+    calm = squares[int(below)] * (1 - share) + squares[int(below) + 1] * share
+    return np.minimum(np.sqrt(calm / 0.45), most)
 
 
 def denoised(values: Array, fps: float, noise: Array | float, seconds: float = 1 / 12) -> Array:

@@ -19,6 +19,15 @@ sys.modules["signlang"] = signlang = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(signlang)
 arguments = sys.argv[sys.argv.index("--") + 1 :]
 """
+# Our matrices are small, so threads of their own would only take cores from other processes.
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def blender_program() -> str:

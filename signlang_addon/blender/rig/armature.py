@@ -288,7 +288,7 @@ def create_armature(skeleton: Skeleton, name: str) -> Rig:
             bone.head, bone.tail = head, tail
             bone.parent = bones[parent] if parent >= 0 else None
         names = [bone.name for bone in bones]  # Blender shortens long names
-    made = Rig.of(armature)
+    made = Rig.as_edited(armature)
     order = [made.skeleton.names.index(bone_name) for bone_name in names]
     kept = Skeleton(
         tuple(names), skeleton.parents, skeleton.offsets, skeleton.tails, skeleton.movable

@@ -1,37 +1,21 @@
-"""Tables of decimal numbers, to and from text, at the speed of whole numbers.
+"""Tables of decimal numbers, to and from text.
 
-Converting between text and floating point is most of the time that a BVH file takes. Whole
-numbers convert five times as fast, and nearly every file has the same count of decimals throughout.
+Converting floating point to text would be most of the time that writing a BVH file takes, so it is
+done through whole numbers.
 """
-
-import re
-from contextlib import suppress
 
 import numpy as np
 
 from ...motion.vector import Array
 
 DECIMALS = 6  # that we write
-_FIRST_NUMBER = re.compile(r"\s*-?\d*\.(\d{1,9})\s")
 # Groups of three digits: 000 to 999, then the same with leading zeros blanked, then none at all.
 _GROUPS = np.array([b"%03d" % n for n in range(1000)] + [b"%d" % n for n in range(1000)] + [b""])
 
 
 def read_rows(rows: list[str]) -> Array:
     """Read rows of equal length, with a point or a comma as decimal mark. Raises ValueError."""
-    text = "\n".join([*rows, ""]).replace(",", ".")
-    if first := _FIRST_NUMBER.match(text):
-        data, decimals = text.encode(), len(first[1])
-        codes = np.frombuffer(data, np.uint8)
-        blank = codes <= ord(" ")
-        # Whether the points stand just where the last decimals of each word begin.
-        if codes.max() <= ord("9") and np.array_equal(
-            codes[: -decimals - 1] == ord("."), (blank[1:] > blank[:-1])[decimals:]
-        ):
-            whole = data.translate(None, b".").decode().splitlines()
-            with suppress(ValueError):
-                return np.loadtxt(whole, np.int64, comments=None, ndmin=2) / 10.0**decimals
-    return np.loadtxt(text.splitlines(), comments=None, ndmin=2)
+    return np.loadtxt([row.replace(",", ".") for row in rows], comments=None, ndmin=2)
 
 
 def write_rows(values: Array) -> bytes:

@@ -11,6 +11,7 @@ from ...motion.bone_map import BoneMap
 from ...motion.skeleton import Clip
 from ...motion.space import guess_space
 from ...motion.vector import Array, length
+from ...support.caches import remembered
 from ...support.errors import SignLangError
 from ...support.files import read_text
 from .hierarchy import MAX_VALUE, Fault, Hierarchy, number, parse_hierarchy, quoted
@@ -23,7 +24,7 @@ MAX_LINES = 5_000_000
 FPS_RANGE = (1.0, 10_000.0)
 
 _BEGINNING = re.compile(r"\s*(hierarchy|root)\b", re.IGNORECASE)
-_MOTION = re.compile(r"^[ \t]*motion[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_MOTION = re.compile(r"\n[ \t]*motion[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _FRAMES = re.compile(r"\s*frames\s*:?\s*(\d{1,12})\s*", re.IGNORECASE)
 _FRAME_TIME = re.compile(r"\s*frame\s*time\s*:?(.*)", re.IGNORECASE)
 _GIVE_RATE = "Give the frame rate (--clip-fps, or Clip Rate in the sidebar)."
@@ -51,7 +52,7 @@ def _parse(text: str, fps: float | None) -> tuple[Clip, Hierarchy, list[str]]:
     if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
         raise Fault(MAX_LINES, f"the limit is {MAX_LINES:,} lines.")
     motion = _MOTION.search(text)
-    head = text[: motion.start()] if motion else text.rstrip()
+    head = text[: motion.start() + 1] if motion else text.rstrip()
     hierarchy = parse_hierarchy(head, motion is not None)
     first_line = head.count("\n") + 1
     lines = enumerate(text[len(head) :].rstrip("\0\x1a").split("\n"), start=first_line)
@@ -147,28 +148,41 @@ def _values_word_by_word(
     return values.reshape(-1, len(labels))
 
 
-def _clip(values: Array, hierarchy: Hierarchy, fps: float) -> Clip:
-    skeleton = hierarchy.skeleton
-    # A last column of zeros stands in for rotation channels that a joint lacks.
-    values = np.concatenate([values, np.zeros((len(values), 1))], axis=1)
+@remembered(16)
+def _columns(channels: tuple[tuple[str, ...], ...]) -> tuple[dict[str, tuple[Array, Array]], Array]:
+    """For each order of rotation, its joints and their columns, which are -1 for a missing channel.
+
+    Also the joint, the axis and the column of each position channel.
+    """
     by_order: dict[str, dict[int, list[int]]] = {}
     slides: list[tuple[int, int, int]] = []
     column = 0
-    for joint, channels in enumerate(hierarchy.channels):
-        columns = {name: column + i for i, name in enumerate(channels)}
-        column += len(channels)
-        order = rotation_order(channels)
+    for joint, own in enumerate(channels):
+        columns = {name: column + i for i, name in enumerate(own)}
+        column += len(own)
+        order = rotation_order(own)
         by_order.setdefault(order, {})[joint] = [columns.get(a + "rotation", -1) for a in order]
         slides += [(joint, POSITIONS.index(n), c) for n, c in columns.items() if n not in ROTATIONS]
+    turns = {
+        order: (np.array(list(joints)), np.array(list(joints.values())))
+        for order, joints in by_order.items()
+    }
+    return turns, np.array(slides, int).reshape(-1, 3).T
 
+
+def _clip(values: Array, hierarchy: Hierarchy, fps: float) -> Clip:
+    skeleton, (turns, (sliding, axes, sources)) = hierarchy.skeleton, _columns(hierarchy.channels)
     rotations = np.empty((len(values), len(skeleton), 4))
-    for order, joints in by_order.items():
-        radians = values[:, list(joints.values())] * (np.pi / 180)
-        rotations[:, list(joints)] = quat.from_euler(radians, order)
+    for order, (joints, columns) in turns.items():
+        radians = values.take(columns.T, axis=1) * np.where(columns.T < 0, 0, np.pi / 180)
+        turned = quat.from_euler(radians.swapaxes(1, 2), order)
+        if len(turns) == 1:
+            rotations = turned
+        else:
+            rotations[:, joints] = turned
     translations = np.repeat(skeleton.offsets[None], len(values), axis=0)
-    if slides:  # position channels replace OFFSET; they are not added to it
-        sliding, axes, sources = zip(*slides, strict=True)
-        translations[:, sliding, axes] = values[:, sources]
+    # Position channels replace OFFSET; they are not added to it.
+    translations[:, sliding, axes] = values[:, sources]
 
     inner = np.array(skeleton.parents) >= 0
     sized = inner & np.array(skeleton.movable) & skeleton.offsets.any(axis=1)
