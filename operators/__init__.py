@@ -19,6 +19,7 @@ from . import (
     posing,
     preferences,
     problems,
+    revisions,
     sentence,
     signer,
     takes,
@@ -44,6 +45,7 @@ _register, _unregister = bpy.utils.register_classes_factory(
         lexicon,
         sentence,
         posing,
+        revisions,
         problems,
         face,
         output,
@@ -62,9 +64,11 @@ def register() -> None:
     playhead.register()
     _register()
     exports.register()
+    revisions.register()
 
 
 def unregister() -> None:
+    revisions.unregister()
     exports.unregister()
     _unregister()
     playhead.unregister()

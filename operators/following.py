@@ -1,4 +1,4 @@
-"""Let the sentences follow keys that are inserted or changed with Blender's own tools.
+"""Let the sentences follow the keys, places, markers and strips that Blender's own tools change.
 
 Blender's undo restores only the data that differs between two steps, so whatever is written after
 the last step would be left behind. Following therefore makes a step of its own, and undo and redo
@@ -32,8 +32,12 @@ def _changed(_scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
     if bpy.app.background or not (armature := active_armature(bpy.context)):
         return
     changed = (update.id.original for update in graph.updates)
-    keyed = graph.id_type_updated("ACTION") and api.workbench(armature).was_keyed(changed)
-    if keyed or armature.session_uid != _active[0]:  # Another signer needs its checks and overlays.
+    edited = any(map(graph.id_type_updated, ("ACTION", "OBJECT"))) and api.workbench(
+        armature
+    ).was_edited(changed)
+    if (
+        edited or armature.session_uid != _active[0]
+    ):  # Another signer needs its checks and overlays.
         soon()
 
 
@@ -46,7 +50,7 @@ def _stepped(direction: str) -> None:
     armature = active_armature(bpy.context)
     if armature and not api.workbench(armature).is_tweaked():
         with suppress(api.SignLangError):
-            if _state(armature) in _followed and api.workbench(armature).has_new_keys():
+            if _state(armature) in _followed and api.workbench(armature).lags():
                 _passing.append(direction)
                 bpy.app.timers.register(_pass_on)
     soon()
@@ -78,7 +82,7 @@ def is_busy() -> bool:
     windows = bpy.context.window_manager.windows
     running = (operator.bl_idname for window in windows for operator in window.modal_operators)
     return bpy.app.is_job_running("RENDER") or any(
-        name.startswith(("TRANSFORM", "GRAPH", "ACTION", "NLA", "POSE", "SIGNLANG"))
+        name.startswith(("TRANSFORM", "GRAPH", "ACTION", "NLA", "POSE", "MARKER", "SIGNLANG"))
         for name in running
     )
 
@@ -90,14 +94,27 @@ def _follow() -> float | None:
         return None
     if is_busy() or api.workbench(armature).is_tweaked():
         return _DELAY
+    workbench = api.workbench(armature)
     with suppress(api.SignLangError):  # Nothing has changed, and Refresh will say why.
         state = _state(armature)
-        if api.workbench(armature).follow():
+        if workbench.follow():
             _followed.add(state)
             with bpy.context.temp_override(window=windows[0]):
                 bpy.ops.ed.undo_push(message="Follow Keys")
     redraw()
+    if workbench.previewed[0] and not bpy.app.timers.is_registered(_watch_markers):
+        bpy.app.timers.register(_watch_markers)
     return None
+
+
+def _watch_markers() -> float | None:
+    """Blender reports no marker that is moved."""
+    armature = active_armature(bpy.context)
+    if armature is None or not api.workbench(armature).previewed[0]:
+        return None
+    if api.workbench(armature).lags():
+        soon()
+    return _DELAY
 
 
 _HANDLERS = (
@@ -126,4 +143,4 @@ def register() -> None:
 
 
 def unregister() -> None:
-    stop_listening(_HANDLERS, (_follow, _pass_on))
+    stop_listening(_HANDLERS, (_follow, _pass_on, _watch_markers))

@@ -15,13 +15,13 @@ from ..signlang_addon.api.terms import (
     Timeline,
     is_public,
 )
-from . import browser
+from . import browser, following
 from .base import SignerVerb, Verb, bench, scene_lexicon
 from .browser import chosen_gloss
 
 _DETAILS = ("words", "reading", "mouthing", "topic", "language", "licence")
 _FLAGS = ("anchored", "reviewed")
-_FIXED = "A demo lexicon or a zip cannot be changed. Use Copy Lexicon in the lexicon's menu"
+FIXED = "A demo lexicon or a zip cannot be changed. Use Copy Lexicon in the lexicon's menu"
 
 
 def use_lexicon(operator: Verb, context: bpy.types.Context, folder: str) -> None:
@@ -161,7 +161,7 @@ class SIGNLANG_OT_edit_sign(Verb, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set(_FIXED)
+        cls.poll_message_set(FIXED)
         return not context.scene.signlang.is_fixed
 
     def _present(self, context: bpy.types.Context) -> dict[str, object]:
@@ -233,6 +233,7 @@ class SIGNLANG_OT_preview_sign(SignerVerb, bpy.types.Operator):
             workbench.preview(editor.item.gloss, workbench.lexicon, editor.row)
         else:
             raise SignLangError("Choose a sign in the sentence.")
+        following.soon()  # It watches the markers for as long as the preview lasts.
         play(context)
 
 
@@ -268,7 +269,7 @@ class SIGNLANG_OT_set_in_out(SignerVerb, bpy.types.Operator):
             playing = bench(context).clip_time(context.scene.frame_current_final) is not None
             return None if playing else "Preview a sign, or move the playhead into one"
         fixed = index < 0 and context.scene.signlang.is_fixed
-        return _FIXED if fixed else None
+        return FIXED if fixed else None
 
     def run(self, context: bpy.types.Context) -> Timeline | None:
         workbench, frame = bench(context), context.scene.frame_current_final
@@ -279,17 +280,4 @@ class SIGNLANG_OT_set_in_out(SignerVerb, bpy.types.Operator):
             "OUT": {"clip_out": seconds},
             "AUTO": {"clip_in": None, "clip_out": None},
         }[self.point]
-        if index >= 0:
-            timeline = workbench.change(index, **points)
-            if gloss:
-                workbench.preview(gloss, workbench.lexicon, index)
-            return timeline
-        entry = scene_lexicon(context)[gloss]
-        api.set_in_out(
-            scene_lexicon(context),
-            gloss,
-            **{"clip_in": entry.clip_in, "clip_out": entry.clip_out} | points,
-        )
-        timeline = workbench.refresh() if workbench.items else None
-        workbench.preview(gloss, scene_lexicon(context))
-        return timeline
+        return workbench.trim(index, **points)

@@ -50,3 +50,4 @@ class SIGNLANG_PT_signer(SignPanel, bpy.types.Panel):
         row = self.layout.row(align=True)
         row.label(text=active_armature(context).name, icon="ARMATURE_DATA", translate=False)
         row.operator("signlang.add_signer", text="", icon="ADD")
+        self.layout.operator("signlang.move_to_character", icon="FORWARD")

@@ -142,7 +142,7 @@ def test_a_property_that_is_first_keyed_after_reopening_stands_as_before(bpy, be
     bpy.context.scene.frame_set(middle(bench, 1))
     head["squash"] = 0.8
     head.keyframe_insert('["squash"]')
-    assert bench.has_new_keys() and bench.follow() and not bench.has_new_keys()
+    assert bench.lags() and bench.follow() and not bench.lags()
     bpy.context.scene.frame_set(middle(bench, 0))
     assert head["squash"] == pytest.approx(0.25)
 

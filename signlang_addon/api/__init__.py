@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         copy_lexicon,
         gloss,
         in_out_points,
+        replace_take,
         save_bone_map,
         set_details,
         set_in_out,
@@ -55,7 +56,7 @@ _PUBLIC = {
     ".exporting": "add_hanim export import_sentence",
     ".getting": "get get_video_tools public_lexicons",
     ".lexicons": "add_clips bone_map copy_lexicon gloss in_out_points save_bone_map set_details "
-    "set_in_out split",
+    "replace_take set_in_out split",
     ".making": "convert make read_sentence",
     ".scene": "add_signer apply_handshape build_sentence import_clip workbench",
 }

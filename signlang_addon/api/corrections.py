@@ -32,12 +32,12 @@ from ..signing.timeline import Timeline
 from ..signing.track import MAIN
 from ..support.errors import SignLangError
 from ..support.files import FilePath
-from .editor import Editor
+from .revisions import Reviser
 
 Offset = tuple[float, float, float]  # metres in the world
 
 
-class Workbench(Editor):
+class Workbench(Reviser):
     """All verbs on one armature's sentences."""
 
     def _correct(

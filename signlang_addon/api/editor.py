@@ -6,13 +6,17 @@ from dataclasses import fields, replace
 from itertools import count
 from typing import Any
 
+import bpy
 from mathutils import Matrix
 
-from ..blender.nla import watch
+from ..blender.nla import preview, watch
 from ..blender.nla.generated import OWNER
+from ..blender.nla.place_objects import PLACE
 from ..blender.nla.playing import as_played
+from ..blender.nla.properties import scene_lexicon
 from ..blender.nla.reading import Reading
 from ..blender.nla.revising import Verb, revising, signed_from, tweaked
+from ..blender.rig.armature import Rig
 from ..blender.rig.face import Face
 from ..blender.rig.shape_keys import store_face_map
 from ..editing.document import Document, Line
@@ -29,6 +33,7 @@ from ..signing.timeline import Problem, Timeline, in_sequence
 from ..support.caches import Scope, remembered
 from ..support.errors import SignLangError, near_matches
 from ..support.progress import Steps, finished
+from .lexicons import set_in_out
 from .signer import Signer
 
 
@@ -38,11 +43,17 @@ class Editor(Signer):
     That is None if the sentence is now empty.
     """
 
+    def _placed_rig(self) -> Rig:
+        """Where a script has just put it, which Blender has not worked out yet."""
+        assert bpy.context.view_layer is not None
+        bpy.context.view_layer.update()
+        return self.rig
+
     def _read(self) -> Reading:
-        return Reading(self.rig, open_lexicon)
+        return Reading(self._placed_rig(), open_lexicon)
 
     def _revise(self, verb: Verb, thorough: bool = False) -> Timeline | None:
-        return finished(revising(self.rig, open_lexicon, verb, thorough))
+        return finished(revising(self._placed_rig(), open_lexicon, verb, thorough))
 
     @contextmanager
     def _in_view(self) -> Iterator[None]:
@@ -90,7 +101,7 @@ class Editor(Signer):
             items, spans = retyped(old, now, typed, uids)
             return reading.document.with_line(replace(line, items=items, spans=spans, draft=""))
 
-        return revising(self.rig, open_lexicon, verb)
+        return revising(self._placed_rig(), open_lexicon, verb)
 
     def build(
         self, text: str, lexicon: Lexicon | None = None, settings: Settings | None = None
@@ -99,16 +110,45 @@ class Editor(Signer):
         return finished(self.building(text, lexicon, settings))
 
     def refreshing(self) -> Steps[Timeline | None]:
-        return revising(self.rig, open_lexicon, lambda reading: reading.document, thorough=True)
+        return revising(
+            self._placed_rig(), open_lexicon, lambda reading: reading.document, thorough=True
+        )
 
     def refresh(self) -> Timeline | None:
         """Take in all changes to strips, keys and clips in every sentence, and refit the rest."""
         return finished(self.refreshing())
 
-    def was_keyed(self, changed: Iterable[Any]) -> bool:
-        """Whether the animator, and not we, changed one of our Actions among these data-blocks."""
+    def was_edited(self, changed: Iterable[Any]) -> bool:
+        """Whether the animator, and not we, changed one of our Actions or places among these data-blocks."""
         layer = self.stored.layer
-        return not watch.is_quiet() and any(thing == layer or OWNER in thing for thing in changed)
+        ours = (thing == layer or OWNER in thing or PLACE in thing for thing in changed)
+        return not watch.is_quiet() and any(ours)
+
+    def trim(self, index: int, /, **points: float | None) -> Timeline | None:
+        """Set `clip_in` or `clip_out` of an item or, with -1, in the lexicon for the sign in preview."""
+        gloss, source = self.previewed[0], scene_lexicon().arguments()
+        if index >= 0:
+            timeline = self.change(index, **points)
+            if gloss:
+                self.preview(gloss, self.lexicon, index)
+            return timeline
+        entry = (lexicon := open_lexicon(*source))[gloss]
+        set_in_out(
+            lexicon, gloss, **{"clip_in": entry.clip_in, "clip_out": entry.clip_out} | points
+        )
+        timeline = self.refresh() if self.items else None
+        self.preview(gloss, open_lexicon(*source))
+        return timeline
+
+    def _follow_markers(self) -> None:
+        """A marker that cannot be where it was dragged to goes back."""
+        dragged = preview.dragged(self.scene, self.armature).items()
+        points = {option: round(self.clip_time(frame) or 0, 4) for option, frame in dragged}
+        try:
+            self.trim(self.previewed[1], **points)
+        except SignLangError as error:
+            preview.put_markers_back(self.scene, self.armature)
+            self.stored.refusal = str(error)
 
     def is_tweaked(self) -> bool:
         """Whether a strip of the body or of the face is open in the NLA editor."""
@@ -121,21 +161,30 @@ class Editor(Signer):
         animation = self.armature.animation_data
         # While another Action is active, the animator is at work on that one.
         assert animation is not None
-        return animation.action == reading.layer and (
-            animation.action_blend_type != "COMBINE"
-            or reading.document.edits != reading.built.edits
+        return reading.survey.has_room or (
+            animation.action == reading.layer
+            and (
+                animation.action_blend_type != "COMBINE"
+                or reading.document.edits != reading.built.edits
+                or reading.has_moved_places
+            )
         )
 
-    def has_new_keys(self) -> bool:
+    def lags(self) -> bool:
         """Whether `follow` would change anything."""
+        if preview.dragged(self.scene, self.armature):
+            return True
         with watch.quietly():
             return self._may_follow() and self._lags(self._read())
 
     def follow(self) -> bool:
-        """Take in keys that were just inserted or changed, and say whether there were any.
+        """Take in keys, places, markers and slid strips that were just changed, and say if there were any.
 
         Bones that are posed stay as they are.
         """
+        if preview.dragged(self.scene, self.armature):
+            self._follow_markers()
+            return True
         if not self._may_follow():
             return False
         with watch.quietly():
@@ -255,7 +304,7 @@ class Editor(Signer):
     def recall_timelines(self, lines: list[Line]) -> None:
         """Work out how these sentences play, for the checks. Nothing is written."""
         with watch.quietly():
-            self._timelines(Reading(self.rig, open_lexicon), lines)
+            self._timelines(Reading(self._placed_rig(), open_lexicon), lines)
 
     def timeline(self) -> Timeline | None:
         """The sentence as it would be built now. Nothing is written."""

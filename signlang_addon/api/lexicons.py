@@ -18,6 +18,7 @@ from ..library import changes
 from ..library.changes import save_cells
 from ..library.guard import check_bone_map
 from ..library.opening import clip_reader, opened
+from ..library.retaking import Retake
 from ..library.rows import number
 from ..library.splitting import Mark, add_stretches
 from ..library.surveying import Found, surveying
@@ -73,6 +74,17 @@ def add_clips(lexicon: Lexicon | FilePath, clips: Iterable[FilePath]) -> None:
     for path in paths:
         lexicon.reader.take(path)
     changes.add_clips(lexicon, paths)
+
+
+def replace_take(
+    lexicon: Lexicon | FilePath,
+    gloss: str,
+    clip: FilePath,
+    keep_points: bool = False,
+    keep_corrections: bool = True,
+) -> None:
+    """Give a sign another recording. The old one, with its companions, goes to the folder `_replaced`."""
+    Retake(opened(lexicon), gloss, Path(clip), keep_points, keep_corrections).put()
 
 
 def copy_lexicon(lexicon: Lexicon | FilePath, folder: FilePath) -> None:

@@ -137,7 +137,7 @@ class Signer:
         """Seconds of the clip that plays at a frame: of the previewed one, or else of a sign."""
         extent = self.stored.document.layout.at(frame)
         if self.previewed[0]:
-            return preview.seconds_at_playhead(self.scene, self.armature)
+            return preview.seconds_at(self.scene, self.armature, frame)
         return extent.time_at(frame) if extent.kind == "sign" else None
 
     def face_map(self) -> dict[str, dict[str, float]]:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..language.sentence import MAX_SECONDS, SPEEDS, Item, Pause, Sign
+from ..language.sentence import MAX_SECONDS, SPEEDS, Item, Pause, Sign, check_range
 from ..signing.track import MAIN
+from ..support.errors import SignLangError
 from .document import Line
 from .edits import Basis, Channel, Edit, Key
-from .layout import START, Extent, uid_of
+from .layout import FAR, START, Extent, uid_of
 
 
 class Lying(NamedTuple):
@@ -93,6 +94,19 @@ def arranged(line: Line, strips: Sequence[Lying], uids: Iterator[int]) -> Arrang
             lengths.append(length_of(line, d.owner.replace("/", "/to "), d.start - c.end))
     line = replace(line, actions=tuple(dict.fromkeys(actions)))
     return Arranged(_reordered(line, items, extents, copies), extents, owners, lengths)
+
+
+def slid(line: Line, uid: int, frames: int) -> Line:
+    """The line with an item's strips moved, and with the others where they are."""
+    reaches = _reaches(line.extents)
+    if uid not in reaches:
+        raise SignLangError("Choose a sign or a point.")
+    start, end = reaches.pop(uid)
+    least = max((own[1] + 1 - start for own in reaches.values() if own[0] < start), default=-FAR)
+    most = min((own[0] - 1 - end for own in reaches.values() if own[0] > start), default=FAR)
+    check_range("The number of frames", frames, min(least, 0), max(most, 0))
+    extents = [e.shifted(frames) if e.leads and e.uid == uid else e for e in line.extents]
+    return _reordered(line, dict(line.items), extents, {})
 
 
 def _retimed(item: Item, before: Extent, now: Extent, fps: float) -> Item:

@@ -113,16 +113,22 @@ class Bones:
         basis = self.basis(channel)._replace(order=old.order)
         if not mirror and (channel, basis) == (edit.channel, old):
             return edit
-        across = np.diag([-1.0 if mirror else 1.0, 1, 1]) @ quat.to_matrix(unit(np.array(old.axes)))
-        across = quat.to_matrix(unit(np.array(basis.axes))).T @ across
-        across = across.round() if np.abs(across - across.round()).max() < 1e-3 else across
-        if channel.name == SLIDE:
-            across = across * basis.size / old.size
-        elif channel.name == SCALE:
-            across = np.abs(across).round() if edit.kind == "points" else across**2
-        elif mirror:  # A mirror reverses the sense of a turn.
-            across = -across
-        return replace(edit, channel=channel, basis=basis, keys=_mapped(edit, across))
+        return mapped(edit, channel, basis, mirror)
+
+
+def mapped(edit: Edit, channel: Channel, basis: Basis, mirror: bool = False) -> Edit:
+    """The edit on a channel with other axes."""
+    old = edit.basis
+    across = np.diag([-1.0 if mirror else 1.0, 1, 1]) @ quat.to_matrix(unit(np.array(old.axes)))
+    across = quat.to_matrix(unit(np.array(basis.axes))).T @ across
+    across = across.round() if np.abs(across - across.round()).max() < 1e-3 else across
+    if channel.name == SLIDE:
+        across = across * basis.size / old.size
+    elif channel.name == SCALE:
+        across = np.abs(across).round() if edit.kind == "points" else across**2
+    elif mirror:  # A mirror reverses the sense of a turn.
+        across = -across
+    return replace(edit, channel=channel, basis=basis, keys=_mapped(edit, across))
 
 
 def rotation_in(mode: str) -> str:

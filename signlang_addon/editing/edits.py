@@ -77,6 +77,11 @@ class Key(NamedTuple):
         values, styles = self.values + (None,) * width, self.styles + self.styles[-1:] * width
         return Key(self.time, values[:width], self.kind, styles[:width])
 
+    def converted(self, values: Sequence[float]) -> "Key":
+        """The same key for the curves of another rotation mode."""
+        styles = self.styles and (self.styles[-1].levelled(),) * len(values)
+        return Key(self.time, tuple(values), self.kind, styles)
+
     def stretched(self, time: float, by: float) -> "Key":
         """The same key on another scale of time."""
         return Key(time, self.values, self.kind, tuple(own.stretched(by) for own in self.styles))

@@ -14,7 +14,7 @@ from ..support.errors import SignLangError
 from ..support.progress import Steps, as_part
 from .bones import AXIS_ANGLE, Bones, as_angles, as_turns, combined
 from .document import Document, Line
-from .edits import ANGLES, TURN, Channel, Edit, Key, by_channel
+from .edits import ANGLES, TURN, Channel, Edit, by_channel
 from .keys import Laid, gathered, keys_by_owner, showing, through
 from .layout import Extent, Layout, uid_of
 from .rejoining import rejoined
@@ -203,7 +203,6 @@ def _in_present_modes(plan: Plan, bones: Bones) -> dict[Channel, list[Edit]]:
                 else:
                     turn = as_turns(change, channel.name, old.order)
                     row = (as_angles(turn, basis.order) if new.name == ANGLES else turn)[0]
-                styles = key.styles and (key.styles[-1].levelled(),) * len(row)
-                keys.insert(0, (edit.owner, Key(key.time, tuple(row.tolist()), key.kind, styles)))
+                keys.insert(0, (edit.owner, key.converted(row.tolist())))
         found[new] = gathered(keys, new, basis)
     return found

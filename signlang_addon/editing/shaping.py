@@ -44,6 +44,8 @@ def in_strip(bones: Bones, clip: Clip, edits: tuple[Edit, ...], first: float, la
     own, extras = dict[Channel, Array](), dict[Channel, Array]()
     for edit in (edit for edit in edits if edit.kind in ("strip", "hold") and edit.keys):
         channel, values = edit.channel, edit.at(times)
+        if not bones.poses(channel) and edit.kind == "hold":
+            continue  # This character lacks the bone.
         if not bones.poses(channel):
             under = extras.get(channel, np.array(edit.basis.rest))
             extras[channel] = combined(channel.name, under, values)

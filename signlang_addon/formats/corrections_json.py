@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -68,13 +69,14 @@ def append(path: Path, corrections: RoleCorrections, digest: str) -> None:
     """Add corrections, which apply after those that the file has."""
     with held(path.parent), staged([path]) as (draft,):
         earlier, digests = read(path) if path.exists() else ((), frozenset())
-        slides = any(len(keys[0][1]) == 3 for _, keys in (*earlier, *corrections))
-        head = json.dumps({"format": FORMAT if slides else 1, "from": sorted({*digests, digest})})[
-            :-1
-        ]
-        entries = [
-            json.dumps({"role": role, "keys": [[time, *turn] for time, turn in points]})
-            for role, points in (*earlier, *corrections)
-        ]
-        text = f'{head}, "corrections": [\n' + ",\n".join(entries) + "\n]}\n"
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(encoded((*earlier, *corrections), {*digests, digest}))
+
+
+def encoded(corrections: RoleCorrections, digests: Iterable[str] = ()) -> bytes:
+    slides = any(len(keys[0][1]) == 3 for _, keys in corrections)
+    head = json.dumps({"format": FORMAT if slides else 1, "from": sorted(digests)})[:-1]
+    entries = [
+        json.dumps({"role": role, "keys": [[time, *turn] for time, turn in points]})
+        for role, points in corrections
+    ]
+    return (f'{head}, "corrections": [\n' + ",\n".join(entries) + "\n]}\n").encode()

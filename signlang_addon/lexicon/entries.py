@@ -33,6 +33,7 @@ class Entry:
     rough: bool = False  # the out point may be the length of the video that the clip was cut from
     home: Path | None = None  # the lexicon's folder, if the clip lies in a subfolder of it
     inherited: Path | None = None  # corrections that were saved under an earlier gloss
+    hidden: tuple[Path, ...] = ()  # other clips that are named after it, and that no sign uses
 
     def flag(self, column: str) -> bool | None:
         """A column of yes and no. Nothing if it is empty or unclear, but only a yes is a review."""

@@ -84,7 +84,7 @@ def add_clips(lexicon: Lexicon, clips: Sequence[Path]) -> None:
             rivals = there.setdefault(gloss_key(clip.stem), [clip.name])
             if folded(clip.name) not in map(folded, rivals):
                 raise SignLangError(
-                    f"{clip}: {rivals[0]} already gives that gloss. Rename or remove one of them."
+                    f"{clip}: {rivals[0]} already gives that gloss. Rename one of them, or use Replace Take."
                 )
             gather(files, clip, folder)
             home = lexicon_holding(clip)
@@ -94,7 +94,7 @@ def add_clips(lexicon: Lexicon, clips: Sequence[Path]) -> None:
                 if entry.details and entry.path == clip.absolute():
                     gloss, rows = numbered(entry.gloss, taken), rows + 1
                     points = {"in": entry.clip_in, "out": entry.clip_out}
-                    _set_cells(
+                    set_cells(
                         table, gloss, {**entry.details, **points, "gloss": gloss, "file": clip.name}
                     )
         put(folder, files, {table.path: table.encoded()} if rows else {})
@@ -119,7 +119,7 @@ def copy(lexicon: Lexicon, folder: Path) -> None:
             gather(files, entry.path, home)
             outside[entry.gloss] = entry.path.name
     for gloss, name in outside.items():
-        _set_cells(table, gloss, {"file": name})
+        set_cells(table, gloss, {"file": name})
     if outside:
         files[table.path.name] = table.encoded()
     if index_path(home, found.own)[1]:  # that of the folder above
@@ -128,7 +128,7 @@ def copy(lexicon: Lexicon, folder: Path) -> None:
         put(folder, files, {})
 
 
-def _set_cells(table: Table, gloss: str, cells: Mapping[str, str | float | None]) -> None:
+def set_cells(table: Table, gloss: str, cells: Mapping[str, str | float | None]) -> None:
     records = table.records(strict=False)
     rows = [index for index, row in records if gloss_key(gloss_of(row)) == gloss_key(gloss)]
     if not rows:
@@ -145,7 +145,7 @@ def save_cells(
     """Set some of a sign's columns in the table, and keep all else in the file as it is."""
     with changing(folder):
         table = own_table(folder, listing(folder).own, encoding)
-        _set_cells(table, gloss, cells)
+        set_cells(table, gloss, cells)
         table.write()
 
 
@@ -167,6 +167,12 @@ def numbered(name: str, taken: set[str]) -> str:
     return free
 
 
+def stem_for(gloss: str) -> str:
+    """Glosses hold characters, and Windows has words, that cannot name a file."""
+    stem = re.sub(r"[^\w+#-]", "_", gloss[:50])
+    return "_" * is_device(stem) + stem
+
+
 def check_new_gloss(folder: Path, gloss: str) -> None:
     check_writable(folder)
     if not 0 < len(gloss.strip()) <= _LONGEST_GLOSS or not gloss.isprintable():
@@ -179,7 +185,7 @@ def add_row(folder: Path, gloss: str, cells: Mapping[str, str], encoding: str | 
     with changing(folder):
         table, taken = present(folder, encoding)
         gloss = numbered(gloss.strip(), taken)
-        _set_cells(table, gloss, cells)
+        set_cells(table, gloss, cells)
         table.write()
     return gloss
 
@@ -192,13 +198,11 @@ def add_take(
     with changing(folder):
         table, taken = present(folder, encoding)
         gloss = numbered(gloss.strip(), set(taken))
-        # Glosses hold characters, and Windows has words, that cannot name a file.
-        stem = re.sub(r"[^\w+#-]", "_", gloss[:50])
-        # Nor may the new clip fall heir to the companions of one that was deleted.
+        # The new clip must not fall heir to the companions of one that was deleted.
         left = filter(None, map(sign_files.clip_of, listing(folder).own))
         taken |= {gloss_key(name.partition(".")[0]) for name in left}
-        path = folder / f"{numbered('_' * is_device(stem) + stem, taken)}.bvh"
-        _set_cells(table, gloss, {"file": path.name, "in": points[0], "out": points[1]})
+        path = folder / f"{numbered(stem_for(gloss), taken)}.bvh"
+        set_cells(table, gloss, {"file": path.name, "in": points[0], "out": points[1]})
         with staged(
             [path, *[face_track_json.path_for(path)] * bool(take.face), table.path]
         ) as drafts:

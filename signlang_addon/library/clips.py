@@ -1,5 +1,6 @@
 """Read a clip of any format that we know, and remember it until its file changes."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -73,6 +74,8 @@ class ClipReader:
             transcriptions.keyed(sign) if transcriptions.is_transcribed(sign) else self._own(sign)
         )
         take = read if isinstance(read, Take) else compile_sign(read, body or signer_body())
+        if newer := sign.hidden and sign_files.newer_clip(sign):
+            take = _hiding(take, sign.gloss, path.name, os.path.relpath(newer, path.parent))
         saved = sign_files.corrections_of(sign)
         if (face := face_track_json.path_for(path)).exists():
             take = _with_face(take, face, stamp_of(face))
@@ -149,6 +152,14 @@ def _taken(reader: ClipReader, path: Path, animation: animations.Animation, bone
 def _with_corrections(take: Take, path: Path, _stamp: Stamp) -> Take:
     corrections, digests = corrections_json.read(path)
     return replace(take, corrections=corrections, saved_edits=digests)
+
+
+@remembered(512)
+def _hiding(take: Take, gloss: str, used: str, newer: str) -> Take:
+    warning = (
+        f"{gloss} is signed from {used}, but {newer} is newer. Use Replace Take, or remove one."
+    )
+    return replace(take, warnings=(*take.warnings, warning))
 
 
 @remembered(512)

@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ..lexicon.columns import yes_or_no
@@ -137,6 +138,15 @@ def _lexicon(folder: Path, files: Listing, reader: TakeSource, *_stamps: Stamp) 
             f"{folder}: the folder has no clips ({', '.join(CLIP_SUFFIXES)}), "
             f"and no signs in a lexicon.csv or lexicon.xlsx.{inner}"
         )
+    for key in entries.keys() & clips.by_gloss.keys():
+        entry, names = entries[key], clips.by_gloss[key]
+        if len(names) > 1 or (names[0] not in used and "file" in entry.details):
+            spare = (
+                folder / name for name in names if name not in used and name not in clips.several
+            )
+            entries[key] = replace(
+                entry, hidden=tuple(path for path in spare if path != entry.path)
+            )
     warnings += inherit(folder, (*files.own, *files.below), entries)
     return Lexicon(
         folder,

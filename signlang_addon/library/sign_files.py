@@ -60,6 +60,17 @@ def corrections_of(entry: Entry) -> Path:
     return entry.inherited or corrections_json.path_for(entry.path, entry.gloss)
 
 
+def newer_clip(entry: Entry) -> Path | None:
+    """A clip that was made or put in the lexicon after the one that hides it."""
+
+    def arrived(path: Path) -> float:
+        return max(path.stat().st_mtime, path.stat().st_ctime) if path.exists() else 0
+
+    # A row that names its file has settled the matter for the clips that came with it.
+    since = arrived(entry.path) + 60 * ("file" in entry.details)
+    return next((path for path in entry.hidden if arrived(path) > since), None)
+
+
 def of_sign(entry: Entry) -> list[Path | None]:
     """Each file that the sign is read from, or would be if it were there."""
     return [

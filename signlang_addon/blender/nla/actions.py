@@ -226,6 +226,12 @@ def set_scene_fps(scene: bpy.types.Scene, fps: float) -> None:
     scene.render.fps_base = whole / fps
 
 
+def action_of(rig: Rig, clip: Clip, name: str, frames: Array) -> bpy.types.Action:
+    """With keys for the whole body."""
+    with action_writer(Channels.for_clips(rig, [clip], rig.body.roles.values())) as writer:
+        return writer.write(name, clip, frames)[0]
+
+
 def play_clip(rig: Rig, clip: Clip, name: str) -> bpy.types.Action:
     """Make every frame of a clip the rig's active Action, at its own speed from the scene's start."""
     frames = rig.scene.frame_start + np.arange(len(clip)) * (scene_fps(rig.scene) / clip.fps)

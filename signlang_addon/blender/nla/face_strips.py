@@ -11,7 +11,8 @@ import numpy as np
 from ...editing.document import Line
 from ...editing.edits import Basis, Channel, Edit
 from ...motion.vector import Array
-from ..rig.face import Face, Target
+from ..rig.face import Face
+from ..rig.targets import Target, has
 from . import generated, resting
 from .actions import curves_of
 from .generated import OWNER, SOURCE, Change
@@ -77,17 +78,10 @@ def with_edits(
                 added[channel] = np.zeros((line.end - line.start + 1, values.shape[1]))
             added[channel][round(extent.start - line.start) :][: len(values)] = values
     for (layer, _, path), values in added.items():
-        for holder in (holder for holder in face.holders if _has(holder, path)):
+        for holder in (holder for holder in face.holders if has(holder, path)):
             for index, column in enumerate(values.T):
                 curves, target = targets.setdefault(layer, {}), Target(holder, path, index)
                 curves[target] = curves.get(target, 0) + column
-
-
-def _has(holder: bpy.types.ID, path: str) -> bool:
-    try:
-        return holder.path_resolve(path) is not None
-    except ValueError:
-        return False
 
 
 def by_holder_type(amounts: Mapping[Target, Array]) -> dict[Any, Curves]:

@@ -24,7 +24,7 @@ _POINTS = ("co", "handle_left", "handle_right")
 _SELECTION = ("select_control_point", "select_left_handle", "select_right_handle")
 
 
-def _bags(layer: bpy.types.Action) -> dict[str, bpy.types.ActionChannelbag]:
+def bags(layer: bpy.types.Action) -> dict[str, bpy.types.ActionChannelbag]:
     """By the name of their holder. Blender may add slots for materials and the like, which are not ours."""
     slots = [slot for slot in layer.slots[1:] if slot.target_id_type == "KEY"]
     return {"": channelbag_of(layer)} | {s.name_display: channelbag_of(layer, s) for s in slots}
@@ -41,7 +41,7 @@ def channels(layer: bpy.types.Action) -> dict[Channel, dict[int, bpy.types.FCurv
     """Those of the character. Keys that move the whole object stay in the scene's time."""
     return {
         channel_at(path, holder): unsampled(curves)
-        for holder, bag in _bags(layer).items()
+        for holder, bag in bags(layer).items()
         for path, curves in by_path(bag.fcurves).items()
         if path.startswith(("pose.bones[", "[", "key_blocks["))
     }
@@ -93,7 +93,7 @@ def write(
     rest: tuple[float, ...],
 ) -> None:
     """The curves stay, with their modifiers, even if no key does."""
-    bag = _bags(layer).get(channel.holder)
+    bag = bags(layer).get(channel.holder)
     width = max(len(keys[0].values) if keys else 0, max(curves, default=-1) + 1)
     for index in range(width if bag else 0):
         own = [key for key in keys if index < len(key.values) and key.values[index] is not None]

@@ -27,27 +27,34 @@ def follow(
         owners = [edit.owner for edit in edits.get(channel, ()) if edit.owner in old]
         if modifier.use_restricted_range:
             owners = [e.owner for e in old.between(modifier.frame_start, modifier.frame_end)]
-            _retime(modifier, old, new.layout)
+            retime(modifier, old, new.layout)
         staying = [o for o in owners if uid_of(o) in new.uids and o not in cleared]
         flipped = [o for o in staying if o in new.layout and new.layout[o].mirror != old[o].mirror]
         twin = channel
         if staying and flipped == staying:
             twin = bones.fitted(Edit("", channel, bones.basis(channel), "points", ()), True).channel
         if twin != channel and index in curves.get(twin, ()):
-            copy = curves[twin][index].modifiers.new(modifier.type)
-            for setting in (p for p in list(modifier.bl_rna.properties)[::-1] if not p.is_readonly):
-                setattr(copy, setting.identifier, getattr(modifier, setting.identifier))
-            if not (keys := curves[twin][index].keyframe_points):  # Blender plays no empty curve.
-                keys.insert(0, bones.basis(twin).rest[index], keyframe_type="GENERATED")
+            copied(modifier, curves[twin][index], bones.basis(twin).rest[index])
             staying = []
         if owners and not staying:
             curve.modifiers.remove(modifier)
 
 
-def _retime(modifier: bpy.types.FModifier, old: Layout, new: Layout) -> None:
+def copied(
+    modifier: bpy.types.FModifier, curve: bpy.types.FCurve, rest: float
+) -> bpy.types.FModifier:
+    copy = curve.modifiers.new(modifier.type)
+    for setting in (p for p in list(modifier.bl_rna.properties)[::-1] if not p.is_readonly):
+        setattr(copy, setting.identifier, getattr(modifier, setting.identifier))
+    if not curve.keyframe_points:  # Blender plays no empty curve.
+        curve.keyframe_points.insert(0, rest, keyframe_type="GENERATED")
+    return copy
+
+
+def retime(modifier: bpy.types.FModifier, old: Layout, new: Layout) -> None:
     before = modifier.frame_start, modifier.frame_end
     (first, since), (last, until) = map(old.owned, before)
-    if first not in new and last not in new:
+    if not modifier.use_restricted_range or (first not in new and last not in new):
         return
     # An end that was trimmed off, or whose segment has gone, becomes that of a segment which is there.
     start, end = new.frame(first, since), new.frame(last, until)

@@ -7,11 +7,11 @@ from ...language.loci import USUAL_PLACES, Places, check_places
 from ...signing.space import named_locus
 from ..rig.armature import Rig
 
-_PLACE, _SHOWN_AT = "signlang_place", "signlang_shown_at"  # its name, and where we put it
+PLACE, _SHOWN_AT = "signlang_place", "signlang_shown_at"  # its name, and where we put it
 
 
 def objects_of(armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
-    return {child[_PLACE]: child for child in armature.children if _PLACE in child}
+    return {child[PLACE]: child for child in armature.children if PLACE in child}
 
 
 def dragged_places(rig: Rig) -> dict[str, tuple[float, float, float]]:
@@ -36,7 +36,7 @@ def show_places(rig: Rig, places: Places, mirror: bool, new: str = "") -> None:
         thing.empty_display_type = "SPHERE"
         thing.empty_display_size = 0.025 * rig.body.size / rig.scale
         thing.show_in_front = True  # The overlay names it, in letters that can be read.
-        thing.parent, thing[_PLACE] = rig.object, name
+        thing.parent, thing[PLACE] = rig.object, name
         position = named_locus(rig.body, places, mirror, name).position
         thing.location = (np.linalg.inv(np.array(rig.object.matrix_world)) @ [*position, 1])[:3]
         thing[_SHOWN_AT] = thing.location[:]

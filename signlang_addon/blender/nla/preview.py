@@ -6,7 +6,7 @@ import numpy as np
 from ...motion.retarget import performed
 from ...motion.take import Take
 from ..rig.armature import Rig
-from .actions import Channels, action_writer, scene_fps
+from .actions import action_of, scene_fps
 
 TRACK = "SignLang preview"
 _MARK = "signlang_preview"  # on the Action: the gloss, and the index of its use or else -1
@@ -18,19 +18,17 @@ def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], index: i
     clip = performed(take, np.arange(len(take.clip)) / take.clip.fps, take.clip.fps, rig.body).clip
     end(scene, rig.object)
     frames = np.arange(len(clip)) * (scene_fps(scene) / clip.fps)
-    with action_writer(Channels.for_clips(rig, [clip], rig.body.roles.values())) as writer:
-        action, _ = writer.write(f"{gloss} preview", clip, frames)
-    action[_MARK] = {"gloss": gloss, "use": -1 if index is None else index}
+    action = action_of(rig, clip, f"{gloss} preview", frames)
+    marked = [scene.frame_start + round(seconds * scene_fps(scene)) for seconds in points]
+    action[_MARK] = {"gloss": gloss, "use": -1 if index is None else index, "markers": marked}
     track = rig.object.animation_data_create().nla_tracks.new()
     track.name, track.is_solo = TRACK, True
     track.strips.new(gloss, scene.frame_start, action).action_slot = action.slots[0]
     scene.use_preview_range = True
     scene.frame_preview_start = scene.frame_start
     scene.frame_preview_end = scene.frame_start + int(np.ceil(frames[-1]))
-    for name, seconds in zip(_MARKERS, points, strict=True):
-        scene.timeline_markers.new(
-            name, frame=scene.frame_start + round(seconds * scene_fps(scene))
-        )
+    for name, frame in zip(_MARKERS, marked, strict=True):
+        scene.timeline_markers.new(name, frame=frame)
 
 
 def _tracks(armature: bpy.types.Object) -> list[bpy.types.NlaTrack]:
@@ -46,13 +44,35 @@ def shown(armature: bpy.types.Object) -> tuple[str, int]:
     return "", -1
 
 
-def seconds_at_playhead(scene: bpy.types.Scene, armature: bpy.types.Object) -> float | None:
+def seconds_at(scene: bpy.types.Scene, armature: bpy.types.Object, frame: float) -> float | None:
     """The time in the previewed clip, if there is one."""
     for track in _tracks(armature):
         strip = track.strips[0]
-        frame = min(max(scene.frame_current_final, strip.frame_start), strip.frame_end)
+        frame = min(max(frame, strip.frame_start), strip.frame_end)
         return (frame - strip.frame_start) / scene_fps(scene)
     return None
+
+
+def _markers(
+    scene: bpy.types.Scene, armature: bpy.types.Object
+) -> list[tuple[str, bpy.types.TimelineMarker, int]]:
+    """Each with the option that it stands for, and the frame at which we put it."""
+    marks = (track.strips[0].action[_MARK] for track in _tracks(armature))
+    put = next((mark.get("markers", ()) for mark in marks if hasattr(mark, "get")), ())
+    markers: list[bpy.types.TimelineMarker] = [
+        scene.timeline_markers.get(name) for name in _MARKERS
+    ]
+    return [own for own in zip(("clip_in", "clip_out"), markers, put, strict=False) if own[1]]
+
+
+def dragged(scene: bpy.types.Scene, armature: bpy.types.Object) -> dict[str, int]:
+    """By option, the frames of the markers that have been moved."""
+    return {option: own.frame for option, own, put in _markers(scene, armature) if own.frame != put}
+
+
+def put_markers_back(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:
+    for _, marker, frame in _markers(scene, armature):
+        marker.frame = frame
 
 
 def end(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from math import dist, inf
 
 import bpy
 
@@ -32,17 +33,21 @@ Opener = Callable[[str, float | None, str | None], Lexicon]
 _POSED = 20  # new edits, of which a bake makes more and a slip of the blend mode none
 
 
+def modes_of(rig: Rig) -> dict[str, str]:
+    return {bone.name: bone.rotation_mode for bone in rig.object.pose.bones}
+
+
 class Reading:
     """An armature as it is now. `built` is its stored document, and `document` has the changes since."""
 
     def __init__(self, rig: Rig, open_lexicon: Opener, thorough: bool = False) -> None:
         self.rig, self.stored = rig, Stored(rig.object)
-        self._open = open_lexicon
+        self.open_lexicon = open_lexicon
         strips.check_playable(rig)
         self.built = self.document = self.stored.document
         bpy.context.view_layer.update()  # Blender now reports the Actions that have changed.
-        self.bones = Bones(rig, {bone.name: bone.rotation_mode for bone in rig.object.pose.bones})
-        self.face, self._dragged = Face(rig.object), dragged_places(rig)
+        self.bones = Bones(rig, modes_of(rig))
+        self.face, self.dragged = Face(rig.object), dragged_places(rig)
         self.survey = Survey(rig, self.bones, self.face, self.built, thorough)
         self.again: set[int] = set()  # the ids of sentences whose strips are not as written
         self.cleared: set[str] = set()  # the owners whose edits the verb takes away
@@ -72,14 +77,25 @@ class Reading:
     def lexicon(self, line: Line, given: Lexicon | None = None) -> own_actions.WithActions:
         if given is not None or line.uid not in self.lexicons:
             known = {gloss: self.actions[gloss] for gloss in line.actions if gloss in self.actions}
-            opened = given if given is not None else self._open(*sources.arguments(line.source))
+            opened = (
+                given if given is not None else self.open_lexicon(*sources.arguments(line.source))
+            )
             self.lexicons[line.uid] = own_actions.WithActions(opened, self.rig, self.bones, known)
         return self.lexicons[line.uid]
 
     def places(self, line: Line) -> dict[str, tuple[float, float, float]]:
-        return dict(line.settings.places) | self._dragged
+        return dict(line.settings.places) | self.dragged
 
-    def planning(self, document: Document, again: Collection[int] = ()) -> Steps[Plan]:
+    @property
+    def has_moved_places(self) -> bool:
+        built = dict(self.line.settings.places)
+        return any(
+            dist(at, built.get(name, (inf,) * 3)) > 1e-3 for name, at in self.dragged.items()
+        )
+
+    def planning(
+        self, document: Document, again: Collection[int] = (), bones: Bones | None = None
+    ) -> Steps[Plan]:
         """Plan a document for this armature, at the scene's rate and with its dragged places."""
         fps = scene_fps(self.rig.scene)
         for line in document.lines:
@@ -88,7 +104,9 @@ class Reading:
             if differs and (line.uid in again or self._opens(line)):
                 settings = replace(line.settings, fps=fps, places=moved)
                 document = document.with_line(replace(line, settings=settings))
-        return planning(document, self.built, self.bones, self.lexicon, {*again, *self.again})
+        return planning(
+            document, self.built, bones or self.bones, self.lexicon, {*again, *self.again}
+        )
 
     def _opens(self, line: Line) -> bool:
         """A sentence whose lexicon is missing stays as it is, and does not hold up the others."""
@@ -182,7 +200,8 @@ class Reading:
         if self.layer is None:  # It was deleted, and is made again from the document.
             return document
         channels = (*by_channel(document.edits), *(c for c, keys in self.keys.items() if keys))
-        keys = {channel: self.keys.get(channel, ()) for channel in channels}
+        holders = layer.bags(self.layer)  # The edits of another character's shape keys lie dormant.
+        keys = {c: self.keys.get(c, ()) for c in channels if c.holder in holders}
         return with_keys(document, keys, self._new_basis, (self.built.layout, present))
 
     def _new_basis(self, channel: Channel) -> Basis:

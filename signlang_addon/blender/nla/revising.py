@@ -28,13 +28,18 @@ def tweaked(armature: bpy.types.Object) -> list[bpy.types.AnimData]:
     return [animation for animation in every if animation and animation.use_tweak_mode]
 
 
+def read_anew(rig: Rig, open_lexicon: Opener, thorough: bool) -> Reading:
+    """For a change, which ends tweak mode."""
+    for animation in tweaked(rig.object):
+        animation.use_tweak_mode = False
+    return Reading(rig, open_lexicon, thorough)
+
+
 def revising(
     rig: Rig, open_lexicon: Opener, verb: Verb, thorough: bool = False
 ) -> Steps[Timeline | None]:
     """Return the active sentence's new timeline, or None if it is empty. A refusal changes nothing."""
-    for animation in tweaked(rig.object):
-        animation.use_tweak_mode = False
-    reading = Reading(rig, open_lexicon, thorough)
+    reading = read_anew(rig, open_lexicon, thorough)
     document = verb(reading)
     active = reading.line.uid
     plan = yield from reading.planning(document, {active, *(document.by_uid if thorough else ())})

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import bpy
@@ -11,7 +12,7 @@ import numpy as np
 
 from ...editing.bones import ROTATIONS, Bones, amount, difference
 from ...editing.edits import SLIDE, Edit
-from ...editing.layout import Extent
+from ...editing.layout import Extent, Layout
 from ...editing.plan import Staged
 from ...editing.shaping import Keyed
 from ...motion.vector import Array
@@ -60,6 +61,29 @@ def read_strips(armature: bpy.types.Object) -> list[Strip]:
             owner = action.get(OWNER) if (action := strip.action) else None
             found.append(Strip(strip, track, action, owner, *frames))
     return found
+
+
+def make_room(armature: bpy.types.Object, layout: Layout) -> bool:
+    """Cut each transition beside a selected sign to the one frame at its far end. Say if there was any."""
+    ours, cut = [found for found in read_strips(armature) if found.owner in layout], False
+    for a, b in pairwise(ours):
+        if (
+            a.track is b.track
+            and a.end == b.start
+            and a.strip.select
+            and layout[b.owner].kind == "hold"
+        ):
+            b.strip.select = True  # A hold goes with its sign.
+    for a, b in pairwise(ours):
+        for gap, other, end, frame in (
+            (a, b, "frame_end_raw", a.start + 1),
+            (b, a, "frame_start_raw", b.end - 1),
+        ):
+            beside = a.track is b.track and a.end == b.start and other.strip.select
+            if beside and layout[gap.owner].kind == "transition" and not gap.strip.select:
+                setattr(gap.strip, end, frame)
+                cut = True
+    return cut
 
 
 def strip_edits(

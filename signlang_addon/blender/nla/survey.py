@@ -67,6 +67,12 @@ class Survey:
                 )
         return pairs
 
+    @property
+    def has_room(self) -> bool:
+        """Whether transitions are still as `make_room` has cut them."""
+        every = (found for own in self.strips.values() for found in own if found.owner)
+        return any(found.end - found.start == 1 != found.action_end for found in every)
+
     def hand_over(self, line: Line, found: Strip, owner: str) -> None:
         """A duplicate belongs to a new item, and needs an Action of its own."""
         own = self.strips[line.uid]

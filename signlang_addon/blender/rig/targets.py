@@ -82,6 +82,13 @@ class Target(NamedTuple):
         return (bpy.utils.unescape_identifier(found[1]), found[2]) if found else ("", "")
 
 
+def has(holder: bpy.types.ID, path: str) -> bool:
+    try:
+        return holder.path_resolve(path) is not None
+    except ValueError:
+        return False
+
+
 def shape_key(key: bpy.types.Key, name: str) -> Target:
     return Target(key, f'key_blocks["{bpy.utils.escape_identifier(name)}"].value', 0)
 
