@@ -307,6 +307,36 @@ def test_a_hat_does_not_move_the_places_of_the_face(worn, bpy, armature):
     assert rig_of(armature).body.surface.head is not skull
 
 
+@pytest.mark.parametrize("eyes", [True, False])
+@pytest.mark.parametrize(("tall", "brim"), [(0.1, 0), (0.3, 0.1)])
+def test_a_hat_of_one_piece_with_the_head_does_not_move_them(tall, brim, eyes, bpy, armature):
+    from signlang.signlang_addon.blender.rig.armature import store_bone_map
+    from signlang.signlang_addon.lexicon.locations import body_place
+
+    def places():
+        bpy.context.view_layer.update()
+        body = rig_of(armature).body
+        return np.array([body_place(body, name, "right")[0] for name in ("chin", "nose", "eye")])
+
+    bare, brow = places(), armature.data.bones["eye.L"].head_local.z + 0.05
+    for mesh in (thing.data for thing in armature.children):
+        for points in [
+            mesh.vertices,
+            *(k.data for k in getattr(mesh.shape_keys, "key_blocks", ())),
+        ]:
+            flat = np.empty(3 * len(points), np.float32)
+            points.foreach_get("co", flat)
+            co = flat.reshape(-1, 3)
+            above = co[:, 2] - brow
+            co[:, :2] *= 1 + 10 * brim * ((above > 0) & (above < 0.012))[:, None]
+            co[:, 2] += tall * np.clip((above - 0.012) / 0.03, 0, 1)
+            points.foreach_set("co", flat)
+        mesh.update()
+    if not eyes:
+        store_bone_map(armature, {"leftEye": "", "rightEye": ""})
+    assert distance(places(), bare).max() < (0.004 if eyes else 0.012)
+
+
 def test_the_body_is_the_same_wherever_the_playhead_is(bpy, armature, make):
     make.set_all(make.add_morph(armature, "Head", make.HEAD, 1.2), 1)
     breath, hand = (

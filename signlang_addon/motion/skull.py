@@ -16,20 +16,63 @@ _WELD = 1e-4
 # Shares of the height above that joint: below which the nose is, and which a hat leaves to the head.
 _NOSE, _BARE = 0.35, 0.3
 _HAIR = 0.11  # the share of a bare head's height that hair or a hat may add to it
+# In means of a head's width and depth: its usual height, and the heights between which it becomes
+# plain that a hat adds to it. Eye bones allow a judgement sooner.
+_USUAL, _DOUBTFUL, _DOUBTFUL_WITH_EYES = 1.33, (1.46, 1.6), (1.3, 1.4)
+_EYES = 0.44  # the share of a head's height that lies below its eyes
 
 
-def skull_of(triangles: Array, joint_height: float, size: float) -> tuple[Array, float]:
+def skull_of(
+    triangles: Array, joint_height: float, size: float, eye_height: float | None = None
+) -> tuple[Array, float]:
     """The centre of the head and its height from chin to crown, in the body's axes."""
     base = max(joint_height, triangles[..., 2].min())
-    points = _without_headwear(triangles, base, size).reshape(-1, 3)
-    crown = points[:, 2].max()
+    bare = _without_headwear(triangles, base, size)
+    points = bare.reshape(-1, 3)
+    top = points[:, 2].max()
+    crown = _own_crown(bare, base, size, eye_height)
     # The face fixes the centre, since hair can be of any length.
-    low = points[points[:, 2] <= base + _NOSE * max(crown - base, 0)]
-    nose = low[:, 1].min()
-    chin = low[low[:, 1] < nose + _FACE_DEPTH * size, 2].min()
-    crown = min(triangles[..., 2].max(), crown + _HAIR * (crown - chin))
+    nose, chin = _face(points[points[:, 2] <= base + _NOSE * max(crown - base, 0)], size)
+    if crown == top:
+        crown = min(triangles[..., 2].max(), crown + _HAIR * (crown - chin))
     height = float(crown - chin)
     return np.array([0, nose + 0.46 * height, (chin + crown) / 2]), height
+
+
+def _own_crown(triangles: Array, base: float, size: float, eye_height: float | None) -> float:
+    """What is of one piece with a head shows only by making it too tall for its girth."""
+    top, (chin, girth) = triangles[..., 2].max(), _lower_half(triangles, base, size)
+    usual, doubtful = _USUAL * girth, _DOUBTFUL
+    if eye_height is not None and (by_eyes := (eye_height - chin) / _EYES) > girth:
+        usual, doubtful = by_eyes, _DOUBTFUL_WITH_EYES
+    worn = np.interp((top - chin) / girth, doubtful, (0, 1))
+    return float(top - worn * max(top - chin - usual, 0))
+
+
+def _face(points: Array, size: float) -> tuple[float, float]:
+    """How far back the tip of the nose is, and how high the chin."""
+    nose = points[:, 1].min()
+    return nose, points[points[:, 1] < nose + _FACE_DEPTH * size, 2].min()
+
+
+def _lower_half(triangles: Array, base: float, size: float) -> tuple[float, float]:
+    """The height of the chin, and the mean of the width and the depth of a head, up to its eyes.
+
+    Those are found from below, so that nothing on top of the head has a say.
+    """
+    starts, ends = triangles.reshape(-1, 3), np.roll(triangles, 1, axis=1).reshape(-1, 3)
+    level = min(base + _EYE_LEVEL * size, starts[:, 2].max())
+    for _ in range(5):
+        below = starts[:, 2] <= level
+        cut = below != (ends[:, 2] <= level)  # a coarse mesh may have no corner near that level
+        start, edge = starts[cut], ends[cut] - starts[cut]
+        points = np.concatenate(
+            [starts[below], start + edge * (level - start[:, 2:]) / edge[:, 2:]]
+        )
+        chin = _face(points, size)[1]
+        girth = np.ptp(points[points[:, 2] >= min(base, points[:, 2].max()), :2], axis=0).mean()
+        level = max(level, chin + _EYES * _USUAL * girth)
+    return chin, max(girth, _WELD)
 
 
 def _without_headwear(triangles: Array, base: float, size: float) -> Array:

@@ -93,8 +93,8 @@ def measure_surface(
     if not all(sum(map(len, found)) > 8 for found in triangles.values()):
         return None
     head, trunk = (np.concatenate(found) for found in triangles.values())
-    joint = body.to_own(body.positions(body.skeleton.rest(), ["head"]))[0, 0]
-    head_centre, height = skull_of(head, joint[2], body.size)
+    joint, eye = body.to_own(body.positions(body.skeleton.rest(), ["head", "leftEye"]))[0, :, 2]
+    head_centre, height = skull_of(head, joint, body.size, eye if "leftEye" in body.roles else None)
     hips = body.home[2] - body.collar[2]
     band = trunk[np.abs(trunk[..., 2] - 0.4 * hips) < 0.15 * -hips]
     depth = (band if len(band) else trunk.reshape(-1, 3))[:, 1]
