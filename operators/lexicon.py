@@ -13,7 +13,7 @@ from ..signlang_addon.api.terms import (
     Sign,
     SignLangError,
     Timeline,
-    is_public,
+    is_name,
 )
 from . import browser, following
 from .base import SignerVerb, Verb, bench, scene_lexicon
@@ -65,7 +65,7 @@ class SIGNLANG_OT_import_signs(_ChoosesFolder, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         name = self.directory.rstrip("/\\")
-        use_lexicon(self, context, name if name in DEMOS or is_public(name) else self.directory)
+        use_lexicon(self, context, name if is_name(name) else self.directory)
 
 
 class SIGNLANG_OT_import_zip(Verb, bpy.types.Operator):

@@ -176,6 +176,14 @@ def test_getting_it_again_keeps_the_users_changes(served, command):
     assert drafted("bui", "ngt") == "REGEN"
 
 
+def test_a_lexicon_s_name_may_be_in_capitals(served, command):
+    assert "signlang get ngt" in command("make", "REGEN", "--lexicon", "NGT", "-o", "s.json")[1]
+    assert command("get", "NGT")[0] == 0
+    assert command("make", "REGEN", "--lexicon", "NGT", "-o", "s.json")[0] == 0
+    for typed in ("Ngt", "Demo-ASL"):
+        assert resources.lexicon_name(signlang.open_lexicon(typed).folder) == typed.lower()
+
+
 def test_a_folder_of_the_same_name_comes_first(served, signs):
     signlang.get("ngt")
     shutil.copytree(signs, "ngt")

@@ -29,4 +29,4 @@ from ..motion.roles import ROLES
 from ..signing.timeline import Timeline
 from ..support.errors import SignLangError
 from ..support.progress import Steps
-from ..support.resources import DEMOS, is_public, lexicon_folder, table
+from ..support.resources import DEMOS, is_name, lexicon_folder, table

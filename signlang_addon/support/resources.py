@@ -60,18 +60,25 @@ def public_folder(name: str) -> Path:
 
 
 def is_public(name: object) -> bool:
-    return name in table("public/lexicons")
+    return isinstance(name, str) and name.casefold() in table("public/lexicons")
+
+
+def is_name(name: object) -> bool:
+    """Whether it names a demo or a public lexicon, in capitals or not."""
+    return is_public(name) or (isinstance(name, str) and name.casefold() in DEMOS)
 
 
 def lexicon_folder(name: str | PathLike[str]) -> Path:
     """The folder of a demo lexicon or of a fetched one by its name, or else the path so named.
 
-    A folder that is called as a public lexicon is, and lies in the current one, comes first.
+    A folder that lies in the current one comes first, unless it is spelled just as a demo is.
     """
-    if name in DEMOS:
-        return DATA / "lexicons" / name
-    if is_public(name) and not os.path.isdir(name) and is_fetched("lexicons", str(name)):
-        return public_folder(str(name))
+    if name in DEMOS or (is_name(name) and not os.path.isdir(name)):
+        own = str(name).casefold()
+        if own in DEMOS:
+            return DATA / "lexicons" / own
+        if is_fetched("lexicons", own):
+            return public_folder(own)
     return Path(name).expanduser().absolute()
 
 
