@@ -9,7 +9,7 @@ import numpy as np
 from ..formats import corrections_json
 from ..lexicon.entries import Entry, Lexicon, gloss_key
 from ..lexicon.perform import in_out
-from ..lexicon.preparing import CHOICES, prepared
+from ..lexicon.preparing import Choices, prepared
 from ..motion.corrections import RoleCorrections
 from ..motion.roles import OPPOSITE_SLOT, ROLES, SLOT, sided
 from ..motion.take import Take
@@ -34,7 +34,7 @@ class Retake:
         if self.clip.resolve() == self.old.path.resolve():
             raise SignLangError(f"{clip}: this is the take that {self.old.gloss} has already.")
         # A review was of the old take, as were the choices of what to sign from it.
-        gone = ("take", "reviewed", *(() if keep_points else ("in", "out", *CHOICES)))
+        gone = ("take", "reviewed", *(() if keep_points else ("in", "out", *Choices._fields)))
         self._cells: dict[str, str | float | None] = dict.fromkeys(gone)
         details = {name: cell for name, cell in self.old.details.items() if name not in gone}
         points = (self.old.clip_in, self.old.clip_out) if keep_points else (None, None)
