@@ -25,8 +25,8 @@ def open_lexicon(
     path = lexicon_folder(folder)
     if is_public(folder) and not path.exists():
         raise SignLangError(
-            f"{folder}: this lexicon is not on this computer yet. Run 'signlang get {str(folder).casefold()}', "
-            "or click Get Signs in the sidebar."
+            f"{folder}: this lexicon is not on this computer yet. "
+            f"Run 'signlang get {str(folder).casefold()}', or click Get Signs in the sidebar."
         )
     archive = zip_of(path)
     return open_folder(
