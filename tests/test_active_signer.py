@@ -42,7 +42,7 @@ def test_a_place_is_set_in_the_sidebar_and_by_script(bpy, bench):
         bench.change(0, plaec="left")
 
 
-def test_a_linked_character_keeps_its_sentences_edits_and_maps(bpy, signer, signs, tmp_path):
+def linked(bpy, signer, tmp_path):
     group = bpy.data.collections.new("Character")
     for thing in (signer, *signer.children):
         group.objects.link(thing)
@@ -51,7 +51,25 @@ def test_a_linked_character_keeps_its_sentences_edits_and_maps(bpy, signer, sign
     with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
         wanted.collections = ["Character"]
     wanted.collections[0].override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
-    bench = signlang.workbench(next(o for o in bpy.context.scene.objects if o.type == "ARMATURE"))
+    return signlang.workbench(next(o for o in bpy.context.scene.objects if o.type == "ARMATURE"))
+
+
+def test_a_linked_character_takes_over_sentences_and_places(bpy, signer, signs, tmp_path):
+    other = linked(bpy, signer, tmp_path)
+    bench = signlang.workbench(signlang.add_signer())
+    bench.build("NAHA@left", signlang.open_lexicon(signs))
+    bench.show_places()
+    correct(bpy, bench, middle(bench, 0), 20)
+    before = poses(bench)
+    bench.move_to(other.armature)
+    bpy.data.objects.remove(bench.armature)
+    other = reopened(bpy, tmp_path / "shot.blend")
+    assert worst_gap(poses(other), before) < 1e-3
+    assert bpy.context.scene.objects["left"].parent == other.armature
+
+
+def test_a_linked_character_keeps_its_sentences_edits_and_maps(bpy, signer, signs, tmp_path):
+    bench = linked(bpy, signer, tmp_path)
     bench.correct_bone_map({"leftShoulder": ""})
     bench.build("[q: NAHA RAIN]", signlang.open_lexicon(signs))
     correct(bpy, bench, middle(bench, 1), 20)

@@ -48,7 +48,7 @@ def test_a_dragged_marker_trims_one_use_or_the_lexicon_s_sign(bpy, own_signs):
     bpy.ops.signlang.import_signs(directory=str(own_signs))
     bpy.ops.signlang.build_sentence(sentence="NAHA DREAM")
     bench.preview("NAHA", bench.lexicon, 0)
-    assert not bench.follow()
+    assert not bench.follow() and not any(marker.select for marker in markers)
     markers["Sign in"].frame = 1 + 36
     assert bench.follow() and bench.text == "NAHA(in=1.2) DREAM" and not bench.lags()
     bench.preview("DREAM", bench.lexicon)

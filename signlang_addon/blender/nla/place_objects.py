@@ -40,4 +40,6 @@ def show_places(rig: Rig, places: Places, mirror: bool, new: str = "") -> None:
         position = named_locus(rig.body, places, mirror, name).position
         thing.location = (np.linalg.inv(np.array(rig.object.matrix_world)) @ [*position, 1])[:3]
         thing[_SHOWN_AT] = thing.location[:]
-        rig.object.users_collection[0].objects.link(thing)
+        # A linked character's collections take no new object.
+        own = (c for c in rig.object.users_collection if not (c.library or c.override_library))
+        next(own, rig.scene.collection).objects.link(thing)

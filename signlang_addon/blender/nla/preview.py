@@ -28,7 +28,7 @@ def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], index: i
     scene.frame_preview_start = scene.frame_start
     scene.frame_preview_end = scene.frame_start + int(np.ceil(frames[-1]))
     for name, frame in zip(_MARKERS, marked, strict=True):
-        scene.timeline_markers.new(name, frame=frame)
+        scene.timeline_markers.new(name, frame=frame).select = False  # or both would be dragged
 
 
 def _tracks(armature: bpy.types.Object) -> list[bpy.types.NlaTrack]:

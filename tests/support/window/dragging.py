@@ -48,7 +48,6 @@ def a_sign_is_dragged_by_mouse():
             break
     yield 0.5
     yield from _drag(NLA, shot.middle(1), y, 7)
-    yield from screen.picture("slid")
     assert 0 < _starts()[1] - starts[1] <= 8 and _starts()[2:] == starts[2:], (_starts(), starts)
 
 
