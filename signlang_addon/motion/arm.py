@@ -12,7 +12,7 @@ import numpy as np
 from . import quat
 from .body import Body
 from .roles import Side, arm_roles, sided
-from .skeleton import Clip
+from .skeleton import Clip, World
 from .surface import Hull
 from .vector import Array, X, Y, Z, angle_between, cross, dot, length, reject, smoothstep, unit
 
@@ -152,10 +152,10 @@ def wrist_angles(elbow: Array, wrist: Array, hand: Array) -> Array:
     return np.stack([pronation, np.arctan2(z, np.hypot(x, y)), np.arctan2(-y, x)], axis=-1)
 
 
-def within_range(elbow: Array, wrist: Array, hand: Array) -> Array:
-    """The hand's rotation, turned back as far as a wrist needs to make it."""
+def within_range(elbow: Array, wrist: Array, hand: Array, slack: float = 0.0) -> Array:
+    """The hand's rotation, turned back until the wrist is at most `slack` past its range."""
     angles = wrist_angles(elbow, wrist, hand)
-    allowed = np.clip(angles, *WRIST_LIMITS)
+    allowed = np.clip(angles, WRIST_LIMITS[0] - slack, WRIST_LIMITS[1] + slack)
     if (allowed == angles).all():
         return hand
     turn, bend, deviation = np.moveaxis(allowed, -1, 0)
@@ -258,9 +258,9 @@ class ArmSpace:
     arm: Array  # (frames, 3, 4), in the world
 
     @classmethod
-    def of(cls, body: Body, clip: Clip, side: Side) -> "ArmSpace":
+    def of(cls, body: Body, clip: Clip, side: Side, world: World | None = None) -> "ArmSpace":
         roles = [body.top, *arm_roles(side)]
-        world = clip.world(body.joints(roles))
+        world = world or clip.world(body.joints(roles))
         bones = body.bones_in(world.rotations, roles)
         return cls(
             body, clip, side, bones[:, 0], body.landmarks(world, roles[1:2])[:, 0], bones[:, 1:]
@@ -279,21 +279,33 @@ class ArmSpace:
         """For a bone of this side."""
         return sided(self.side, quat.relative(self.chest, world))
 
+    def joints(self) -> tuple[Array, Array, Array]:
+        """Where the elbow and the wrist are in the clip, and the hand's rotation."""
+        arm, (upper, lower, hand) = Arm.of(self.body, self.side), self.bones().swapaxes(0, 1)
+        elbow = quat.rotate(upper, X * arm.upper)
+        return elbow, elbow + quat.rotate(lower, X * arm.lower), hand
+
     def bones(self) -> Array:
         """The arm as it is in the clip."""
         return sided(self.side, quat.relative(self.chest[:, None], self.arm))
 
     def posed(self, bones: Array) -> Clip:
-        """The clip with this arm's (frames, 3, 4) bones. The fingers keep their shape."""
+        """The clip with this arm's (frames, 3, 4) bones, or its hand alone. Fingers keep their shape."""
         world = quat.mul(self.chest[:, None], sided(self.side, bones))
-        return self.body.with_bones(self.clip, arm_roles(self.side), world)
+        return self.body.with_bones(self.clip, arm_roles(self.side)[-bones.shape[1] :], world)
 
 
 def with_wrist_at(
-    body: Body, clip: Clip, side: Side, wrist: Array, swivel: Array | None = None
+    body: Body,
+    clip: Clip,
+    side: Side,
+    wrist: Array,
+    swivel: Array | None = None,
+    facing: Array | None = None,
 ) -> Clip:
-    """Move a wrist in the world with the least change to its arm. The hand faces as it did.
+    """Move a wrist in the world with the least change to its arm.
 
+    The hand keeps its rotation in the world, unless it is given one as `facing`.
     `swivel` turns the elbow outwards about the line from the shoulder to the wrist.
     """
     space = ArmSpace.of(body, clip, side)
@@ -301,5 +313,5 @@ def with_wrist_at(
     moved = stretched(Arm.of(body, side), bones, np.zeros(3), goal)
     if swivel is not None:
         moved = quat.mul(quat.about(unit(goal), swivel)[:, None], moved)
-    moved[:, 2] = bones[:, 2]
+    moved[:, 2] = bones[:, 2] if facing is None else space.rotation(facing)
     return space.posed(moved)

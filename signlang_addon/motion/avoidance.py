@@ -63,29 +63,30 @@ class Arms:
         )
         return bool(np.ptp(tips, axis=0).max() > 0.035 * self.body.size)
 
+    @cached_property
+    def _rough(self) -> dict[Side, Array]:
+        """The centres of a few large balls."""
+        parts = ["LowerArm:middle", "Hand", "Hand:end"]
+        parts += [f"{digit}Distal" for digit in ("Thumb", "Index", "Middle", "Little")]
+        return {side: self.body.landmarks(self.world, [side + p for p in parts]) for side in SIDES}
+
+    def _far_apart(self) -> bool:
+        return bool(distances(*self._rough.values()).min() > 0.14 * self.body.size)
+
     def far_from_everything(self, sides: list[Side]) -> bool:
-        """A quick look, with a few large balls, that spares most transitions the close one."""
-        size, parts = (
-            self.body.size,
-            (
-                "LowerArm:middle",
-                "Hand",
-                "Hand:end",
-                "ThumbDistal",
-                "IndexDistal",
-                "MiddleDistal",
-                "LittleDistal",
-            ),
-        )
-        rough = {
-            side: self.body.landmarks(self.world, [side + part for part in parts]) for side in SIDES
-        }
-        if distances(rough["right"], rough["left"]).min() < 0.14 * size:
-            return False
-        return (
-            self.skin.clearance(np.concatenate([rough[side] for side in sides], axis=1))[0].min()
-            > 0.05 * size
-        )
+        """A quick look that spares most transitions the close one."""
+        points = np.concatenate([self._rough[side] for side in sides], axis=1)
+        return self._far_apart() and self.skin.clearance(points)[0].min() > 0.05 * self.body.size
+
+    def keep_apart(self, room: float) -> bool:
+        """Whether the arms always have so many metres between them, on a body of usual size."""
+        return self._far_apart() or self.in_each_other.max() < -room * self.body.size
+
+    def deepest(self) -> Array:
+        """In each frame, how far an arm is inside the body or the other arm."""
+        depths = [self.in_body(side)[0].max(axis=1) for side in SIDES]
+        depths += [] if self._far_apart() else [self.in_each_other.max(axis=(1, 2))]
+        return np.max(depths, axis=0)
 
     def in_body(self, side: Side) -> tuple[Array, Array]:
         """How deep each ball is in the head or the trunk, and the way out."""
@@ -100,33 +101,43 @@ class Arms:
         return right_radii[:, None] + left_radii - distances(right, left)
 
 
-def cleared(body: Body, clip: Clip) -> Clip:
-    """The clip with its arms moved out of the way between its ends, which stay as they are."""
-    arms = Arms(body, clip)
-    moving = [side for side in SIDES if arms.moves(side)]
-    if len(clip) < 3 or not moving or arms.far_from_everything(moving):
+def cleared(
+    body: Body, clip: Clip, pressed: float | None = None, aimed: tuple[Side, ...] = ()
+) -> Clip:
+    """A transition with its arms moved out of the way between its ends, which stay as they are.
+
+    Given how deep a hand may be `pressed` in, it is a sign, and is cleared to its ends. The wrists
+    that are `aimed` then move last.
+    """
+    arms, whole = Arms(body, clip), pressed is not None
+    moving = [side for side in SIDES if whole or arms.moves(side)]
+    if not whole and (len(clip) < 3 or not moving or arms.far_from_everything(moving)):
         return clip
     # What the signs themselves press in at the ends is not ours to mend, and fades from there.
     progress = np.linspace(0, 1, len(clip))
 
     def excess(depths: Array) -> Array:
+        if pressed is not None:
+            return depths - pressed
         ends = np.maximum(depths[[0, -1]], 0)
         near = (1 - smoothstep(np.stack([progress, 1 - progress]), 0, 0.6)).reshape(
             2, -1, *[1] * (depths.ndim - 1)
         )
         return depths - np.maximum(ends[0] * near[0], ends[1] * near[1])
 
-    taper = smoothstep(np.minimum(progress, 1 - progress), 0, 0.3)[:, None]
+    taper = smoothstep(np.minimum(progress, 1 - progress) + whole, 0, 0.3)[:, None]
     ways: dict[str, Array] = {}  # each obstacle is passed on one side, chosen once
-    for _ in range(12):
+    for tries in range(12):
+        free = [side for side in moving if side not in aimed or tries > 5] or moving
         pushes = {side: np.zeros((len(clip), 3)) for side in SIDES}
         swivels = {}
         for side in moving:
             depths, normals = arms.in_body(side)
             if (depths := excess(depths)).max() > _TOLERANCE:
                 pushes[side], swivels[side] = _out_of_the_body(arms, side, depths, normals, ways)
+                pushes[side] *= side not in aimed or tries > 5
         if (depths := excess(arms.in_each_other)).max() > _TOLERANCE:
-            _apart(arms, depths, moving, pushes, ways)
+            _apart(arms, depths, free, pushes, ways)
         if not swivels and not any(push.any() for push in pushes.values()):
             break
         for side, push in pushes.items():

@@ -19,12 +19,16 @@ from .vector import Array
 # In arm space: the arm hangs a little bent, with the palm to the thigh.
 _WRIST = np.array([0.13, -0.17, -0.955])  # in arm lengths
 _HAND = quat.from_axes(np.array([-0.03, -0.3, -1.0]), np.array([1.0, -0.45, 0.0]))
+# Ready to sign, the forearm is nearly level, and the hand droops from it with its palm inwards.
+_READY_WRIST = np.array([0.06, -0.5, -0.6])
+_READY_HAND = quat.from_axes(np.array([-0.25, -1.0, -0.35]), np.array([1.0, -0.25, 0.45]))
 
 
-@remembered(16)
-def _hanging(arm: Arm) -> Array:
-    reach = arm.solve(_WRIST * arm.span, _HAND)
-    return arm_bones(reach.elbow, reach.wrist, _HAND)[None]
+@remembered(32)
+def _hanging(arm: Arm, poised: bool = False) -> Array:
+    wrist, hand = (_READY_WRIST, _READY_HAND) if poised else (_WRIST, _HAND)
+    reach = arm.solve(wrist * arm.span, hand)
+    return arm_bones(reach.elbow, reach.wrist, hand)[None]
 
 
 def lowered(body: Body, pose: Clip, sides: Iterable[Side]) -> Clip:
@@ -50,6 +54,15 @@ def standing(body: Body, fps: float) -> Clip:
     collars = body.joints(f"{side}Shoulder" for side in SIDES)
     pose.rotations[:, collars] = body.stance.rotations[:, collars]  # a stance follows no reach
     return replace(pose, fps=fps)
+
+
+@remembered(16)
+def ready(body: Body) -> Clip:
+    """One frame of the body with its relaxed hands at the waist, on their way from rest to a sign."""
+    pose = standing(body, body.stance.fps)
+    for side in SIDES:
+        pose = ArmSpace.of(body, pose, side).posed(_hanging(Arm.of(body, side), True))
+    return with_twist_spread(body, pose, SIDES)
 
 
 def planted(body: Body, clip: Clip) -> Clip:

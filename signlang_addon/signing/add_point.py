@@ -22,6 +22,7 @@ from .placing import lies_across, looking_at
 from .pointing import point
 from .role_shift import as_oneself, as_persona
 from .space import Locus, moved_locus, on_the_chest
+from .stillness import homing
 from .tiers import Kept, Parts, Phase
 from .timeline import Segment
 from .track import MAIN
@@ -71,6 +72,7 @@ def add_point(work: Composition, index: int, item: Point) -> None:
         miss = max(miss, shortfall)
     gloss = "&".join(locus.name for locus in loci)
     targets = tuple((side, at) for side in aims if (at := hands[side].target) is not None)
+    base = homing(work.body, base, tuple(side for side, _ in targets), work.settings.liveliness)
     clip = work.edits.point(index, MAIN, base)
     segment = Segment("point", clip, base, 0, index, MAIN, gloss, targets=targets)
     work.move_to(segment, item, Parts(hands, Phase("pointing", index, gloss, last), head))

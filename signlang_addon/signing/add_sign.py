@@ -12,7 +12,6 @@ from ..lexicon.perform import Performance, lasting
 from ..motion import quat
 from ..motion.contacts import out_of_reach
 from ..motion.roles import SIDES, sided
-from ..motion.skeleton import Clip
 from ..motion.vector import Array, X, length
 from . import face, rhythm
 from .composition import Composition, arms_of
@@ -49,7 +48,7 @@ def add_sign(work: Composition, index: int, item: Sign) -> None:
             transition = None if again else item.transition
             use = replace(item, transition=transition, hold=item.hold * (again == item.repeat))
         part = f"again {again}" if again else MAIN
-        played = _add(work, "sign", index, part, use, sign, made.clip, keeps, gaze)
+        played = _add(work, "sign", index, part, use, sign, made, keeps, gaze)
     work.keep_from(item, work.tiers.hands[work.side("left")].now.kept)
     locus = "" if item.origin else item.place
     work.referents.note(item.gloss, played, lambda: work.anchored(item.gloss, made), locus)
@@ -137,7 +136,7 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
         sign = work.perform(letter, rhythm.letter_speed(made, rate))
         for seconds in work.edits.setting(index, part, "length"):
             sign = lasting(sign, max(round(seconds / pace * settings.fps), 1))
-        doubled = count > 0 and gloss == glosses[count - 1] and not doubled
+        timed, doubled = sign, count > 0 and gloss == glosses[count - 1] and not doubled
         # The letters of a one-handed alphabet are made at one spot.
         if len(made.hands) == 1 and not work.anchored(gloss, made):
             palm = sign.starting_palm if rhythm.letter_moves(made) else sign.centroid
@@ -146,12 +145,12 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
             shift = spot + outwards * _DOUBLE_LETTER * body.size * doubled - palm
             if length(shift) > 0.003:
                 sign = shifted(sign, tuple(shift.round(5).tolist()))
-        ahead, sign = sign.clip, signed_as(work.persona, sign) if work.persona else sign
+        sign = signed_as(work.persona, sign) if work.persona else sign
         if keeps := _keeps(work, letter, sign):
             sign, moved = _beside(work, keeps, sign, work.anchored(gloss, made))
             if spot is not None:  # The next letters stay where this one found room.
                 spot = spot + (work.persona.own_direction(moved) if work.persona else moved)
-        played = _add(work, "letter", index, part, letter, sign, ahead, keeps)
+        played = _add(work, "letter", index, part, letter, sign, timed, keeps)
     work.keep_from(item, work.tiers.hands[work.side("left")].now.kept)
     work.referents.note(PREFIX + item.word, played, lambda: False)
 
@@ -163,11 +162,14 @@ def _add(
     part: str,
     item: Sign,
     sign: Performance,
-    ahead: Clip,
+    made: Performance,
     keeps: Kept | None,
     gaze: Position | None = None,
 ) -> Performance:
-    """Put one use of a sign on the track, and return it as it plays, with the animator's edits."""
+    """Put one use of a sign on the track, and return it as it plays, with the animator's edits.
+
+    It is `made` as the lexicon has it.
+    """
     sign = sign_looking_at(sign, gaze) if gaze else sign
     played, entry = work.edits.sign(index, part, sign), work.sources[item.gloss][0]
     pose = (sign if played is sign else work.edits.sign(index, part, sign, kept=True)).clip
@@ -182,12 +184,12 @@ def _add(
     )
     raised = SIDES if keeps else played.hands
     kept = Kept(
-        index, item.gloss, played, as_oneself(work.persona, pose), ahead, raised, work.spans
+        index, item.gloss, played, as_oneself(work.persona, pose), made.clip, raised, work.spans
     )
     parts = _parts(work, index, item, kept, gaze)
     if keeps:
         parts.hands[work.side("left")] = keeps.phase()
-    work.move_to(segment, item, parts)
+    work.move_to(segment, item, parts, None if made.written else made.clip)
     if kind == "sign" and item.mouth and not face.can_mouth(item.mouth, language):
         work.warn(f"'{item.mouth}' cannot be mouthed. Write it in letters, kana or pinyin.")
     if played.shortfall > 0.01:

@@ -5,13 +5,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..motion import quat
-from ..motion.arm import WRIST_LIMITS, wrist_angles
+from ..motion.arm import ArmSpace
 from ..motion.avoidance import Arms
 from ..motion.body import Body
-from ..motion.roles import SIDES, sided
+from ..motion.roles import SIDES
 from ..motion.skeleton import Clip, joined
-from ..motion.vector import Array, angle_between, length
+from ..motion.soundness import wrist_excess
+from ..motion.vector import Array, length
 from .timeline import Problem, Timeline
 
 _DEEPEST = 0.012  # metres; the balls that stand for the skin are good to about half of that
@@ -62,7 +62,6 @@ def _check_clips(body: Body, clips: list[Clip]) -> None:
 def _measures(body: Body, clip: Clip) -> Iterator[tuple[str, str, Array, float, int]]:
     """Each as its kind, its message, its value by frame, its limit, and the earlier frames it needs."""
     arms, deepest = Arms(body, clip), 100 * _DEEPEST * body.size
-    chest = body.bones_in(arms.world.rotations, [body.top])
     for side in SIDES:
         yield (
             "penetration",
@@ -72,19 +71,11 @@ def _measures(body: Body, clip: Clip) -> Iterator[tuple[str, str, Array, float, 
             0,
         )
         joints = arms.joints[side]
-        _, elbow, wrist = sided(
-            side, quat.rotate(quat.inverse(chest), joints - joints[:, :1])
-        ).swapaxes(0, 1)
-        hand = sided(
-            side, quat.relative(chest, body.bones_in(arms.world.rotations, [f"{side}Hand"]))
-        )[:, 0]
-        angles, bend = wrist_angles(elbow, wrist, hand), angle_between(elbow, wrist - elbow)
-        beyond = np.maximum(WRIST_LIMITS[0] - angles, angles - WRIST_LIMITS[1])
-        beyond[:, 0] *= bend > np.radians(30)  # a straight arm does not show how its elbow faces
+        beyond, bend = wrist_excess(ArmSpace.of(body, clip, side, arms.world))
         yield (
             "range",
             f"the {side} wrist is {{:.0f}} degrees past its range.",
-            np.degrees(beyond.max(axis=1)),
+            np.degrees(beyond),
             np.degrees(_WRIST_SLACK),
             0,
         )

@@ -1,7 +1,8 @@
 """Turn a sentence into a timeline: signs on the body, points at them, and transitions between.
 
 Each item in turn asks the tiers what the body is doing, and adds itself to the track: signs and
-spelled words in `add_sign`, and points in `add_point`. The face comes last, when the times are known.
+spelled words in `add_sign`, and points in `add_point`. That settles the times. `flow` then makes
+the motion between the signs, and the face comes last.
 """
 
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from .add_point import add_point
 from .add_sign import add_sign, add_spelled
 from .composition import Composition
 from .edits import Edits
+from .flow import flowing
 from .timeline import Timeline
 
 _READABLE = (0.5, 2.0)  # the slowest and the fastest that a sentence is made, to fit a duration
@@ -46,7 +48,8 @@ def composing(
     if settings.duration is not None:
         haste = yield from _haste_to_fit(at_haste, frames, settings)
     work = yield from _with_items(at_haste(haste))
-    segments, tiers = work.track.finish(frames), work.tiers
+    work.track.close()
+    segments, tiers = flowing(work.track, sentence, frames), work.tiers
     tiers.face.phases += face.phases(sentence, segments, settings)
     face.move_head(body, segments, tiers.face)
     layers = face.layers(body, sentence.items, segments, tiers.face, settings)
@@ -70,11 +73,11 @@ def _with_items(work: Composition) -> Steps[Composition]:
             elif isinstance(item, Point):
                 add_point(work, index, item)
             else:
-                work.track.hold(index, item.seconds / work.tempo, settle=True)
+                work.track.hold(index, item.seconds / work.tempo, pause=True)
         except SignLangError as error:
             raise SignLangError(f"Word {index + 1}, '{write_item(item)}': {error}") from error
         yield done, len(items)
-    if not work.track.segments:
+    if not work.track.stops:
         raise SignLangError("The sentence has no signs.")
     return work
 
@@ -86,7 +89,7 @@ def _haste_to_fit(
 
     def length(haste: float) -> Steps[int]:
         work = yield from _with_items(at_haste(haste))
-        return work.track.finish()[-1].end
+        return work.track.close()
 
     slow, fast = _READABLE
     longest, shortest = (yield from length(slow)), (yield from length(fast))

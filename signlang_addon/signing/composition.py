@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from ..language.expressions import AS, KEEP, marker
 from ..language.loci import ME, YOU
 from ..language.notation import label
-from ..language.sentence import HELD_ARM, Point, Sentence, Settings, Sign, Spelled, Timed
+from ..language.sentence import HELD_ARM, Point, Sentence, Settings, Sign, Spelled
 from ..language.spans import Span
 from ..lexicon.dominance import names_a_side
 from ..lexicon.entries import POINTING_GLOSS, Entry, Lexicon
 from ..lexicon.handshape_warnings import handshape_warnings
 from ..lexicon.perform import Performance, perform
 from ..motion.body import Body
-from ..motion.roles import Side, other
+from ..motion.roles import SIDES, Side, other
 from ..motion.skeleton import Clip
 from ..motion.take import Take
 from . import rhythm
@@ -24,6 +24,8 @@ from .pointing import point
 from .referents import Referents
 from .role_shift import Persona, as_persona, persona_at, seen_by, waist
 from .space import Locus
+from .stillness import drifting
+from .stops import Stop
 from .tiers import Kept, Parts, Phase, Tiers
 from .timeline import Problem, Segment
 from .track import Track
@@ -100,13 +102,18 @@ class Composition:
         locus = self.referents.locus(name)
         return seen_by(self.persona, locus) if self.persona and name == YOU else locus
 
-    def move_to(self, segment: Segment, item: Timed, parts: Parts) -> None:
+    def move_to(
+        self, segment: Segment, item: Sign | Point, parts: Parts, recording: Clip | None = None
+    ) -> None:
         """Put a sign or a point of the present item on the track."""
+        raised = tuple(side for side in SIDES if parts.hands[side].doing != "resting")
+        acting = tuple(side for side in raised if parts.hands[side].doing != "keeping")
+        stop = Stop(segment, acting, raised, recording, bool(item.inflections))
         if persona := self.persona:
             parts.trunk = Phase("shifting", segment.item, persona.name, parts.trunk.kept)
         anew, self._shifted = self._shifted != self.spans[0], self.spans[0]
         self.track.beside |= bool(self.kept)
-        self.track.move_to(segment, item, parts, persona, anew and bool(persona))
+        self.track.move_to(stop, item, parts, persona, anew and bool(persona))
         self.track.beside = bool(self.kept)  # The way out of the span passes that hand too.
 
     def warn(self, message: str, kind: str = "warning") -> None:
@@ -129,7 +136,7 @@ class Composition:
                 self.warn(warning)
         if mirror and names_a_side(entry):
             self.warn(f"{gloss} is mirrored, which may turn the side that it names into the other.")
-        return result
+        return drifting(result, self.settings.liveliness) if take.written else result
 
     def anchored(self, gloss: str, sign: Performance) -> bool:
         """Whether a sign is made on the body, and so cannot be moved."""

@@ -1,7 +1,6 @@
 """One hand keeps a sign while the other goes on, and the two make room for each other."""
 
 from dataclasses import replace
-from itertools import product
 from operator import itemgetter
 
 import numpy as np
@@ -13,10 +12,11 @@ from ..motion.arm import Arm, ArmSpace, arm_bones, with_wrist_at, within_range
 from ..motion.avoidance import Arms, cleared
 from ..motion.body import Body
 from ..motion.hand import THUMB, measure_hand, shape_of
-from ..motion.roles import FINGERS, SIDES, Side, arm_roles, other, sided
+from ..motion.roles import FINGERS, Side, arm_roles, other, sided
 from ..motion.skeleton import Clip
+from ..motion.soundness import WAYS, fault
 from ..motion.twist import with_twist_spread
-from ..motion.vector import Array, dot, length, unit
+from ..motion.vector import Array, dot, length
 from ..support.caches import remembered
 from ..support.errors import SignLangError
 from .inflection import as_sign, with_arm
@@ -26,25 +26,9 @@ from .transitions import transition
 
 # Metres, on a body of usual size.
 _TOUCHING, _TOO_NEAR, _TOO_DEEP, _ROOM = 0.012, 0.004, 0.008, 0.02
-_LONGEST_STEP, _DETOURS = 0.08, (0.06, 0.12, 0.2)
-_DETOUR_SECONDS, _FASTEST = 0.2, 4.0  # that a detour adds, and metres a second of a wrist
+_LONGEST_STEP = 0.08
+_DETOUR_SECONDS = 0.2  # that going round the kept hand adds
 _TRIES, _COST_OF_DEPTH = 4, 15.0  # the ways that are tried, and what an overlap counts in choosing
-# The ways in which a left hand may make room: to its own side, out, up and down, never inwards.
-_WAYS = unit(
-    np.array(
-        [
-            (1, 0, 0),
-            (1, 0, 1),
-            (1, 0, -1),
-            (1, -1, 0),
-            (0, -1, 1),
-            (0, 0, 1),
-            (0, -1, -1),
-            (0, 0, -1),
-        ]
-    )
-    * 1.0
-)
 
 
 @remembered(1024)
@@ -104,7 +88,7 @@ def parted(body: Body, clip: Clip, side: Side) -> tuple[Clip, Array]:
     arms = Arms(body, clip)
     if _apart(arms):
         return clip, np.zeros(3)
-    ways, tried = quat.rotate(body.facing, sided(side, _WAYS)), []
+    ways, tried = quat.rotate(body.facing, sided(side, WAYS)), []
     for way in ways[np.argsort(_distances_to_clear(arms, side, ways))[:_TRIES]]:
         moved, far = arms, 0.0
         for _ in range(6):  # A forearm moves less than its wrist, so one step may not do.
@@ -147,40 +131,10 @@ def signed_beside(
 
 
 @remembered(1024)
-def transition_beside(
-    body: Body,
-    before: Clip,
-    after: Clip,
-    side: Side,
-    seconds: float | None,
-    tempo: float,
-    looks: bool,
-) -> Clip:
-    """A natural transition. If steering leaves the hand on this side no room, it goes round."""
-    best = transition(body, before, after, "natural", seconds, tempo, looks)
-    if not (least := _fault(body, best)):
-        return best
-    seconds = best.duration + _DETOUR_SECONDS / tempo if seconds is None else seconds
-    direct = transition(body, before, after, "natural", seconds, tempo, looks, False)
-    wrist = body.positions(direct, [f"{side}Hand"])[:, 0]
-    bell = np.sin(np.linspace(0, np.pi, len(direct)))[:, None] ** 2 * body.size
-    for far, way in product(_DETOURS, quat.rotate(body.facing, sided(side, _WAYS))):
-        clip = cleared(body, with_wrist_at(body, direct, side, wrist + bell * far * way))
-        if (fault := _fault(body, clip)) < least:
-            best, least = clip, fault
-        if not least:
-            break
-    return best
-
-
-def _fault(body: Body, transition: Clip) -> float:
-    """Zero if the arms sink into nothing deeper than at its ends, and are not flung about."""
-    arms, fault = Arms(body, transition), 0.0
-    depths = [arms.in_each_other.max(axis=(1, 2)), *(arms.in_body(s)[0].max(axis=1) for s in SIDES)]
-    for deep in depths:
-        fault += max((deep.max() - max(deep[0], deep[-1], 0)) / body.size - _TOO_NEAR, 0)
-    steps = np.diff([arms.joints[side][:, 2] for side in SIDES], axis=1)
-    return fault + 0.01 * max(length(steps).max() * transition.fps / body.size - _FASTEST, 0)
+def seconds_beside(body: Body, before: Clip, after: Clip, tempo: float) -> float:
+    """How long a transition takes past a kept hand. If the other must go round, it is longer."""
+    direct = transition(body, before, after, "natural", None, tempo, steering=False)
+    return direct.duration + _DETOUR_SECONDS / tempo * (fault(body, cleared(body, direct)) > 0)
 
 
 def raised_digits(body: Body, pose: Clip, side: Side) -> list[str]:

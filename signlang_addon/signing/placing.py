@@ -19,6 +19,7 @@ from ..support.caches import remembered
 
 Position = tuple[float, float, float]
 _MOST_TURN = np.radians(55)  # that a verb takes from its direction
+_FAR_ACROSS, _SHARED_REACH = (0.1, 0.35), np.radians(16)  # metres past the middle, and the turn
 SLIGHT_STRAIN = np.radians(8)  # past a wrist's range
 _HEAD_SHARE, _HEAD_RANGE, _EYE_RANGE = 0.4, np.radians(22), np.radians(15)
 
@@ -58,7 +59,7 @@ def placed(sign: Performance, placement: Placement) -> Performance:
         side: path + quat.rotate(turn, spread[i] + hands[side].wrist - palms[i])
         for i, side in enumerate(sign.hands)
     }
-    turned = _trunk_towards(body, sign.clip, path - middle, len(sign.hands))
+    turned = _trunk_towards(body, sign.clip, middle, path, sign.hands)
     # Where a wrist could not bend so far, the hands tilt together, which keeps their contacts.
     for _ in range(5):
         tilts = [_tilt(body, turned, side, wrists[side], rotations[side]) for side in sign.hands]
@@ -93,10 +94,18 @@ def placed(sign: Performance, placement: Placement) -> Performance:
     )
 
 
-def _trunk_towards(body: Body, clip: Clip, shift: Array, hands: int) -> Clip:
-    """The trunk turns after a sign that has gone to one side, more so for two hands. The head does not."""
-    sideways = shift @ quat.rotate(body.facing, X) / body.size
-    turn = quat.about(Z, np.clip(sideways * (0.5 if hands == 1 else 1.5), -0.35, 0.35))
+def _trunk_towards(body: Body, clip: Clip, old: Array, new: Array, hands: tuple[Side, ...]) -> Clip:
+    """The trunk turns after a sign that has gone to one side, and the head does not.
+
+    It turns more for two hands, and for one that has gone far across the body.
+    """
+    was, now = (body.to_own(path)[:, 0] / body.size for path in (old, new))
+    radians = np.clip((now - was) * (0.5 if len(hands) == 1 else 1.5), -0.35, 0.35)
+    if len(hands) == 1:
+        inwards = -sided(hands[0], X)[0]
+        before, after = (smoothstep(inwards * own, *_FAR_ACROSS) for own in (was, now))
+        radians += inwards * _SHARED_REACH * np.maximum(after - before, 0)
+    turn = quat.about(Z, radians)
     return body.with_trunk_turned(clip, turn) if body.top != "hips" else clip
 
 

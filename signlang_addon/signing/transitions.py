@@ -1,21 +1,29 @@
 """The movement from the end of one clip to the beginning of the next."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..language.sentence import TransitionStyle
 from ..motion import quat
-from ..motion.avoidance import cleared
+from ..motion.arm import Arm, ArmSpace, stretched
 from ..motion.body import Body
 from ..motion.hand import hand_roles
-from ..motion.roles import SIDES
+from ..motion.roles import SIDES, Side, arm_roles
 from ..motion.skeleton import Clip, joined
+from ..motion.soundness import steered
 from ..motion.vector import Array, dot, length, smoothstep
 from ..support.caches import remembered
 
 LINEAR_SECONDS = 10 / 60  # the patent's
 _CONTEXT_SECONDS, _CONTEXT_FRAMES = 0.2, 8  # of each clip, that tell how it moves at its end
 _MEMORY = 0.2  # seconds over which a movement stays like itself
-_HANDSHAPE_READY, _GAZE_READY = 0.8, 0.6  # the share of the way by which they have arrived
+# The shares of the way at which a part sets off and has arrived. A hand that comes down trails.
+_HANDSHAPE, _WRIST, _GAZE, _TRAILING = (0.0, 0.8), (0.0, 0.9), (0.0, 0.6), (0.15, 1.0)
+# Metres on a body of usual size.
+_MOVES, _COMES_DOWN = 0.02, 0.25
+_IN_SPACE = 0.8  # On real takes, this mix of the wrist's own path and the joints' is the truest.
+_STRAIGHT = (0.25, 0.45)  # up to the first a wrist goes straight, and from the second it swings
 
 
 @remembered(2048)
@@ -27,22 +35,22 @@ def transition(
     seconds: float | None,
     tempo: float = 1.0,
     looks: bool = False,
-    steered: bool = True,
+    steering: bool = True,
 ) -> Clip:
     """Join two clips. The result has both of its ends, which are the clips' own poses.
 
     If the signer `looks` at a locus in the second clip, the head and the eyes go ahead of the hand.
-    Unless it is `steered`, the arms take the direct way, whatever lies in it.
+    Without `steering`, the arms take the direct way, whatever lies in it.
     """
     if style == "linear":
         frames = max(
             1, round((LINEAR_SECONDS / tempo if seconds is None else seconds) * before.fps)
         )
         return before[-1:].blended(after[:1], np.linspace(0, 1, frames + 1))
-    count = min(max(2, round(_CONTEXT_SECONDS * before.fps)), _CONTEXT_FRAMES)
+    count = _context(before)
     leaving, arriving = before[-count:], after[:count]
     around, seam = joined([leaving, arriving]), len(leaving)
-    hands = _hands(body, around)
+    hands = np.concatenate([_ends(body, before)[1], _ends(body, after)[0]])
     frames = max(
         1,
         round(
@@ -56,10 +64,14 @@ def transition(
     turns = quat.to_vector(_turns(body, around.rotations, seam))
     path = np.tensordot(weights, turns, 1)
     progress = np.linspace(0, 1, frames + 1)
-    early = [(body.joints(role for side in SIDES for role in hand_roles(side)), _HANDSHAPE_READY)]
-    early += [(body.joints(("head", "leftEye", "rightEye")), _GAZE_READY)] * looks
-    for joints, ready in early:
-        ahead = smoothstep(progress / ready) - weights[:, seam:].sum(axis=1)
+    wrists = hands[:, ::2]
+    falls = wrists[seam - 1, :, 2] - wrists[seam, :, 2] > _COMES_DOWN
+    timed = [(body.joints(("head", "leftEye", "rightEye")), _GAZE)] * looks
+    for side, trails in zip(SIDES, falls, strict=True):
+        timed.append((body.joints(hand_roles(side)), _TRAILING if trails else _HANDSHAPE))
+        timed.append((body.joints([f"{side}Hand"]), _TRAILING if trails else _WRIST))
+    for joints, window in timed:
+        ahead = smoothstep(progress, *window) - weights[:, seam:].sum(axis=1)
         path[:, joints] += ahead[:, None, None] * turns[seam, joints]
     clip = Clip(
         before.skeleton,
@@ -67,24 +79,60 @@ def transition(
         np.tensordot(weights, around.translations, 1),
         before.fps,
     )
-    return cleared(body, clip) if steered else clip
+    paths = np.tensordot(weights, wrists, 1).swapaxes(0, 1)
+    moving = []
+    for side, own, hand in zip(SIDES, paths, (hands[:, 1], hands[:, 3]), strict=True):
+        if (way := length(np.ptp(own, axis=0))) > _MOVES:
+            clip = _through_space(
+                body, clip, side, own * body.size, _IN_SPACE * (1 - smoothstep(way, *_STRAIGHT))
+            )
+        if max(way, length(hand[seam] - hand[seam - 1])) > _MOVES:
+            moving.append(side)
+    return steered(body, clip, tuple(moving)) if steering else clip
 
 
-def _hands(body: Body, clip: Clip) -> Array:
-    return (
-        body.positions(clip, [f"{side}Hand{where}" for side in SIDES for where in ("", ":end")])
-        / body.size
-    )
+def _through_space(body: Body, clip: Clip, side: Side, path: Array, share: Array) -> Clip:
+    """A signer carries the wrist along a path, and the joints turn as that needs."""
+    if not share:
+        return clip
+    world = clip.world(body.joints(arm_roles(side)))
+    space, swung = ArmSpace.of(body, clip, side, world), body.landmarks(world, [f"{side}Hand"])
+    _, wrist, hand = space.joints()
+    goal = wrist + space.direction(path - swung[:, 0]) * share
+    bones = stretched(Arm.of(body, side), space.bones(), np.zeros(3), goal)
+    bones[:, 2] = hand
+    rotations = space.posed(bones).rotations
+    rotations[[0, -1]] = clip.rotations[[0, -1]]
+    return replace(clip, rotations=rotations)
 
 
-def _seconds(ends: Array) -> float:
-    distance = float(length(ends[1] - ends[0]).max())
+def _context(clip: Clip) -> int:
+    return min(max(2, round(_CONTEXT_SECONDS * clip.fps)), _CONTEXT_FRAMES)
+
+
+@remembered(4096)
+def _ends(body: Body, clip: Clip) -> tuple[Array, Array]:
+    """The wrists and the knuckles in a clip's first few frames, and in its last few."""
+    count, names = _context(clip), [f"{side}Hand{at}" for side in SIDES for at in ("", ":end")]
+    ends = clip if len(clip) <= 2 * count else joined([clip[:count], clip[-count:]])
+    hands = body.positions(ends, names) / body.size
+    return hands[:count], hands[-count:]
+
+
+def _seconds(ends: Array, shares: tuple[float, ...] = (1.0, 1.0)) -> float:
+    distance = float((length(ends[1] - ends[0]) * np.repeat(shares, 2)).max())
     return min(0.16 + 0.1 * distance**0.5 + 0.42 * distance, 0.6)
 
 
-def natural_seconds(body: Body, before: Clip, after: Clip) -> float:
-    """Longer for a longer way: 0.16 s for a change of handshape, 0.5 s up from rest."""
-    return _seconds(_hands(body, joined([before[-1:], after[:1]])))
+@remembered(4096)
+def natural_seconds(
+    body: Body, before: Clip, after: Clip, shares: tuple[float, ...] = (1.0, 1.0)
+) -> float:
+    """Longer for a longer way: 0.16 s for a change of handshape, 0.5 s up from rest.
+
+    `shares` say how much of each hand's way is made in that time.
+    """
+    return _seconds(np.stack([_ends(body, before)[1][-1], _ends(body, after)[0][0]]), shares)
 
 
 def _turns(body: Body, rotations: Array, seam: int) -> Array:

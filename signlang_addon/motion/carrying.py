@@ -1,0 +1,143 @@
+"""Move the trunk and the head under hands that go on doing what they did.
+
+A hand on the trunk or the head goes along with it, and any other raised hand stays where it is in
+space. Hands that are together do the same as each other, so whatever touched goes on touching.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from . import quat
+from .arm import with_wrist_at
+from .body import Body
+from .roles import FINGERS, SIDES, Side, other
+from .skeleton import Clip, World
+from .skin import Skin
+from .vector import Array, distances, length, smoothstep
+
+# Metres on a body of usual size: up to the first a joint counts as touching, and from the second as free.
+_ON_THE_BODY, _TOGETHER, _TOUCHING = (0.035, 0.09), (0.06, 0.14), (0.025, 0.04)
+_ELBOW = 0.045  # its radius
+_HANGING = (-0.42, -0.33)  # the wrist's height above the shoulder
+_OF_A_HAND = (
+    "Hand",
+    "Hand:middle",
+    *(f"{finger}Distal:end" for finger in FINGERS),
+    "IndexIntermediate",
+    "LittleProximal",
+)
+_TRUNK, _EYES = ("spine", "chest", "upperChest"), ("leftEye", "rightEye")
+
+
+@dataclass(frozen=True)
+class Hands:
+    """What the hands of a clip are near to, from 0 to 1 in each frame."""
+
+    body: Body
+    clip: Clip
+
+    @cached_property
+    def world(self) -> World:
+        return self.clip.world()
+
+    @cached_property
+    def points(self) -> dict[Side, Array]:
+        """A few joints of each hand, the wrist first."""
+        return {
+            side: self.body.landmarks(self.world, [side + part for part in _OF_A_HAND])
+            for side in SIDES
+        }
+
+    def _least(self, apart: Array) -> Array:
+        return apart.reshape(len(apart), -1).min(axis=1) / self.body.size
+
+    @cached_property
+    def _apart(self) -> Array:
+        forearms = self.body.landmarks(self.world, [f"{side}LowerArm:middle" for side in SIDES])
+        right, left = (
+            np.concatenate([self.points[side], forearms[:, [number]]], axis=1)
+            for number, side in enumerate(SIDES)
+        )
+        return self._least(distances(right, left))
+
+    @cached_property
+    def _gaps(self) -> dict[Side, Array]:
+        """From each hand to the head and to the trunk or the other elbow, as (frames, 2)."""
+        skin, found = Skin.of(self.body, self.world), {}
+        for side, points in self.points.items():
+            head, trunk = (
+                self._least(hull.clearance(points)[0]) for hull in (skin.head, skin.trunk)
+            )
+            elbow = self.body.landmarks(self.world, [f"{other(side)}LowerArm"])
+            trunk = np.minimum(trunk, self._least(distances(points, elbow)) - _ELBOW)
+            found[side] = np.stack([head, trunk], axis=-1)
+        return found
+
+    @cached_property
+    def together(self) -> Array:
+        return 1 - smoothstep(self._apart, *_TOGETHER)
+
+    @cached_property
+    def on(self) -> dict[Side, Array]:
+        """For each hand, how far it lies on the head and on the trunk, or hangs from it."""
+        found = {side: 1 - smoothstep(gaps, *_ON_THE_BODY) for side, gaps in self._gaps.items()}
+        for side, shares in found.items():
+            shoulder = self.body.landmarks(self.world, [f"{side}UpperArm"])[:, 0]
+            height = (self.points[side][:, 0, 2] - shoulder[:, 2]) / self.body.size
+            shares[:, 1] = np.maximum(shares[:, 1], 1 - smoothstep(height, *_HANGING))
+        return found
+
+    def loose(self, sides: tuple[Side, ...]) -> Array:
+        """How far these hands can move a little, as one, without leaving anything that they touch."""
+        gaps = [self._gaps[side].min(axis=1) for side in sides]
+        gaps += [self._apart - _TOGETHER[0] / 2] * (len(sides) == 1)
+        return smoothstep(np.min(gaps, axis=0), *_TOUCHING)
+
+    def riding(self, side: Side, free: tuple[Side, ...] = ()) -> Array:
+        """How far a hand goes along with the head and with the trunk, which add up to 1 at most."""
+        own, others = (self.on[each] * (each not in free) for each in (side, other(side)))
+        head, trunk = np.maximum(own, others * self.together[:, None]).T
+        return np.stack([head, trunk * (1 - head)], axis=-1)
+
+
+def carried(
+    hands: Hands,
+    trunk: Array | None = None,
+    head: Array | None = None,
+    shoulders: dict[Side, Array] | None = None,
+    shifts: dict[Side, Array] | None = None,
+    free: tuple[Side, ...] = (),
+    gazing: bool = True,
+) -> Clip:
+    """The clip with its trunk, head and clavicles turned, and its wrists shifted.
+
+    The turns are rotation vectors in the world for each frame, and the head's does not add to the
+    trunk's. The hands in `free` never go along. If the eyes are `gazing`, they keep their direction.
+    """
+    body, clip, zero = hands.body, hands.clip, np.zeros((len(hands.clip), 3))
+    trunk, head = (zero if turn is None else turn for turn in (trunk, head))
+    spine = [role for role in _TRUNK if role in body.roles]
+    trunk = trunk if spine else zero
+    turns = {role: trunk * (count + 1) / len(spine) for count, role in enumerate(spine)}
+    turns |= {"neck": (trunk + head) / 2, "head": head} | dict.fromkeys(_EYES * gazing, zero)
+    turns |= {f"{side}Shoulder": trunk + turn for side, turn in (shoulders or {}).items()}
+    roles = [role for role in turns if role in body.roles]
+    vectors = np.stack([turns[role] for role in roles], axis=1) if roles else zero[:, :0]
+    if vectors.any():
+        bones = body.bones_in(hands.world.rotations, roles)
+        clip = body.with_bones(clip, roles, quat.mul(quat.from_vector(vectors), bones))
+    carriers = ["head" if "head" in body.roles else body.top, body.top]
+    moves = np.stack([head if "head" in body.roles else trunk, trunk], axis=1)
+    was = body.landmarks(hands.world, carriers)
+    now = body.positions(clip, [*carriers, *(f"{side}Hand" for side in SIDES)])
+    for number, side in enumerate(SIDES):
+        shares, wrist, role = hands.riding(side, free), hands.points[side][:, :1], [f"{side}Hand"]
+        along = now[:, :2] + quat.rotate(quat.from_vector(moves), wrist - was) - wrist
+        goal = wrist[:, 0] + (along * shares[..., None]).sum(axis=1) + (shifts or {}).get(side, 0)
+        if length(goal - now[:, 2 + number]).max() > 1e-4 * body.size:
+            turn = quat.from_vector((moves * shares[..., None]).sum(axis=1))[:, None]
+            facing = quat.mul(turn, body.bones_in(hands.world.rotations, role))
+            clip = with_wrist_at(body, clip, side, goal, facing=facing[:, 0])
+    return clip

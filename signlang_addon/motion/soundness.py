@@ -1,0 +1,124 @@
+"""Take out of generated motion what no body can do: arms inside things, and wrists past their range."""
+
+from itertools import product
+
+import numpy as np
+
+from ..support.caches import remembered
+from . import quat
+from .arm import WRIST_LIMITS, Arm, ArmSpace, arm_bones, with_wrist_at, within_range, wrist_angles
+from .avoidance import Arms, cleared
+from .body import Body
+from .roles import SIDES, Side, sided
+from .skeleton import Clip
+from .twist import with_twist_spread
+from .vector import Array, angle_between, length, smoothstep, unit
+
+# Metres, on a body of usual size.
+_TOO_DEEP, _PRESSED = 0.009, 0.005  # at which an arm is moved out, and that it may stay in
+_DETOURS, _FASTEST = (0.06, 0.12, 0.2), 4.0  # how far a wrist goes round, and how far in a second
+_SLACK = np.radians(10)  # past a wrist's range
+# The ways in which a left hand may make room: to its own side, out, up and down, never inwards.
+_LEVEL = [(1, -1, 0), (1, 0, 0)]
+WAYS = unit(
+    np.array([*_LEVEL, (0, -1, 1), (1, 0, 1), (1, 0, -1), (0, 0, 1), (0, -1, -1), (0, 0, -1)]) * 1.0
+)
+
+
+def wrist_excess(space: ArmSpace) -> tuple[Array, Array]:
+    """In each frame, how far the wrist is past its range and how far the elbow bends."""
+    elbow, wrist, hand = space.joints()
+    angles, bend = wrist_angles(elbow, wrist, hand), angle_between(elbow, wrist - elbow)
+    beyond = np.maximum(WRIST_LIMITS[0] - angles, angles - WRIST_LIMITS[1])
+    beyond[:, 0] *= bend > np.radians(30)  # A straight arm does not show how its elbow faces.
+    return beyond.max(axis=1), bend
+
+
+def _turned_back(space: ArmSpace, slack: float) -> Clip:
+    elbow, wrist, hand = space.joints()
+    trust = smoothstep(angle_between(elbow, wrist - elbow), np.radians(20), np.radians(30))
+    hand = quat.slerp(hand, within_range(elbow, wrist, hand, slack), trust)
+    return space.posed(hand[:, None])
+
+
+@remembered(1024)
+def sound(
+    body: Body, clip: Clip, recording: Clip | None = None, aimed: tuple[Side, ...] = ()
+) -> Clip:
+    """A sign or a point, mended if anything is wrong with it.
+
+    A wrist may bend as far as in the `recording` that it was made from. A hand that is `aimed`
+    gives way only if its elbow and the other arm cannot.
+    """
+    for tries in range(3):
+        before, arms = clip, Arms(body, clip)
+        for side in SIDES:
+            space = ArmSpace.of(body, clip, side, arms.world)
+            clip = _in_range(space, recording, not tries)
+        if (arms if clip is before else Arms(body, clip)).deepest().max() > _TOO_DEEP * body.size:
+            clip = cleared(body, clip, _PRESSED * body.size, aimed)
+        if clip is before:
+            break
+    return clip
+
+
+def _in_range(space: ArmSpace, recording: Clip | None, by_elbow: bool) -> Clip:
+    """The elbow moves to spare the wrist. If that is not enough, the hand turns back."""
+    body, side, slack = space.body, space.side, _SLACK
+    worst = wrist_excess(space)[0].max()
+    if recording and worst > slack:
+        slack = max(slack, wrist_excess(ArmSpace.of(body, recording, side))[0].max())
+    if worst <= slack + 0.02:
+        return space.clip
+    if by_elbow:
+        _, wrist, hand = space.joints()
+        reach = Arm.of(body, side).solve(wrist, hand)
+        clip = space.posed(arm_bones(reach.elbow, reach.wrist, hand))
+        eased = ArmSpace.of(body, with_twist_spread(body, clip, [side]), side)
+        space = eased if wrist_excess(eased)[0].max() < worst else space
+    return _turned_back(space, slack)
+
+
+def fault(body: Body, transition: Clip) -> float:
+    """Zero if the arms sink into nothing deeper than at its ends, and are not flung about."""
+    arms, found = Arms(body, transition), 0.0
+    depths = [arms.in_each_other.max(axis=(1, 2)), *(arms.in_body(s)[0].max(axis=1) for s in SIDES)]
+    for deep in depths:
+        found += max((deep.max() - max(deep[0], deep[-1], 0)) / body.size - _PRESSED, 0)
+    steps = np.diff([arms.joints[side][:, 2] for side in SIDES], axis=1)
+    return found + 0.01 * max(length(steps).max() * transition.fps / body.size - _FASTEST, 0)
+
+
+def steered(body: Body, direct: Clip, sides: tuple[Side, ...]) -> Clip:
+    """A transition in which the arms keep out of things and the wrists in range. Its ends stay.
+
+    Where pushing them out is not enough, the wrists on these `sides` go round.
+    """
+    direct = _unforced(body, direct, sides)
+    if (best := cleared(body, direct)) is direct:
+        return direct
+    least = fault(body, best := _unforced(body, best, sides))
+    bell = np.sin(np.linspace(0, np.pi, len(direct)))[:, None] ** 2 * body.size
+    for far, way in product(_DETOURS, WAYS):
+        if not least or not sides:
+            break
+        clip = direct
+        for side in sides:
+            wrist = body.positions(direct, [f"{side}Hand"])[:, 0]
+            around = bell * far * quat.rotate(body.facing, sided(side, way))
+            clip = with_wrist_at(body, clip, side, wrist + around)
+        clip = _unforced(body, cleared(body, clip), sides)
+        if (own := fault(body, clip)) < least:
+            best, least = clip, own
+    return best
+
+
+def _unforced(body: Body, transition: Clip, sides: tuple[Side, ...]) -> Clip:
+    for side in sides:
+        space = ArmSpace.of(body, transition, side)
+        beyond = wrist_excess(space)[0]
+        if beyond.max() > (slack := max(_SLACK, beyond[0], beyond[-1])) + 0.02:
+            inner = _turned_back(space, slack).rotations[1:-1]
+            transition = transition[np.arange(len(transition))]
+            transition.rotations[1:-1] = inner
+    return transition

@@ -1,0 +1,102 @@
+"""Make the motion of a sentence whose times are settled.
+
+The signs come first: the body takes part in them, what we have pressed into something is moved
+out, and a resting hand sets off or sinks. The holds and the transitions then join them as they are.
+"""
+
+from ..language.sentence import Sentence
+from ..motion.skeleton import Clip, joined
+from ..motion.soundness import sound
+from ..support.caches import remembered
+from . import overlap
+from .liveliness import enliven
+from .role_shift import between_turns
+from .stillness import waiting
+from .stops import Stop, Wait, Way
+from .timeline import Kind, Segment
+from .track import Track
+from .transitions import settling, transition
+
+HOLD, LEAD_OUT = "hold", "out"
+
+
+@remembered(1024)
+def _held(clip: Clip, frames: int) -> Clip:
+    return clip.repeated(frames + 1)
+
+
+@remembered(1024)
+def _seamed(clip: Clip, after: Clip) -> Clip:
+    return joined([clip[:-1], after[:1]])
+
+
+def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment, ...]:
+    """The segments of a closed track, which rests at the end until it has so many frames."""
+    body, settings, stops = track.body, track.settings, track.stops
+    amount = settings.liveliness
+    nodding = enliven(body, stops, sentence, amount) if amount else set()
+    for stop in stops:
+        if stop.recording is not stop.segment.base:
+            aimed = tuple(side for side, _ in stop.segment.targets)
+            stop.generate(sound(body, stop.segment.base, stop.recording, aimed))
+    lifts = {}
+    if overlap.is_on(settings):
+        lifts = overlap.overlapped(body, stops, track.tiers, settings.fps / track.tempo)
+    segments: list[Segment] = []
+
+    def add(kind: Kind, clip: Clip, item: int | None, part: str) -> Clip:
+        segments.append(Segment(kind, clip, clip, segments[-1].end if segments else 0, item, part))
+        return clip
+
+    pose = track.rests[0]
+    for wait in track.opening:
+        pose = add("hold", _at_rest(track, pose, wait.frames), wait.item, HOLD)
+    for stop in stops:
+        segment = stop.segment
+        if stop.way.frames:
+            add(
+                "transition",
+                _way(track, pose, segment.clip, stop.way),
+                segment.item,
+                f"to {segment.part}",
+            )
+        elif (
+            segments and (last := segments[-1]).leads
+        ):  # In the frame they share, the later has the say.
+            last.base = _seamed(last.base, segment.base)
+        segments.append(segment)
+        pose = segment.clip
+        for wait in stop.waits:
+            pose = _wait(track, pose, stop, wait, stop in nodding and wait is stop.waits[0])
+            if stop in lifts and wait is stop.waits[-1]:
+                pose = overlap.lifted(body, pose, lifts[stop])
+            add("hold", pose, wait.item, HOLD)
+    pose = add("transition", _way(track, pose, track.rests[-1], track.way_out), None, LEAD_OUT)
+    if frames > track.end:
+        add("hold", _at_rest(track, pose, frames - track.end), None, HOLD)
+        track.tiers.hold(frames)
+    return tuple(segments)
+
+
+def _way(track: Track, before: Clip, after: Clip, way: Way) -> Clip:
+    body, settings = track.body, track.settings
+    seconds = way.frames / settings.fps
+    clip = transition(body, before, after, settings.transition, seconds, 1.0, way.looks)
+    return between_turns(way.again, clip) if way.again else clip
+
+
+def _wait(track: Track, pose: Clip, stop: Stop, wait: Wait, nodded: bool) -> Clip:
+    settings = track.settings
+    settles = wait.pause and settings.transition == "natural"
+    still = (settling if settles else _held)(pose, wait.frames)
+    if not settings.liveliness:
+        return still
+    pointing = stop.segment.kind == "point"
+    return waiting(
+        track.body, still, stop.acting, pointing, wait.pause, nodded, settings.liveliness
+    )
+
+
+def _at_rest(track: Track, pose: Clip, frames: int) -> Clip:
+    still, amount = _held(pose, frames), track.settings.liveliness
+    return waiting(track.body, still, (), False, False, False, amount) if amount else still

@@ -1,0 +1,210 @@
+"""The trunk, the shoulders and the head take part in what the hands do, and mark the phrases.
+
+All of it follows from the hands and the phrasing, so a sentence always moves the same. A sign's
+share depends on that sign and the two beside it, and on no edit. The transitions carry it across.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..language.expressions import NOD, marker
+from ..language.loci import ME
+from ..language.sentence import Sentence
+from ..lexicon.entries import gloss_key
+from ..motion import quat
+from ..motion.arm import Arm, clavicle_turn
+from ..motion.body import Body
+from ..motion.carrying import Hands, carried
+from ..motion.roles import SIDES, Side, sided
+from ..motion.skeleton import Clip
+from ..motion.vector import Array, X, length, smoothstep
+from ..support import resources
+from ..support.caches import remembered
+from .inflection import carried as carried_target
+from .stops import Stop
+
+# Angles are in degrees, about the chest's axes: leaning forward, tilting left and turning left.
+_USUAL_WRIST = np.array(
+    [0.17, -0.15, -0.14]
+)  # of a left hand, in metres from between the shoulders
+# For each metre that a left wrist goes left, back and up. The turns are those of a real signer.
+_TRUNK = np.array([[0, 4, 29], [-6, 0, 17], [0, -5, 0]])
+_HEAD = np.array([[0, 9, 48], [12, 0, 0], [18, 0, 0]])
+_ONE_HAND = np.array([[0, 0, -1.5], [0, 2.0, 7.0]])  # of the trunk and the head, for a left hand
+_LONG_REACH, _AT_THE_FACE = np.array([3.0, 0, -4.0]), np.array([1.0, 3.0, -3.0])
+_MOST_TRUNK, _MOST_HEAD = np.array([4.0, 3.0, 9.0]), np.array([4.5, 6.0, 11.0])
+_SLOWNESS = 0.17  # seconds over which they follow. A headshake is far too quick to pass.
+_GAP = 0.25  # seconds that are taken to lie between two signs, whatever an edit has made of them
+_NOD, _LIFT, _NOD_SECONDS = 9.0, 4.0, 0.35  # at the end of a phrase, and at its beginning
+_UNDER_GRAMMAR = 0.3  # what is left of the head's part where it has something to say itself
+_HEAD_MARKERS = frozenset(("q", "whq", "topic", "neg", NOD))
+
+
+class Drive(NamedTuple):
+    """A sign as its neighbours see it."""
+
+    clip: Clip
+    acting: tuple[Side, ...]
+
+
+class Phrasing(NamedTuple):
+    opens: bool
+    nods: bool
+    head: float  # the share of its usual movement that the head makes
+
+
+def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float) -> set[Stop]:
+    """Let the body take part in all but the recordings, and return the stops that end in a nod."""
+    drives = [
+        None if stop.recording or stop.exact else Drive(stop.segment.base, stop.acting)
+        for stop in stops
+    ]
+    # A point is made from the corrected sign before it, so it must not change that sign in turn.
+    beside = [
+        drive if stop.segment.kind != "point" else None
+        for stop, drive in zip(stops, drives, strict=True)
+    ]
+    nodding, denies = set(), False
+    for index, (stop, drive) in enumerate(zip(stops, drives, strict=True)):
+        segment, last = stop.segment, index == len(stops) - 1
+        opens = not index or _pauses(stops[index - 1])
+        spans = {marker(name).name for name in sentence.faces[segment.item or 0]}
+        denies = (denies and not opens) or "neg" in spans or _is_negative(segment.gloss)
+        if not drive:
+            continue
+        marked = not spans.isdisjoint(_HEAD_MARKERS)
+        nods = (last or _pauses(stop)) and not (marked or denies)
+        phrasing = Phrasing(opens and not marked, nods, _UNDER_GRAMMAR if marked else 1.0)
+        before = None if not index or stops[index - 1].waits else beside[index - 1]
+        after = None if last or stop.waits else beside[index + 1]
+        aimed = () if segment.gloss == ME else tuple(side for side, _ in segment.targets)
+        stop.generate(_lively(body, before, drive, after, phrasing, aimed, stop.way.looks, amount))
+        if segment.targets:
+            segment.targets = tuple(
+                (side, _target(body, side, tuple(at), drive.clip, segment.base, aimed))
+                for side, at in segment.targets
+            )
+        if nods and not _moves_its_head(body, drive.clip):
+            nodding.add(stop)
+    return nodding
+
+
+def _pauses(stop: Stop) -> bool:
+    return any(wait.pause for wait in stop.waits)
+
+
+@remembered(4096)
+def _is_negative(gloss: str) -> bool:
+    return gloss_key(gloss) in map(gloss_key, resources.table("negations")["glosses"])
+
+
+@remembered(1024)
+def _target(
+    body: Body, side: Side, at: tuple[float, ...], was: Clip, now: Clip, aimed: tuple[Side, ...]
+) -> Array:
+    """A locus on the chest, or on a hand that lies on the body, has gone along with it."""
+    rides = Hands(body, was[-1:]).riding(side, aimed).sum() > 0.5
+    return carried_target(body, side, np.array(at), was, now) if rides else np.array(at)
+
+
+@remembered(1024)
+def _hands(body: Body, clip: Clip) -> Hands:
+    return Hands(body, clip)
+
+
+@remembered(1024)
+def _moves_its_head(body: Body, clip: Clip) -> bool:
+    joints = body.joints(("neck", "head"))
+    return bool(joints) and np.ptp(clip.rotations[:, joints], axis=0).max() > 0.01
+
+
+@remembered(1024)
+def _wanted(body: Body, drive: Drive) -> Array:
+    """The trunk's and the head's angles, as (frames, 6), if they followed the hands at once."""
+    hands = _hands(body, drive.clip)
+    chest = quat.inverse(body.bones_in(hands.world.rotations, [body.top])[:, 0])
+    shoulders = body.landmarks(hands.world, [f"{side}UpperArm" for side in SIDES])
+    angles = np.zeros((len(drive.clip), 2, 3))
+    for side in drive.acting:
+        wrist = hands.points[side][:, 0]
+        own = sided(side, quat.rotate(chest, wrist - shoulders.mean(axis=1))) / body.size
+        away, face = own - _USUAL_WRIST, hands.on[side][:, :1]
+        reach = length(wrist - shoulders[:, SIDES.index(side)]) / Arm.of(body, side).span
+        trunk = away @ _TRUNK + smoothstep(reach, 0.75, 1.0)[:, None] * _LONG_REACH
+        both = np.stack([trunk, away @ _HEAD + face * _AT_THE_FACE], axis=1) + _ONE_HAND
+        angles -= sided(side, both) * (1 if side == "right" else -1)
+    angles /= max(len(drive.acting), 1) ** np.array([1, 0.5, 0.5])
+    most = np.stack([_MOST_TRUNK, _MOST_HEAD])
+    return (most * np.tanh(angles / most)).reshape(-1, 6)
+
+
+def _followed(body: Body, before: Drive | None, drive: Drive, after: Drive | None) -> Array:
+    """The same angles, as heavy parts make them: they begin in the sign before and end in the next."""
+    own, fps = _wanted(body, drive), drive.clip.fps
+    reach, gap = round(3 * _SLOWNESS * fps) + 1, max(round(_GAP * fps), 1)
+    earlier, later = (_wanted(body, each) if each else None for each in (before, after))
+    parts = [
+        (own[:1] if earlier is None else earlier[-reach:], -gap, -1),
+        (own, 0, 1),
+        (own[-1:] if later is None else later[:reach], len(own) - 1 + gap, 1),
+    ]
+    known = np.concatenate([(at + way * np.arange(len(part)))[::way] for part, at, way in parts])
+    values = np.concatenate([part for part, _, _ in parts])
+    frames = np.arange(-reach, len(own) + reach)
+    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / fps / _SLOWNESS) ** 2)
+    curves = (np.interp(frames, known, curve) for curve in values.T)
+    return np.stack([np.convolve(curve, bell / bell.sum(), "valid") for curve in curves], axis=1)
+
+
+@remembered(1024)
+def _lively(
+    body: Body,
+    before: Drive | None,
+    drive: Drive,
+    after: Drive | None,
+    phrasing: Phrasing,
+    aimed: tuple[Side, ...],
+    looks: bool,
+    amount: float,
+) -> Clip:
+    clip, hands = drive.clip, _hands(body, drive.clip)
+    trunk, head = np.split(_followed(body, before, drive, after), 2, axis=1)
+    head *= _UNDER_GRAMMAR if looks else phrasing.head
+    seconds = np.arange(len(clip)) / clip.fps
+    time = min(_NOD_SECONDS, max(clip.duration, 1e-3))
+    if phrasing.opens:
+        head[:, 0] -= _LIFT * (1 - smoothstep(seconds, 0, 2 * _NOD_SECONDS))
+    if phrasing.nods:  # The head is down as the sign ends, and comes up in what follows.
+        head[:, 0] += _nod(hands) * smoothstep(seconds, clip.duration - time, clip.duration + 1e-9)
+    if _moves_its_head(body, clip):
+        head = trunk
+    chest = body.bones_in(hands.world.rotations, [body.top])[:, 0]
+    trunk, head = (quat.rotate(chest, np.radians(angles) * amount) for angles in (trunk, head))
+    shoulders = {side: _following(body, hands, side) * min(amount, 1) for side in aimed}
+    return carried(hands, trunk, head, shoulders, free=aimed)
+
+
+def _nod(hands: Hands) -> float:
+    """A full nod would press an arm whose hand is at the head into the chest."""
+    return _NOD * (1 - 0.6 * max(hands.on[side][-1, 0] for side in SIDES))
+
+
+def _following(body: Body, hands: Hands, side: Side) -> Array:
+    """The turn that makes a clavicle follow a pointing arm, as it does a signing one."""
+    roles = [body.top, f"{side}Shoulder"]
+    chest, collar = body.bones_in(hands.world.rotations, roles).swapaxes(0, 1)
+    stood = quat.relative(*body.bones(body.stance, roles).swapaxes(0, 1))
+    shoulder = body.landmarks(hands.world, [f"{side}UpperArm"])[:, 0]
+    wrist = sided(side, quat.rotate(quat.inverse(chest), hands.points[side][:, 0] - shoulder))
+    wanted = quat.mul(quat.mul(chest, sided(side, clavicle_turn(Arm.of(body, side), wrist))), stood)
+    return quat.to_vector(quat.positive(quat.mul(wanted, quat.inverse(collar))))
+
+
+def after_a_nod(hands: Hands, amount: float) -> Array:
+    """The head's turn, in each frame of a wait, by which it comes up again."""
+    body, clip = hands.body, hands.clip
+    up = smoothstep(np.arange(len(clip)) / clip.fps, 0, _NOD_SECONDS)
+    across = quat.rotate(body.bones_in(hands.world.rotations, [body.top])[:, 0], X)
+    return -np.radians(_nod(hands) * amount) * up[:, None] * across

@@ -1,0 +1,61 @@
+"""A sentence whose times are settled, before the motion between its signs is made."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..motion import quat
+from ..motion.roles import Side
+from ..motion.skeleton import Clip
+from ..support.caches import remembered
+from .role_shift import Persona
+from .timeline import Segment
+
+
+class Way(NamedTuple):
+    """A transition. With no frames, the two signs share one."""
+
+    frames: int
+    looks: bool = False  # whether the head goes ahead to a locus
+    again: Persona | None = None  # whose part is left and taken anew
+
+
+NO_WAY = Way(0)
+
+
+class Wait(NamedTuple):
+    """A hold, or the pause at the end of a phrase."""
+
+    item: int | None
+    frames: int
+    pause: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Stop:
+    """A sign, a letter or a point, with the way to it and the waits after it."""
+
+    segment: Segment
+    acting: tuple[Side, ...]  # the hands that sign or point
+    raised: tuple[Side, ...]  # those, and a hand that is kept
+    recording: Clip | None = None  # that it was made from, as it was before it was placed
+    exact: bool = False  # whether the sentence itself says how the trunk and the head are held
+    way: Way = NO_WAY
+    waits: list[Wait] = field(default_factory=list)
+
+    @property
+    def end(self) -> int:
+        return self.segment.end + sum(wait.frames for wait in self.waits)
+
+    def generate(self, base: Clip) -> None:
+        """Change the generated motion. The animator's edits stay on top of it."""
+        segment = self.segment
+        if base is not segment.base:
+            edited = segment.clip is not segment.base
+            segment.clip = _with_edits(base, segment.base, segment.clip) if edited else base
+            segment.base = base
+
+
+@remembered(1024)
+def _with_edits(base: Clip, old: Clip, edited: Clip) -> Clip:
+    rotations = quat.mul(base.rotations, quat.relative(old.rotations, edited.rotations))
+    return Clip(edited.skeleton, rotations, edited.translations, edited.fps)
