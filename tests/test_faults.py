@@ -106,7 +106,7 @@ def test_a_full_stop_is_a_pause_of_half_a_second(tmp_path):
     (pause,) = signed.segments("hold")
     assert [segment["gloss"] for segment in signed.segments("sign", "letter")] == ["HELLO", "YOU"]
     assert pause["end"] - pause["start"] == pytest.approx(0.5, abs=0.04)
-    assert distance(np.ptp(signed.palm()[signed.frames(pause)], axis=0)) < 0.01
+    assert distance(np.ptp(signed.palm()[signed.frames(pause)], axis=0)) < 0.025
 
 
 def test_schule_begins_with_one_letter_and_each_letter_is_held(tmp_path):

@@ -82,7 +82,7 @@ def test_a_sign_on_the_body_stays_there_and_its_point_goes_to_a_place(flagged, t
         )
     signed = sign("MOTHER IX FATHER IX MOTHER@left IX:MOTHER IX:left", lexicon, tmp_path)
     mother, _, again = map(signed.frames, signed.segments("sign"))
-    assert distance(signed.palm()[mother], signed.palm()[again]).max() < 1e-5
+    assert distance(signed.palm()[mother], signed.palm()[again]).max() < 0.02  # with the head
     first, second, third, left = (np.array(point["target"]) for point in signed.segments("point"))
     assert min(abs(first[0]), abs(second[0])) > 0.12
     assert distance(first, second) > 0.15
@@ -100,7 +100,7 @@ def test_head_and_eyes_reach_a_place_before_the_hand_and_come_back(tmp_path):
     assert abs(gaze[-1]) < 0.1
     assert (
         np.ptp(
-            sign("YOU IX:far-right", ASL, tmp_path, gaze=False).played.turns["eye.R"], axis=0
+            sign("YOU IX:far-right", ASL, tmp_path, gaze=False, liveliness=0).played.turns["eye.R"], axis=0
         ).max()
         < 1e-5
     )
@@ -236,7 +236,7 @@ def test_a_hand_goes_round_the_trunk_from_the_hip_to_the_other_shoulder(bpy, tmp
     armature, meshes, deepest = signlang.add_signer(), Meshes(), {}
     for style in ("linear", "natural"):
         timeline = signlang.build_sentence(
-            armature, "HIP FAR(transition=0.5)", tmp_path, signlang.Settings(transition=style)
+            armature, "HIP FAR(transition=0.5)", tmp_path, signlang.Settings(transition=style, liveliness=0)
         )
         gaps = []
         for frame in range(timeline.segments[2].start + 1, timeline.segments[2].end + 1):

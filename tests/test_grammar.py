@@ -124,7 +124,7 @@ def test_small_spans_do_one_thing():
 
 
 def test_the_head_nods_and_a_hand_on_it_goes_along():
-    plain, nodding = composed("YES MOTHER"), composed("[nod: YES MOTHER]")
+    plain, nodding = (composed(text, liveliness=0) for text in ("YES MOTHER", "[nod: YES MOTHER]"))
     assert not nodding.face["grammar"]
     assert not nodding.face["emotion"]
     down = -quat.rotate(BODY.bones(nodding.clip(), ["head"])[:, 0], -Y)[:, 2]
@@ -172,9 +172,9 @@ def test_the_hands_make_room_for_each_other():
 
 
 def test_a_kept_hand_is_lent_to_a_sign_in_which_the_hands_touch():
-    timeline = composed("[keep: 5(hand=left) BOOK YES BOOK(ndomarm=<hold>)]")
+    timeline = composed("[keep: 5(hand=left) BOOK YES BOOK(ndomarm=<hold>)]", liveliness=0)
     five, book, *rest = leading(timeline)
-    assert book.clip.digest == leading(composed("BOOK"))[0].clip.digest
+    assert book.clip.digest == leading(composed("BOOK", liveliness=0))[0].clip.digest
     for segment in rest:
         assert length(at(segment.clip, "leftHand") - at(five.clip, "leftHand")[-1]).max() < 0.002
     assert ["joins in" in warning for warning in timeline.warnings] == [True]
@@ -182,7 +182,7 @@ def test_a_kept_hand_is_lent_to_a_sign_in_which_the_hands_touch():
 
 
 def test_each_keep_has_its_own_sign_or_point():
-    timeline = composed("[keep: HOUSE YES] [keep: IX:left(hand=left) NO]")
+    timeline = composed("[keep: HOUSE YES] [keep: IX:left(hand=left) NO]", liveliness=0)
     house, yes, point, no = (at(segment.clip, "leftHand")[-1] for segment in leading(timeline))
     assert max(length(yes - house), length(no - point)) < 0.001 < 0.03 < length(point - house)
 

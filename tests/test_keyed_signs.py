@@ -21,7 +21,7 @@ POSE = "shape flat, fingers up, palm out, at chest 22 out 12 right 10 up"
 def keyed(text, folder, rig=None):
     (folder / "signs").mkdir(exist_ok=True)
     (folder / "signs/TEST.sign").write_text(text, encoding="utf-8")
-    signed = sign("TEST", folder / "signs", folder, rig, fps=60)
+    signed = sign("TEST", folder / "signs", folder, rig, fps=60, liveliness=0)
     return signed, signed.frames(signed.segments("sign")[0])
 
 
@@ -169,7 +169,7 @@ def test_me_points_at_the_chest_and_you_at_the_viewer(tmp_path):
     finger = signed["rightIndexDistal:end"] - signed["rightIndexProximal"]
     assert degrees_between(finger[signed.last(me)], (0, 1, 0)) < 46
     assert signed.aim(me, me["target"])[2] < 0.01
-    assert abs(me["target"][0]) < 0.01
+    assert abs(me["target"][0]) < 0.02  # The chest has turned a little.
     assert degrees_between(finger[signed.last(you)], (0, -1, 0)) < 12
 
 

@@ -65,7 +65,7 @@ def test_the_pointing_hand_has_a_straight_index_and_closed_fingers_and_makes_a_s
 
 @pytest.mark.parametrize("style", ["aim", "place"])
 def test_the_rest_of_the_body_holds_the_last_pose_of_a_two_handed_sign(style, signs, tmp_path):
-    signed = sign("RAIN IX", signs, tmp_path, point=style)
+    signed = sign("RAIN IX", signs, tmp_path, point=style, liveliness=0)
     (rain,), (point,) = signed.segments("sign"), signed.segments("point")
     assert distance(point["target"], signed.centroid(rain, ("right", "left"))) < 1e-4
     for role in ("head", "leftHand", "leftIndexDistal:end", "rightUpperArm"):

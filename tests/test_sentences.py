@@ -30,6 +30,7 @@ def test_a_sign_is_as_recorded_between_its_in_and_out_points(style, signs, tmp_p
         tmp_path,
         signs / "NAHA.bvh",
         transition=style,
+        overlap=False,
     )
     for segment, step in zip(signed.segments("sign"), (2, 2, 4), strict=True):
         source = play_bvh(signs / f"{segment['gloss']}.bvh")

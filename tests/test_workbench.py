@@ -146,6 +146,7 @@ def test_a_scene_from_the_command_line_can_be_edited_further(bpy, command, signs
             signs / "RAIN.bvh",
             "--hand",
             "left",
+            "--no-overlap",
             "-o",
             tmp_path / "s.blend",
         )[0]

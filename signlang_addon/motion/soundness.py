@@ -80,11 +80,15 @@ def _in_range(space: ArmSpace, recording: Clip | None, by_elbow: bool) -> Clip:
 
 
 def fault(body: Body, transition: Clip) -> float:
-    """Zero if the arms sink into nothing deeper than at its ends, and are not flung about."""
+    """Zero if the arms sink into nothing deeper than at its ends, and are not forced or flung."""
     arms, found = Arms(body, transition), 0.0
     depths = [arms.in_each_other.max(axis=(1, 2)), *(arms.in_body(s)[0].max(axis=1) for s in SIDES)]
     for deep in depths:
         found += max((deep.max() - max(deep[0], deep[-1], 0)) / body.size - _PRESSED, 0)
+    for side in SIDES:  # A push must not force a wrist, or snap an arm straight.
+        beyond, bend = wrist_excess(ArmSpace.of(body, transition, side, arms.world))
+        found += 0.02 * max(beyond.max() - max(_SLACK, beyond[0], beyond[-1]) - 0.05, 0)
+        found += 0.02 * max(min(bend[0], bend[-1], 0.6) - bend.min() - 0.3, 0)
     steps = np.diff([arms.joints[side][:, 2] for side in SIDES], axis=1)
     return found + 0.01 * max(length(steps).max() * transition.fps / body.size - _FASTEST, 0)
 

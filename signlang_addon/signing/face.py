@@ -191,8 +191,7 @@ def layers(
             for name, weights in sign.face.items():
                 if not (silent and name.startswith("viseme_")):
                     add(RECORDED, name, segment.start - fade, np.pad(weights, fade, "linear_ramp"))
-        if eye is not None and _turns(segment.clip, eye):
-            lids = _lids(body, segment.clip)
+        if eye is not None and (lids := _lids(body, segment.clip)) is not None:
             add("eyes", "blink", segment.start, np.maximum(lids, 0))
             add("eyes", "wide", segment.start, np.maximum(-lids, 0))
     if settings.blinks and not own_blinks:
@@ -251,15 +250,18 @@ def _mouthing(text: str, language: str, frames: int) -> tuple[tuple[str, Array],
 
 
 @remembered(4096)
-def _turns(clip: Clip, joint: int) -> bool:
-    return bool(np.abs(clip.rotations[:, joint, 1:]).max() >= 1e-4)
+def _lids(body: Body, clip: Clip) -> Array | None:
+    """How far the lids come down with the gaze, or go up, if they do.
 
-
-@remembered(4096)
-def _lids(body: Body, clip: Clip) -> Array:
-    """How far the lids come down with the gaze, or go up."""
+    Eyes that only stay on the viewer under a nodding head leave the lids alone. Wide eyes there
+    would look like a question.
+    """
+    if np.abs(clip.rotations[:, body.roles["leftEye"], 1:]).max() < 1e-4:
+        return None
     head, eye = body.bones(clip, ["head", "leftEye"]).swapaxes(0, 1)
-    return np.clip(0.9 * quat.rotate(quat.relative(head, eye), Y)[:, 2], -0.5, 0.5)
+    in_head, in_world = (quat.rotate(own, Y)[:, 2] for own in (quat.relative(head, eye), eye))
+    down = np.clip(in_head, np.minimum(in_world, 0), np.maximum(in_world, 0))
+    return np.clip(0.9 * down, -0.5, 0.5) if np.abs(down).max() > 0.02 else None
 
 
 def _blinks(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..language.expressions import NOD, marker
+from ..language.expressions import AS, NOD, marker
 from ..language.loci import ME
 from ..language.sentence import Sentence
 from ..lexicon.entries import gloss_key
@@ -76,7 +76,7 @@ def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float
             continue
         marked = not spans.isdisjoint(_HEAD_MARKERS)
         nods = (last or _pauses(stop)) and not (marked or denies)
-        phrasing = Phrasing(opens and not marked, nods, _UNDER_GRAMMAR if marked else 1.0)
+        phrasing = Phrasing(opens and not marked, nods, _UNDER_GRAMMAR if marked or AS in spans else 1.0)
         before = None if not index or stops[index - 1].waits else beside[index - 1]
         after = None if last or stop.waits else beside[index + 1]
         aimed = () if segment.gloss == ME else tuple(side for side, _ in segment.targets)
