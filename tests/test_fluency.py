@@ -100,7 +100,8 @@ def test_head_and_eyes_reach_a_place_before_the_hand_and_come_back(tmp_path):
     assert abs(gaze[-1]) < 0.1
     assert (
         np.ptp(
-            sign("YOU IX:far-right", ASL, tmp_path, gaze=False, liveliness=0).played.turns["eye.R"], axis=0
+            sign("YOU IX:far-right", ASL, tmp_path, gaze=False, liveliness=0).played.turns["eye.R"],
+            axis=0,
         ).max()
         < 1e-5
     )
@@ -234,10 +235,9 @@ def test_a_hand_goes_round_the_trunk_from_the_hip_to_the_other_shoulder(bpy, tmp
         "0 right shape flat, fingers left-up, palm in, with palm, touch other-shoulder"
     )
     armature, meshes, deepest = signlang.add_signer(), Meshes(), {}
-    for style in ("linear", "natural"):
-        timeline = signlang.build_sentence(
-            armature, "HIP FAR(transition=0.5)", tmp_path, signlang.Settings(transition=style, liveliness=0)
-        )
+    for style, liveliness in (("linear", 0), ("natural", 1)):
+        settings = signlang.Settings(transition=style, liveliness=liveliness)
+        timeline = signlang.build_sentence(armature, "HIP FAR(transition=0.5)", tmp_path, settings)
         gaps = []
         for frame in range(timeline.segments[2].start + 1, timeline.segments[2].end + 1):
             meshes.at_frame(frame)

@@ -1,7 +1,7 @@
 """Move the trunk and the head under hands that go on doing what they did.
 
-A hand on the trunk or the head goes along with it, and any other raised hand stays where it is in
-space. Hands that are together do the same as each other, so whatever touched goes on touching.
+A hand on the trunk or the head goes along with it, and any other hand stays where it is in
+space, though a hanging one rises and falls with its shoulder. Hands that are together do the same as each other, so whatever touched goes on touching.
 """
 
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from .vector import Array, distances, length, smoothstep
 # Metres on a body of usual size: up to the first a joint counts as touching, and from the second as free.
 _ON_THE_BODY, _TOGETHER, _TOUCHING = (0.035, 0.09), (0.06, 0.14), (0.025, 0.04)
 _ELBOW = 0.045  # its radius
-_HANGING = (-0.42, -0.33)  # the wrist's height above the shoulder
+_HANGING = (-0.44, -0.36)  # the wrist's height above the shoulder
 _OF_A_HAND = (
     "Hand",
     "Hand:middle",
@@ -79,15 +79,18 @@ class Hands:
     def together(self) -> Array:
         return 1 - smoothstep(self._apart, *_TOGETHER)
 
+    def hangs(self, side: Side) -> Array:
+        shoulder = self.body.landmarks(self.world, [f"{side}UpperArm"])[:, 0]
+        height = (self.points[side][:, 0, 2] - shoulder[:, 2]) / self.body.size
+        return 1 - smoothstep(height, *_HANGING)
+
     @cached_property
     def on(self) -> dict[Side, Array]:
-        """For each hand, how far it lies on the head and on the trunk, or hangs from it."""
-        found = {side: 1 - smoothstep(gaps, *_ON_THE_BODY) for side, gaps in self._gaps.items()}
-        for side, shares in found.items():
-            shoulder = self.body.landmarks(self.world, [f"{side}UpperArm"])[:, 0]
-            height = (self.points[side][:, 0, 2] - shoulder[:, 2]) / self.body.size
-            shares[:, 1] = np.maximum(shares[:, 1], 1 - smoothstep(height, *_HANGING))
-        return found
+        """For each hand, how far it lies on the head and on the trunk, of which the hips are no part."""
+        return {
+            side: (1 - smoothstep(gaps, *_ON_THE_BODY)) * (1 - self.hangs(side))[:, None]
+            for side, gaps in self._gaps.items()
+        }
 
     def loose(self, sides: tuple[Side, ...]) -> Array:
         """How far these hands can move a little, as one, without leaving anything that they touch."""
@@ -136,6 +139,9 @@ def carried(
         shares, wrist, role = hands.riding(side, free), hands.points[side][:, :1], [f"{side}Hand"]
         along = now[:, :2] + quat.rotate(quat.from_vector(moves), wrist - was) - wrist
         goal = wrist[:, 0] + (along * shares[..., None]).sum(axis=1) + (shifts or {}).get(side, 0)
+        goal[:, 2] += (
+            (now[:, 2 + number, 2] - wrist[:, 0, 2]) * hands.hangs(side) * (side not in free)
+        )
         if length(goal - now[:, 2 + number]).max() > 1e-4 * body.size:
             turn = quat.from_vector((moves * shares[..., None]).sum(axis=1))[:, None]
             facing = quat.mul(turn, body.bones_in(hands.world.rotations, role))

@@ -76,7 +76,9 @@ def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float
             continue
         marked = not spans.isdisjoint(_HEAD_MARKERS)
         nods = (last or _pauses(stop)) and not (marked or denies)
-        phrasing = Phrasing(opens and not marked, nods, _UNDER_GRAMMAR if marked or AS in spans else 1.0)
+        phrasing = Phrasing(
+            opens and not marked, nods, _UNDER_GRAMMAR if marked or AS in spans else 1.0
+        )
         before = None if not index or stops[index - 1].waits else beside[index - 1]
         after = None if last or stop.waits else beside[index + 1]
         aimed = () if segment.gloss == ME else tuple(side for side, _ in segment.targets)

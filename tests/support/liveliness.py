@@ -40,7 +40,9 @@ def varied_sentence(chance, words, letters, plain=False):
                 items.append("fs-" + "".join(chance.choices(letters, k=chance.randint(2, 5))))
             else:
                 made.append(chance.choice(words))
-                items.append(made[-1] + f"@{chance.choice(PLACES)}" * (chance.random() + plain < 0.12))
+                items.append(
+                    made[-1] + f"@{chance.choice(PLACES)}" * (chance.random() + plain < 0.12)
+                )
         span = chance.choice(("q", "neg", "topic", "as=left", *[""] * 16))
         phrases.append(f"[{span}: {' '.join(items)}]" if span and not plain else " ".join(items))
     return "".join(phrase + chance.choice(",.") + " " for phrase in phrases)[:-2]
