@@ -1,7 +1,8 @@
 """Move the trunk and the head under hands that go on doing what they did.
 
-A hand on the trunk or the head goes along with it, and any other hand stays where it is in
-space, though a hanging one rises and falls with its shoulder. Hands that are together do the same as each other, so whatever touched goes on touching.
+A hand on the trunk or the head goes along with it. Any other stays where it is in space, though a
+hanging one rises and falls with its shoulder. Hands that are together do the same as each other, so
+whatever touched goes on touching.
 """
 
 from dataclasses import dataclass

@@ -38,7 +38,7 @@ _MOST_TRUNK, _MOST_HEAD = np.array([4.0, 3.0, 9.0]), np.array([4.5, 6.0, 11.0])
 _SLOWNESS = 0.17  # seconds over which they follow. A headshake is far too quick to pass.
 _GAP = 0.25  # seconds that are taken to lie between two signs, whatever an edit has made of them
 _NOD, _LIFT, _NOD_SECONDS = 9.0, 4.0, 0.35  # at the end of a phrase, and at its beginning
-_UNDER_GRAMMAR = 0.3  # what is left of the head's part where it has something to say itself
+_UNDER_GRAMMAR = 0.3  # what is left of a part's movement where it has something to say itself
 _HEAD_MARKERS = frozenset(("q", "whq", "topic", "neg", NOD))
 
 
@@ -52,7 +52,8 @@ class Drive(NamedTuple):
 class Phrasing(NamedTuple):
     opens: bool
     nods: bool
-    head: float  # the share of its usual movement that the head makes
+    head: float  # the shares of their usual movement that the head and the trunk make
+    trunk: float
 
 
 def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float) -> set[Stop]:
@@ -76,9 +77,8 @@ def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float
             continue
         marked = not spans.isdisjoint(_HEAD_MARKERS)
         nods = (last or _pauses(stop)) and not (marked or denies)
-        phrasing = Phrasing(
-            opens and not marked, nods, _UNDER_GRAMMAR if marked or AS in spans else 1.0
-        )
+        head, trunk = (_UNDER_GRAMMAR if own else 1.0 for own in (marked, AS in spans))
+        phrasing = Phrasing(opens and not marked, nods, min(head, trunk), trunk)
         before = None if not index or stops[index - 1].waits else beside[index - 1]
         after = None if last or stop.waits else beside[index + 1]
         aimed = () if segment.gloss == ME else tuple(side for side, _ in segment.targets)
@@ -173,6 +173,7 @@ def _lively(
 ) -> Clip:
     clip, hands = drive.clip, _hands(body, drive.clip)
     trunk, head = np.split(_followed(body, before, drive, after), 2, axis=1)
+    trunk *= phrasing.trunk
     head *= _UNDER_GRAMMAR if looks else phrasing.head
     seconds = np.arange(len(clip)) / clip.fps
     time = min(_NOD_SECONDS, max(clip.duration, 1e-3))

@@ -18,10 +18,11 @@ from ..support.caches import remembered
 LINEAR_SECONDS = 10 / 60  # the patent's
 _CONTEXT_SECONDS, _CONTEXT_FRAMES = 0.2, 8  # of each clip, that tell how it moves at its end
 _MEMORY = 0.2  # seconds over which a movement stays like itself
-# The shares of the way at which a part sets off and has arrived. A hand that comes down trails.
+# The shares of the way at which a part sets off and has arrived.
+# On a far way up or down the hand trails its arm, and on the way down so do the fingers.
 _HANDSHAPE, _WRIST, _GAZE, _TRAILING = (0.0, 0.8), (0.0, 0.9), (0.0, 0.6), (0.15, 1.0)
 # Metres on a body of usual size.
-_MOVES, _COMES_DOWN = 0.02, 0.25
+_MOVES, _FAR = 0.02, 0.25
 _IN_SPACE = 0.8  # On real takes, this mix of the wrist's own path and the joints' is the truest.
 _STRAIGHT = (0.25, 0.45)  # up to the first a wrist goes straight, and from the second it swings
 
@@ -65,11 +66,11 @@ def transition(
     path = np.tensordot(weights, turns, 1)
     progress = np.linspace(0, 1, frames + 1)
     wrists = hands[:, ::2]
-    falls = wrists[seam - 1, :, 2] - wrists[seam, :, 2] > _COMES_DOWN
+    drops = wrists[seam - 1, :, 2] - wrists[seam, :, 2]
     timed = [(body.joints(("head", "leftEye", "rightEye")), _GAZE)] * looks
-    for side, trails in zip(SIDES, falls, strict=True):
-        timed.append((body.joints(hand_roles(side)), _TRAILING if trails else _HANDSHAPE))
-        timed.append((body.joints([f"{side}Hand"]), _TRAILING if trails else _WRIST))
+    for side, drop in zip(SIDES, drops, strict=True):
+        timed.append((body.joints(hand_roles(side)), _TRAILING if drop > _FAR else _HANDSHAPE))
+        timed.append((body.joints([f"{side}Hand"]), _TRAILING if abs(drop) > _FAR else _WRIST))
     for joints, window in timed:
         ahead = smoothstep(progress, *window) - weights[:, seam:].sum(axis=1)
         path[:, joints] += ahead[:, None, None] * turns[seam, joints]
