@@ -17,6 +17,7 @@ import exports
 import features
 import lessons
 import lexicons
+import programmes
 import sentences
 import starting
 import video
@@ -33,6 +34,7 @@ TARGETS = (
     sentences.ten_signs,
     sentences.rebuilding,
     sentences.long_passages,
+    programmes.programme,
     video.drafting,
     lexicons.browsing,
     lexicons.surveying,

@@ -20,6 +20,7 @@ from ..blender.rig.armature import Rig
 from ..blender.rig.face import Face
 from ..blender.rig.shape_keys import store_face_map
 from ..editing.document import Document, Line
+from ..jobs.programme import whole
 from ..language import notation
 from ..language.expressions import marker
 from ..language.retyping import Numbered, retyped
@@ -29,7 +30,7 @@ from ..language.translation import Draft
 from ..lexicon.entries import Lexicon
 from ..library.opening import open_lexicon
 from ..signing.checks import check
-from ..signing.timeline import Problem, Timeline, in_sequence
+from ..signing.timeline import Problem, Timeline
 from ..support.caches import Scope, remembered
 from ..support.errors import SignLangError, near_matches
 from ..support.progress import Steps, finished
@@ -319,7 +320,8 @@ class Editor(Signer):
             raise SignLangError(
                 "The strips, the clips or the frame rate have changed. Refresh, and export again."
             )
-        return in_sequence([(line.start - first, own) for line, own in found]) if found else None
+        timelines = {line.uid: own for line, own in found}
+        return whole(self.stored.document.lines, timelines, first) if found else None
 
     def last_timeline(self) -> tuple[Timeline, Matrix] | None:
         """The sentence as it plays, if that is known without any work, and where the armature stood then."""

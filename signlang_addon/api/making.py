@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..blender.render.video import Video
 from ..jobs.exports import SentenceFile
 from ..jobs.job import Job
+from ..jobs.programme import ProgrammeFile, is_programme
 from ..language import notation
 from ..language.sentence import Sentence, Settings, Sign
 from ..lexicon.entries import Lexicon
@@ -37,10 +38,18 @@ def job_for(
     progress: Progress | None,
     fresh_file: bool,
     bones: FilePath | None,
+    cued: bool = False,
 ) -> Job:
     rig_path, bones_path = (Path(path) if path else None for path in (rig, bones))
     return Job(
-        paths_of(outputs), rig_path, reader, video or Video(), progress, fresh_file, bones_path
+        paths_of(outputs),
+        rig_path,
+        reader,
+        video or Video(),
+        progress,
+        fresh_file,
+        bones_path,
+        cued,
     )
 
 
@@ -65,10 +74,18 @@ def make(
 ) -> Timeline:
     """Sign a sentence and write it to files, all or none. Each suffix picks a format.
 
-    A string is notation, and a path is an ELAN, an MMS or a SiGML file.
+    A string is notation, and a path is an ELAN, an MMS, a SiGML or a subtitle file, or a script.
+    A cue that cannot be signed is left out, and is named in the timeline's `failures`.
     The file that is open in Blender is left as it is, unless `fresh_file` lets it be discarded.
     """
     lexicon, settings = opened(lexicon), at_programme_s_rate(settings or Settings(), video)
+    reader = clip_reader(lexicon.reader.fps, lexicon.reader.encoding)
+    if not isinstance(sentence, str) and is_programme(path := Path(_as_file(sentence).file)):
+        job = job_for(outputs, rig, reader, video, progress, fresh_file, bones, cued=True)
+        job.protect([path], lexicon)
+        programme = ProgrammeFile.of(path, _as_file(sentence).text, lexicon, settings)
+        with job.performer(settings.fps) as performer:
+            return job.write_programme(performer, programme)
     given: Sentence | SentenceFile
     left_out: list[str] = []
     if isinstance(sentence, str):
@@ -77,7 +94,6 @@ def make(
         lexicon, refused = transcriptions.in_order(Path(given.file), lexicon.reader)
         given = Sentence(tuple(Sign(entry.gloss) for entry in lexicon))
         left_out = [f"{gloss} is left out. {cause}" for gloss, cause in refused.items()]
-    reader = clip_reader(lexicon.reader.fps, lexicon.reader.encoding)
     job = job_for(outputs, rig, reader, video, progress, fresh_file, bones)
     job.protect([Path(given.file)] if isinstance(given, SentenceFile) else [], lexicon)
     with job.performer(settings.fps) as performer:

@@ -1,10 +1,12 @@
 """What each command does: gather options, call the API, and print."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from .. import api
 from ..api import Lexicon, SentenceFile, SignLangError, read_sentence, to_report
 from ..api.lexicons import survey
+from ..api.making import is_programme
 from .options import settings
 from .printing import nearest, progress, say, warn
 from .video_options import video
@@ -12,7 +14,11 @@ from .video_options import video
 
 def make(options: Namespace) -> None:
     signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
-    if options.text:
+    if is_programme(Path(options.sentence)) and options.sentence not in signs:
+        if options.tier or options.untimed:
+            raise SignLangError("--tier and --untimed are for an ELAN or an MMS file.")
+        options.sentence = SentenceFile(options.sentence, text=options.text)
+    elif options.text:
         options.sentence = _draft(options.sentence, signs)
     elif options.sentence.lower().endswith((".eaf", ".csv")) and options.sentence not in signs:
         options.sentence = _sentence_file(options)
@@ -31,8 +37,12 @@ def make(options: Namespace) -> None:
         fresh_file=True,
         bones=options.bones,
     )
-    warn(to_report(timeline))
+    failures = timeline.failures
+    warn(warning for warning in to_report(timeline) if warning not in failures)
     print(f"Wrote {', '.join(options.output)}: {timeline.frames} frames.")
+    if failures:
+        count = "1 cue is" if len(failures) == 1 else f"{len(failures)} cues are"
+        raise SignLangError("\n".join((f"{options.sentence.file}: {count} left out.", *failures)))
 
 
 def _sentence_file(options: Namespace) -> SentenceFile:

@@ -44,12 +44,19 @@ def build_parser() -> argparse.ArgumentParser:
 
     make = commands.add_parser("make", help="sign a sentence")
     make.add_argument(
-        "sentence", help='glosses, such as "HELLO L IX:L", or an .eaf, .mms.csv or .sigml file'
+        "sentence",
+        help='glosses, such as "HELLO L IX:L", or an .srt, .vtt, .xlsx, .eaf, .mms.csv or .sigml file',
     )
-    _output_options(make, f"{_MOTION}, .json, .srt, .vtt, .eaf or .mms.csv", "the bundled signer")
+    _output_options(
+        make,
+        f"{_MOTION}, .json, .srt, .vtt, .eaf, .mms.csv or a script as .xlsx",
+        "the bundled signer",
+    )
     lexicon_option(make)
     make.add_argument(
-        "--text", action="store_true", help="the sentence is ordinary text, not glosses"
+        "--text",
+        action="store_true",
+        help="the sentence or the subtitles are ordinary text, not glosses",
     )
     _file_options(make)
     signing_options(make)

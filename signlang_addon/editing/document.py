@@ -6,8 +6,10 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from ..language.cues import Cue
 from ..language.sentence import Item, Sentence, Settings
 from ..language.spans import Spans, carried
+from ..signing.fitting import Fit
 from ..signing.timeline import Problem
 from ..support.resources import DEMOS
 from .edits import Channel, Edit, by_channel
@@ -38,7 +40,11 @@ class Line:
     text: str = ""  # ordinary text, to draft glosses from
     account: tuple[tuple[str, str, str], ...] = ()  # each word of it, how it was used, and as what
     draft: str = ""  # notation that has been typed but not built
+    fault: str = ""  # why the text or the draft that a file brought could not be signed
+    cue: Cue = Cue()  # noqa: RUF009
     # The rest says what was last built.
+    fit: Fit = Fit()  # noqa: RUF009
+    pushed: int = 0  # frames by which the sentence before it keeps it from its own start
     extents: tuple[Extent, ...] = ()
     problems: tuple[Problem, ...] = ()
     revision: int = 0  # the document's at that time

@@ -2,26 +2,25 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 from zlib import crc32
 
 from ..language.notation import label
-from ..language.sentence import Pause, Sign
+from ..language.sentence import Sign
 from ..lexicon.entries import Lexicon
-from ..signing.compose import composing
 from ..signing.timeline import Timeline
-from ..support.errors import SignLangError
-from ..support.progress import Steps, as_part
+from ..support.progress import Steps
 from .bones import AXIS_ANGLE, Bones, as_angles, as_turns, combined
 from .document import Document, Line
 from .edits import ANGLES, TURN, Channel, Edit, by_channel
 from .keys import Laid, gathered, keys_by_owner, showing, through
-from .layout import Extent, Layout, uid_of
+from .layout import Layout, uid_of
 from .rejoining import rejoined
 from .saving import without_saved
+from .scheduling import laying_out
 from .shaping import Keyed, LineEdits, keyed_for, shaped, under_layer
 
-LAST_FRAME = 524_287  # half of Blender's range
 _ROUNDS = 4
 Owned = dict[str, tuple[Edit, ...]]
 
@@ -81,11 +80,13 @@ def planning(
         read = {uid_of(owner) for owner in differing if owner not in layout or layout[owner].leads}
         stale |= {line.uid for line in document.lines if touched & {line.uid, *line.uids}}
         due = stale - timelines.keys()
-        waiting = [line for line in document.lines if line.uid in due or read & {*line.uids}]
+        waiting = {line.uid for line in document.lines if line.uid in due or read & {*line.uids}}
         if rounds == _ROUNDS or (rounds and not waiting):
             break
-        timelines |= yield from _composed(waiting, owned, bones, lexicon_of)
-        laid_out, used = Document(tuple(_laid_out(document, timelines))), owned
+        lines, composed = yield from laying_out(
+            laid_out.lines, waiting, bones.body, lexicon_of, partial(LineEdits, bones, owned=owned)
+        )
+        laid_out, used, timelines = Document(lines), owned, timelines | composed
     keys = {channel: showing(own, layout) for channel, own in by_channel(fitted).items()}
     staged = {}
     for line in laid_out.lines:
@@ -114,20 +115,6 @@ def _flipped(document: Document) -> set[int]:
     return {e.uid for line, e in extents if e.mirror != line.mirrors(e.uid)} & document.uids
 
 
-def _composed(
-    lines: list[Line], owned: Owned, bones: Bones, lexicon_of: Callable[[Line], Lexicon]
-) -> Steps[dict[int, Timeline | None]]:
-    timelines = dict.fromkeys(line.uid for line in lines)
-    done, total = 0, sum(len(line.items) for line in lines)
-    for line in lines:
-        if not all(isinstance(item, Pause) for item in line.items.values()):
-            edits = LineEdits(bones, line.uids, owned)
-            steps = composing(line.sentence, lexicon_of(line), bones.body, line.settings, edits)
-            timelines[line.uid] = yield from as_part(steps, done, len(line.items), total)
-        done += len(line.items)
-    return timelines
-
-
 def _inputs(line: Line) -> object:
     """What a line's strips are made from, its edits and its clips aside."""
     own = tuple(line.items.items()), line.spans, line.settings, line.source[2:], line.slid
@@ -135,6 +122,9 @@ def _inputs(line: Line) -> object:
 
 
 def _notes(document: Document, built: Document) -> Iterator[str]:
+    for index, line in enumerate(document.lines):
+        if line.cue.start is not None and line.extents and line.start != line.extents[0].start:
+            yield f"{line.cue.title(index)} is pinned, so it keeps its start. Pin it anew to move it."
     gone = {uid_of(edit.owner) for edit in document.edits} - document.uids
     items = (item for line in built.lines for uid, item in line.items.items() if uid in gone)
     if names := [label(item) or "a pause" for item in items]:
@@ -155,32 +145,6 @@ def _owned(edits: Collection[Edit], layout: Layout, bones: Bones) -> Owned:
     for edit in shaping:
         found.setdefault(edit.owner, []).append(edit)
     return {owner: tuple(own) for owner, own in found.items()}
-
-
-def _laid_out(document: Document, timelines: Mapping[int, Timeline | None]) -> Iterator[Line]:
-    """The lines with their extents. Each begins after the one before it has ended."""
-    free = -2 * LAST_FRAME
-    for line in document.lines:
-        start = max(line.start, free)
-        if line.uid in timelines:
-            timeline = timelines[line.uid]
-            extents = tuple(_extents(line, timeline, start)) if timeline else ()
-            line = replace(line, start=start, extents=extents)
-        elif moved := start - (line.extents[0].start if line.extents else line.start):
-            line = replace(line, start=start, extents=tuple(e.shifted(moved) for e in line.extents))
-        if line.end > LAST_FRAME or start != line.start or line.start <= -2 * LAST_FRAME:
-            raise SignLangError(f"The sentence would lie beyond frame {LAST_FRAME:,}.")
-        free = line.end + 1 if line.extents else free
-        yield line
-
-
-def _extents(line: Line, timeline: Timeline, start: int) -> Iterator[Extent]:
-    uids, mirrors = line.uids, {uid: line.mirrors(uid) for uid in (line.uid, *line.uids)}
-    for segment in timeline.segments:
-        sign, uid = segment.performance, line.uid if segment.item is None else uids[segment.item]
-        first, last = (sign.clip_in, max(sign.clip_out, sign.clip_in + 1e-3)) if sign else (0, 1)
-        frames = start + segment.start, start + segment.end
-        yield Extent(f"{uid}/{segment.part}", segment.kind, *frames, first, last, mirrors[uid])
 
 
 def _in_present_modes(plan: Plan, bones: Bones) -> dict[Channel, list[Edit]]:

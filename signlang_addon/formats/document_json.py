@@ -7,8 +7,11 @@ from typing import Any
 from ..editing.document import Document, Line, Source
 from ..editing.edits import Basis, Channel, Edit, Key, Style
 from ..editing.layout import Extent
+from ..language.cues import Cue
 from ..language.sentence import Item, Pause, Point, Settings, Sign, Spelled
 from ..language.spans import Span
+from ..signing.fitting import Fit
+from ..signing.passage import Referent
 from ..signing.timeline import Problem
 from ..support.caches import remembered
 from ..support.errors import SignLangError
@@ -16,6 +19,7 @@ from ..support.errors import SignLangError
 FORMAT = 2
 _KINDS: dict[str, type] = {kind.__name__.lower(): kind for kind in (Sign, Spelled, Point, Pause)}
 _PLAIN = ("uid", "start", "actions", "slid", "text", "account", "draft", "revision", "format_1")
+_OF_CUES = ("cue", "fit", "pushed", "fault")  # which a line may lack
 
 
 def encode(document: Document) -> str:
@@ -26,9 +30,8 @@ def encode(document: Document) -> str:
 
 @remembered(1024)
 def _line(line: Line) -> str:
-    data = {
-        name: getattr(line, name) for name in (*_PLAIN, "spans", "source", "extents", "problems")
-    }
+    names = (*_PLAIN, *_OF_CUES, "spans", "source", "extents", "problems")
+    data = {name: getattr(line, name) for name in names}
     items = [[uid, *_item(item)] for uid, item in line.items.items()]
     return json.dumps(data | {"items": items, "settings": asdict(line.settings)})
 
@@ -57,6 +60,7 @@ def decode(text: str, name: str) -> Document:
         Line(
             **{name: _tuples(line[name]) for name in _PLAIN},
             **built(line["items"], line["settings"]),
+            **_cued(*(_tuples(line[name]) for name in _OF_CUES if name in line)),
             spans=tuple(Span(*span) for span in line["spans"]),
             source=Source(*line["source"]),
             extents=tuple(Extent(*extent) for extent in line["extents"]),
@@ -73,6 +77,12 @@ def built(items: list[Any], settings: dict[str, Any]) -> dict[str, Any]:
         "items": {uid: _KINDS[kind](**_tuples(options)) for uid, kind, options in items},
         "settings": Settings(**_tuples(settings)),
     }
+
+
+def _cued(cue: Any = (), fit: Any = (), pushed: int = 0, fault: str = "") -> dict[str, Any]:
+    referents = tuple(Referent(*referent) for referent in Fit(*fit).referents)
+    own = Cue(*cue), Fit(*fit)._replace(referents=referents), pushed, fault
+    return dict(zip(_OF_CUES, own, strict=True))
 
 
 def _key(time: float, values: tuple[Any, ...], kind: Any = "own", styles: Any = ()) -> Key:

@@ -6,9 +6,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ..language.cues import CueState
 from ..signing.checks import check
 from ..signing.tiers import Phase
-from ..signing.timeline import Segment, Timeline
+from ..signing.timeline import FAILED, Segment, Timeline
 
 FORMAT = 1
 _ABSOLUTE = re.compile(r"""(?<![^\s'"(])(/|\\\\|[A-Za-z]:[/\\])""")  # where such a path begins
@@ -42,6 +43,18 @@ def _phase(phase: Phase, fps: float) -> dict[str, Any]:
     return data | ({} if phase.target is None else {"target": phase.target.round(6).tolist()})
 
 
+def _cue(state: CueState) -> dict[str, Any]:
+    times = {"cue_start": state.cue.start, "cue_end": state.cue.end}
+    times |= {name: getattr(state, name) for name in ("start", "end", "late", "overrun")}
+    return {
+        "name": state.cue.name,
+        "state": state.state,
+        **{name: None if time is None else round(time, 6) for name, time in times.items()},
+        **{name: getattr(state, name) for name in ("fluent", "haste", "text", "glosses")},
+        "fault": _without_folders(state.fault),
+    }
+
+
 def _hand(sides: list[Any]) -> str:
     return "both" if len(sides) == 2 else sides[0]
 
@@ -65,7 +78,7 @@ def write(path: Path, timeline: Timeline) -> None:
         "checks": [
             {"kind": kind, "frame": frame, "time": round(frame / fps, 6), "message": message}
             for message, frame, kind in check(timeline)
-            if kind != "warning"
+            if kind not in ("warning", "cue", FAILED)
         ],
         "segments": [_segment(segment, timeline) for segment in timeline.segments],
         "dominant": timeline.tiers.dominant,
@@ -74,4 +87,6 @@ def write(path: Path, timeline: Timeline) -> None:
             for name, tier in timeline.tiers.by_name().items()
         },
     }
+    if timeline.cues:
+        data["cues"] = list(map(_cue, timeline.cues))
     path.write_text(json.dumps(data, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")

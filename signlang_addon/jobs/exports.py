@@ -98,11 +98,12 @@ def load_hanim(path: Path, bones: BoneMap = ()) -> tuple["Rig", tuple[str, ...]]
 
 @dataclass(frozen=True)
 class SentenceFile:
-    """An ELAN or an MMS file, and how to read it."""
+    """An ELAN, an MMS or a subtitle file, and how to read it."""
 
     file: FilePath
     tiers: Sequence[str] = ()  # ELAN's: the dominant hand's, and perhaps the other's
     timed: bool = True  # whether signs keep the file's times
+    text: bool = False  # whether subtitles hold ordinary text, and not the notation
 
     def _score(self, lexicon: Lexicon, settings: Settings) -> Score:
         path, loci = Path(self.file), list(dict(settings.places))
@@ -112,7 +113,7 @@ class SentenceFile:
         if path.suffix.lower() != ".csv":
             raise SignLangError(
                 f"{path}: a sentence's file must end in .eaf or {mms.SUFFIX}, "
-                "or in .sigml for make."
+                "or for make in .sigml, .srt, .vtt or .xlsx."
             )
         if self.tiers:
             raise SignLangError(f"{path}: only an ELAN file has tiers.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..blender.render import video
 from ..blender.render.video import Video
-from ..formats import bone_map_json, bvh, face_map_json, face_track_json, hanim, vrm
+from ..formats import bone_map_json, bvh, face_map_json, face_track_json, hanim, script, vrm
 from ..formats.face_track_json import Extras
 from ..formats.references import parts_of
 from ..language.sentence import Sentence, Settings
@@ -27,7 +27,9 @@ from ..support.errors import SignLangError
 from ..support.files import staged
 from ..support.progress import Progress
 from . import exports
+from .cue_states import script_of
 from .exports import RIGS
+from .programme import ProgrammeFile, is_script
 
 if TYPE_CHECKING:
     from ..blender.rig.armature import Rig
@@ -63,12 +65,13 @@ class Job:
     progress: Progress | None = None
     fresh_file: bool = False  # whether the file that is open in Blender may be discarded
     bones: Path | None = None  # a bone map for the rig
+    cued: bool = False  # whether it signs a programme, which has a script
 
     def __post_init__(self) -> None:
         if not self.outputs:
             raise SignLangError("No output file is given.")
         for path in self.outputs:
-            if not path.name.lower().endswith(OUTPUTS):
+            if not (path.name.lower().endswith(OUTPUTS) or (self.cued and is_script(path))):
                 raise SignLangError(f"{path}: an output must end in {', '.join(OUTPUTS)}.")
             if _is_video(path):
                 self.video.check_output(path)
@@ -169,6 +172,29 @@ class Job:
         timeline = timeline.warned(*lexicon.warnings, *performer.warnings)
         return timeline.warned(*self._write(performer, timeline.clip(), timeline, Extras({})))
 
+    def write_programme(self, performer: Performer, programme: ProgrammeFile) -> Timeline:
+        """Cues that cannot be signed are left out, and are the timeline's `failures`."""
+        rig = performer.rig if self._shown else None
+        document, timeline, report = programme.signed(performer.body, rig)
+        scripts = list(filter(is_script, self.outputs))
+        if timeline or scripts == self.outputs:
+            with staged(scripts) as drafts:
+                for draft in drafts:
+                    script.write(draft, script_of(document.lines), programme.settings.fps)
+                if timeline:
+                    timeline = timeline.warned(*programme.lexicon.warnings, *performer.warnings)
+                if timeline and (others := [path for path in self.outputs if path not in scripts]):
+                    job = replace(self, outputs=others)
+                    notes = job._write(performer, timeline.clip(), timeline, Extras({}))
+                    timeline = timeline.warned(*notes)
+        if not timeline:
+            written = "only the script was" if scripts == self.outputs else "nothing was"
+            head = f"{programme.path}: no cue can be signed, so {written} written."
+            if any(line.draft for line in document.lines) and not is_script(programme.path):
+                head += " If the cues are ordinary text, and not glosses, give --text."
+            raise SignLangError("\n".join((head, *report.failures)))
+        return timeline
+
     def write_clip(self, performer: Performer, clip: Clip, name: str, extras: Extras) -> list[str]:
         warnings: list[str] = []
         if performer.rig and self._shown:
@@ -230,7 +256,7 @@ class Job:
         videos = list(filter(_is_video, paths))
         if not videos:
             return warnings
-        glosses = [(0.0, name)] if name else captions.stored_captions(rig.object, only_active=True)
+        glosses = [(0.0, name)] if name else captions.stored_captions(rig.object, not self.cued)
         warnings += filming.film(rig, self.video, videos, glosses, self.progress)
         for draft in videos:
             encoding.place_frames(draft, paths[draft])

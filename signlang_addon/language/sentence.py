@@ -170,6 +170,18 @@ class Sentence:
         """For each item, the names of the spans that it lies in."""
         return names_by_item(self.spans, len(self.items))
 
+    @cached_property
+    def targets(self) -> frozenset[str]:
+        """The loci and the signs that its points and its role shifts name."""
+        pointed = (name for item in self.items if isinstance(item, Point) for name in item.targets)
+        return frozenset((*pointed, *(marker(span.name).who for span in self.spans))) - {""}
+
+    @cached_property
+    def references(self) -> frozenset[str]:
+        """Those, and the ones at which it places signs."""
+        signs = (item for item in self.items if isinstance(item, Sign) and item.place)
+        return self.targets.union(*((sign.place, sign.origin) for sign in signs)) - {""}
+
     def innermost(self, kind: str) -> dict[int, Span]:
         """By an item's index, the innermost of its spans of one kind, such as `as`."""
         spans = (span for span in self.spans if marker(span.name).name == kind)

@@ -21,9 +21,10 @@ from .add_sign import add_sign, add_spelled
 from .composition import Composition
 from .edits import Edits
 from .flow import flowing
+from .stops import Ending
 from .timeline import Timeline
 
-_READABLE = (0.5, 2.0)  # the slowest and the fastest that a sentence is made, to fit a duration
+_SLOWEST, FASTEST = 0.5, 2.0  # that a sentence is made to fit a time, and can still be read
 _HALVINGS = 7  # of that range, in the search for a tempo
 
 
@@ -44,12 +45,15 @@ def composing(
     """As `compose`, yielding how many of the items are done."""
     check_places(settings.places)
     at_haste = partial(Composition, sentence, lexicon, body, settings, edits)
-    haste, frames = 1.0, round((settings.duration or 0) * settings.fps)
-    if settings.duration is not None:
-        haste = yield from _haste_to_fit(at_haste, frames, settings)
-    work = yield from _with_items(at_haste(haste))
-    work.track.close()
-    segments, tiers = flowing(work.track, sentence, frames), work.tiers
+    haste = yield from haste_for(at_haste, settings)
+    return timeline_of((yield from with_items(at_haste(haste))))
+
+
+def timeline_of(work: Composition, ending: Ending | None = None) -> Timeline:
+    """End a composition that has all its items, and add the face."""
+    sentence, body, settings, tiers = work.sentence, work.body, work.settings, work.tiers
+    work.track.close(ending)
+    segments = flowing(work.track, sentence, 0 if ending else _frames(settings))
     tiers.face.phases += face.phases(sentence, segments, settings)
     face.move_head(body, segments, tiers.face)
     layers = face.layers(body, sentence.items, segments, tiers.face, settings)
@@ -58,8 +62,8 @@ def composing(
     )
 
 
-def _with_items(work: Composition) -> Steps[Composition]:
-    """Add all the sentence's items, in the order of signing."""
+def with_items(work: Composition, pauses: range | None = None) -> Steps[Composition]:
+    """Add the sentence's items in the order of signing, but only the `pauses` at these indices."""
     items = work.sentence.items
     for done, index in enumerate(rhythm.in_groups(items, work.settings.group)):
         item = items[index]
@@ -72,7 +76,7 @@ def _with_items(work: Composition) -> Steps[Composition]:
                 add_spelled(work, index, item)
             elif isinstance(item, Point):
                 add_point(work, index, item)
-            else:
+            elif pauses is None or index in pauses:
                 work.track.hold(index, item.seconds / work.tempo, pause=True)
         except SignLangError as error:
             raise SignLangError(f"Word {index + 1}, '{write_item(item)}': {error}") from error
@@ -82,16 +86,20 @@ def _with_items(work: Composition) -> Steps[Composition]:
     return work
 
 
-def _haste_to_fit(
-    at_haste: Callable[[float], Composition], frames: int, settings: Settings
-) -> Steps[float]:
+def _frames(settings: Settings) -> int:
+    return round((settings.duration or 0) * settings.fps)
+
+
+def haste_for(at_haste: Callable[[float], Composition], settings: Settings) -> Steps[float]:
     """The least haste at which the sentence is not too long. A last hold makes up what is left."""
+    if settings.duration is None:
+        return 1.0
 
     def length(haste: float) -> Steps[int]:
-        work = yield from _with_items(at_haste(haste))
+        work = yield from with_items(at_haste(haste))
         return work.track.close()
 
-    slow, fast = _READABLE
+    slow, fast, frames = _SLOWEST, FASTEST, _frames(settings)
     longest, shortest = (yield from length(slow)), (yield from length(fast))
     if not shortest <= frames <= longest:
         limits = f"{shortest / settings.fps:.1f} to {longest / settings.fps:.1f} s"

@@ -19,13 +19,14 @@ from . import rhythm
 from .edits import Edits
 from .inflection import inflected, with_arm
 from .keeping import lies_on_the_body
+from .passage import Passage
 from .placing import is_on_the_body
 from .pointing import point
 from .referents import Referents
 from .role_shift import Persona, as_persona, persona_at, seen_by, waist
 from .space import Locus
 from .stillness import drifting
-from .stops import Stop
+from .stops import Entrance, Stop
 from .tiers import Kept, Parts, Phase, Tiers
 from .timeline import Problem, Segment
 from .track import Track
@@ -39,6 +40,8 @@ class Composition:
     settings: Settings
     edits: Edits
     haste: float = 1.0  # a factor on the tempo, which fits the sentence to a duration
+    entrance: Entrance | None = None
+    passage: Passage = Passage()  # noqa: RUF009 - it is frozen
     problems: dict[str, Problem] = field(default_factory=dict)  # each at its first frame
     sources: dict[str, tuple[Entry, Take]] = field(default_factory=dict)
     mouthed: dict[tuple[str, str], str] = field(default_factory=dict)  # by gloss and `mouth` option
@@ -51,10 +54,9 @@ class Composition:
         tempo, self.size = rhythm.mood(self.settings)
         self.tempo, self.left_handed = tempo * self.haste, self.settings.hand == "left"
         self.tiers = Tiers(self.settings.hand)
-        self.track = Track(self.body, self.settings, self.tiers, self.tempo)
+        self.track = Track(self.body, self.settings, self.tiers, self.tempo, self.entrance)
         self._shifts, self._keeps = self.sentence.innermost(AS), self.sentence.innermost(KEEP)
-        named = frozenset(marker(span.name).who for span in self.sentence.spans) - {""}
-        self.referents = Referents(self.body, self.settings, self.sentence.items, named)
+        self.referents = Referents(self.body, self.settings, self.sentence, self.passage)
 
     def enter(self, index: int) -> None:
         """Go on to an item, and into the spans that it lies in."""

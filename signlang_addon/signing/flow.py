@@ -71,7 +71,8 @@ def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment,
             if stop in lifts and wait is stop.waits[-1]:
                 pose = overlap.lifted(body, pose, lifts[stop])
             add("hold", pose, wait.item, HOLD)
-    pose = add("transition", _way(track, pose, track.rests[-1], track.way_out), None, LEAD_OUT)
+    if track.way_out.frames:
+        pose = add("transition", _way(track, pose, track.rests[-1], track.way_out), None, LEAD_OUT)
     if frames > track.end:
         add("hold", _at_rest(track, pose, frames - track.end), None, HOLD)
         track.tiers.hold(frames)

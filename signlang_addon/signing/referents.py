@@ -1,28 +1,34 @@
 """Keep track of what stands where in the signing space, through a passage."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from ..language.loci import FOR_REFERENTS, PLACE_NAMES
-from ..language.sentence import Item, Point, Settings, Sign
+from ..language.sentence import Sentence, Settings
 from ..lexicon.entries import gloss_key
 from ..lexicon.perform import Performance
 from ..motion.body import Body
 from ..support.errors import SignLangError
+from .passage import Passage, Referent
 from .pointing import distinguishable
-from .space import Locus, locus_of_sign, named_locus
+from .space import Locus, locus_at, locus_of_sign, named_locus
 
 
 @dataclass
 class Referents:
     body: Body
     settings: Settings
-    items: Sequence[Item]
-    personas: frozenset[str] = frozenset()  # the loci and the signs that role shifts name
+    sentence: Sentence
+    passage: Passage
     signed: dict[str, tuple[str, Performance, Callable[[], bool]]] = field(default_factory=dict)
     assigned: dict[str, str] = field(default_factory=dict)  # loci of signs made on the body
     last: str | None = None
     pointed_at: dict[str, Locus] = field(default_factory=dict)
+    _beside: dict[str, Locus] = field(default_factory=dict)  # where a sign names another's locus
+    recalled: dict[str, Referent] = field(default_factory=dict)  # from earlier sentences
+
+    def __post_init__(self) -> None:
+        self._earlier = {gloss_key(own.name): own for own in self.passage.earlier}
 
     def is_named(self, name: str) -> bool:
         return name in PLACE_NAMES or any(name == own for own, _ in self.settings.places)
@@ -30,6 +36,8 @@ class Referents:
     def note(
         self, name: str, sign: Performance, on_the_body: Callable[[], bool], locus: str = ""
     ) -> None:
+        if locus and not self.is_named(locus):
+            self._beside[gloss_key(name)] = self.locus(locus)
         self.last = key = gloss_key(name)
         self.signed[key] = name, sign, on_the_body
         if locus:
@@ -42,6 +50,10 @@ class Referents:
         key = gloss_key(name) if name else self.last
         if key is None:
             raise SignLangError("there is no sign before it to point at.")
+        earlier = self._earlier.get(key)
+        # A referent that was given a place keeps it, though its sign is made again without one.
+        if earlier and key not in self.assigned and (earlier.place or key not in self.signed):
+            return self._recall(key, earlier)
         if key not in self.signed:
             raise SignLangError(f"{name} must be signed before it can be pointed at.")
         gloss, sign, on_the_body = self.signed[key]
@@ -50,11 +62,12 @@ class Referents:
         # Pointing at where it was made would say "me", or name a part of the body.
         if key not in self.assigned:
             self.assigned[key] = self._free_locus()
-        return self._named(self.assigned[key], gloss)
+        place = self.assigned[key]
+        return self._named(place, gloss) if self.is_named(place) else self._beside[key]
 
     def persona(self, name: str) -> Locus:
         """Where the one stands whose part is taken."""
-        if self.is_named(name) or gloss_key(name) in self.signed:
+        if self.is_named(name) or gloss_key(name) in {*self.signed, *self._earlier}:
             return self.locus(name)
         if self.is_named(name.casefold()):
             return self.locus(name.casefold())
@@ -70,37 +83,61 @@ class Referents:
             (there for there in others if not distinguishable(self.body, there, here)), None
         )
 
+    def left(self) -> tuple[Referent, ...]:
+        """What later sentences may refer to, and what takes up a place."""
+        if not self.passage.goes_on:
+            return ()
+        return (*self.recalled.values(), *self._own())
+
+    def _own(self) -> Iterator[Referent]:
+        for key, (gloss, sign, on_the_body) in self.signed.items():
+            place, position = self.assigned.get(key, ""), None
+            if not place and key not in self.passage.asked:
+                continue
+            if not on_the_body():
+                position = sign.centroid
+            elif place and not self.is_named(place):
+                position = self._beside[key].position
+            yield Referent(
+                gloss, place, () if position is None else tuple(position.round(4).tolist())
+            )
+
+    def _recall(self, key: str, referent: Referent) -> Locus:
+        if not (referent.place or referent.position):  # It was made on the body.
+            referent = self._earlier[key] = referent._replace(place=self._free_locus())
+        self.recalled[key] = referent
+        if referent.position:
+            return locus_at(referent.name, referent.position)
+        if not self.is_named(referent.place):
+            raise SignLangError(
+                f"{referent.name} is at '{referent.place}', which is no place here."
+            )
+        return self._named(referent.place, referent.name)
+
     def _named(self, locus: str, name: str = "") -> Locus:
-        if not self.is_named(locus):
-            return self.locus(locus)
         return named_locus(
             self.body, self.settings.places, self.settings.hand == "left", locus, name
         )
 
     def _free_locus(self) -> str:
         """One that the sentence does not name, and that no sign which is pointed at lies near."""
-        named = {
-            name
-            for item in self.items
-            if isinstance(item, Sign)
-            for name in (item.place, item.origin)
-        }
-        targets = {name for item in self.items if isinstance(item, Point) for name in item.targets}
-        targets |= self.personas
-        keys = set(map(gloss_key, targets))
+        keys = set(map(gloss_key, self.sentence.targets))
         near = [
             locus_of_sign(gloss, sign)
             for key, (gloss, sign, fixed) in self.signed.items()
             if key in keys and not fixed()
         ]
-        free = [
-            locus
-            for locus in FOR_REFERENTS
-            if locus not in {*named, *targets, *self.assigned.values()}
-        ]
+        near += [locus_at(own.name, own.position) for own in self._earlier.values() if own.position]
+        used = {*self.sentence.references, *self.assigned.values()}
+        used |= {own.place for own in self._earlier.values()}
+        unused = [locus for locus in FOR_REFERENTS if locus not in used]
+        free = [locus for locus in unused if locus not in self.passage.taken]
         clear = [
             locus
             for locus in free
             if all(distinguishable(self.body, self._named(locus), other) for other in near)
         ]
-        return (clear or free or [FOR_REFERENTS[len(self.assigned) % len(FOR_REFERENTS)]])[0]
+        oldest = [locus for locus in self.passage.taken if locus in unused]
+        return (
+            clear or free or oldest or [FOR_REFERENTS[len(self.assigned) % len(FOR_REFERENTS)]]
+        )[0]

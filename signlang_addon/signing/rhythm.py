@@ -57,7 +57,7 @@ def letter_speed(letter: Performance, rate: float) -> float:
     )
 
 
-def _referent(item: Item) -> str | None:
+def referent_of(item: Item) -> str | None:
     return (
         gloss_key(item.gloss)
         if isinstance(item, Sign)
@@ -83,16 +83,16 @@ def in_groups(items: Sequence[Item], most: int | None) -> list[int]:
             if isinstance(item := items[i], Point)
         }
         first = index
-        while first and _referent(items[first - 1]) in points:
+        while first and referent_of(items[first - 1]) in points:
             first -= 1
         if index - first > most and len(points) == end - index == len(
-            {_referent(item) for item in items[first:index]}
+            {referent_of(item) for item in items[first:index]}
         ):
             signs = range(first, index)
             groups = [signs[i : i + most] for i in range(0, len(signs), most)]
             left, grouped = dict(points), []
             for done, group in enumerate(groups, 1):
-                later = {_referent(items[i]) for rest in groups[done:] for i in rest}
+                later = {referent_of(items[i]) for rest in groups[done:] for i in rest}
                 grouped += [*group, *(left.pop(name) for name in list(left) if name not in later)]
             order[first:end] = grouped
         index = max(end, index + 1)

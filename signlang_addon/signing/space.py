@@ -36,6 +36,11 @@ def locus_of_sign(gloss: str, sign: Performance) -> Locus:
     return Locus(gloss, sign.centroid, sign)
 
 
+@remembered(1024)
+def locus_at(name: str, position: tuple[float, ...]) -> Locus:
+    return Locus(name, np.array(position))
+
+
 @remembered(256)
 def named_locus(body: Body, moved: Places, mirror: bool, locus: str, name: str = "") -> Locus:
     """A named locus, standing for `name`. For a left-handed signer the usual loci are mirrored."""

@@ -30,6 +30,21 @@ class Wait(NamedTuple):
     pause: bool = False
 
 
+class Entrance(NamedTuple):
+    """The way to a first sign that is pinned to a cue."""
+
+    frames: int  # the most that there are
+    pose: Clip | None  # that the sentence before has left the hands up in
+    optional: bool  # whether the signer may have the hands up from the beginning
+
+
+class Ending(NamedTuple):
+    """What follows the last sign when the next sentence is pinned to a cue."""
+
+    frames: int  # of the pause, or the most for the way to rest
+    stays_up: bool
+
+
 @dataclass(eq=False, slots=True)
 class Stop:
     """A sign, a letter or a point, with the way to it and the waits after it."""

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..language.cues import CueState
 from ..language.sentence import Item, Sentence
 from ..language.spans import Names, Span, marks_by_item
 from ..lexicon.perform import Performance
@@ -17,12 +18,13 @@ from ..motion.vector import Array
 from .tiers import Tiers
 
 Kind = Literal["sign", "letter", "point", "transition", "hold"]
+FAILED = "failed"  # the kind of problem of a cue that is not signed
 
 
 class Problem(NamedTuple):
     message: str
     frame: int = 0  # from the beginning of the sentence
-    kind: str = "warning"  # or a check's: penetration, range, speed or reach
+    kind: str = "warning"  # or cue, FAILED, or a check's: penetration, range, speed or reach
 
 
 @dataclass(eq=False, slots=True)
@@ -76,6 +78,12 @@ class Timeline:
     problems: tuple[Problem, ...]
     sentence: Sentence
     face: Mapping[str, Mapping[str, Array]]  # by layer and by expression, a weight for each frame
+    cues: tuple[CueState, ...] = ()  # of a programme
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        """For each cue of a programme that could not be signed, the cause."""
+        return tuple(problem.message for problem in self.problems if problem.kind == FAILED)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -114,8 +122,16 @@ class Timeline:
         ]
 
 
-def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
-    """Several sentences as one, each from its frame on. Between them the signer keeps still."""
+def _still(pose: Clip, start: int, end: int) -> Segment:
+    still = pose.repeated(end - start + 1)
+    return Segment("hold", still, still, start, None, "hold")
+
+
+def in_sequence(timelines: Sequence[tuple[int, Timeline]], least: int = 0) -> Timeline:
+    """Several sentences as one, each from its frame on. Between them the signer keeps still.
+
+    So it does after the last, until there are at `least` so many frames.
+    """
     segments: list[Segment] = []
     items: list[Item] = []
     spans: list[Span] = []
@@ -123,13 +139,12 @@ def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
     face: dict[str, dict[str, Array]] = {}
     first = timelines[0][1]
     tiers = Tiers(first.tiers.dominant)
-    frames = timelines[-1][0] + timelines[-1][1].frames
+    frames = max(timelines[-1][0] + timelines[-1][1].frames, least)
     for start, timeline in timelines:
         end = segments[-1].end if segments else 0
         if start > end:
             pose = segments[-1].clip if segments else timeline.segments[0].clip[:1]
-            still = pose.repeated(start - end + 1)
-            segments.append(Segment("hold", still, still, end, None, "hold"))
+            segments.append(_still(pose, end, start))
         segments += [
             replace(s, start=s.start + start, item=None if s.item is None else s.item + len(items))
             for s in timeline.segments
@@ -144,7 +159,11 @@ def in_sequence(timelines: Sequence[tuple[int, Timeline]]) -> Timeline:
         for layer, curves in timeline.face.items():
             whole = face.setdefault(layer, {})
             for name, weights in curves.items():
-                whole.setdefault(name, np.zeros(frames))[start : start + len(weights)] = weights
+                if name not in whole:
+                    whole[name] = np.zeros(frames)
+                whole[name][start : start + len(weights)] = weights
+    if segments[-1].end < frames - 1:
+        segments.append(_still(segments[-1].clip, segments[-1].end, frames - 1))
     return Timeline(
         first.body,
         first.fps,

@@ -1,6 +1,7 @@
 """Lay signs, points and holds end to end, and time the transitions between them and the tiers."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..language.sentence import Settings, Timed
@@ -14,13 +15,14 @@ from ..support.errors import SignLangError
 from . import overlap
 from .keeping import seconds_beside
 from .role_shift import Persona, as_oneself
-from .stops import NO_WAY, Stop, Wait, Way
+from .stops import NO_WAY, Ending, Entrance, Stop, Wait, Way
 from .tiers import Parts, Phase, Tiers
 from .transitions import LINEAR_SECONDS, natural_seconds
 
 MAIN = "main"
 _INTO_A_PART, _BETWEEN_PARTS = 0.4, 0.6  # the least seconds that the trunk takes in a role shift
 _UNHURRIED = 1.3  # how much longer the way from rest or to it takes, as it does for a second hand
+_HURRIED = 0.6  # the least share of its usual time in which a hand comes up for a first cue
 
 
 @remembered(64)
@@ -43,6 +45,7 @@ class Track:
     settings: Settings
     tiers: Tiers
     tempo: float = 1.0
+    entrance: Entrance | None = None
     stops: list[Stop] = field(default_factory=list)
     end: int = 0  # the last frame so far
     persona: Persona | None = None  # whose part the signer has at that frame
@@ -76,6 +79,9 @@ class Track:
             if seconds is None and (anew or persona is not self.persona):
                 least = _BETWEEN_PARTS if persona and self.persona else _INTO_A_PART
                 seconds = max(natural_seconds(self.body, before, segment.clip), least) / self.tempo
+        elif self.entrance:
+            before, seconds = self._way_in(self.entrance, segment.clip, item.transition)
+            item = replace(item, transition=seconds)
         else:
             own = as_oneself(persona, segment.clip)
             ahead = self.ahead(parts.head) if looks else None
@@ -101,15 +107,25 @@ class Track:
             )
             self.tiers.hold(self._advance(frames))
 
-    def close(self) -> int:
-        """Bring the body to rest, and return the last frame."""
-        last = self.stops[-1]
-        own = as_oneself(self.persona, last.segment.clip)
-        rest = _resting(self.body, own, -1, last.raised, self.ahead(self.tiers.head.now))
-        self.way_out = self._way(last.segment.clip, rest, self._from_rest(own, rest))
+    def close(self, ending: Ending | None = None) -> int:
+        """Bring the body to rest, or to where the next sentence sets off. Return the last frame."""
+        last, most = self.stops[-1], ending.frames / self.settings.fps if ending else math.inf
+        if ending and ending.stays_up:
+            self.hold(None, most, pause=True)
+            return self.end
+        own, ahead = as_oneself(self.persona, last.segment.clip), self.ahead(self.tiers.head.now)
+        rest = self.standing if ending else _resting(self.body, own, -1, last.raised, ahead)
+        self.way_out = self._way(last.segment.clip, rest, min(self._from_rest(own, rest), most))
         self.rests.append(rest)
         self.tiers.add(Parts.at_rest(), self.end, self.end)
         return self.end
+
+    def _way_in(self, entrance: Entrance, clip: Clip, given: float | None) -> tuple[Clip, float]:
+        """The pose before a pinned first sign, and the seconds from there."""
+        before, most = entrance.pose or self.standing, entrance.frames / self.settings.fps
+        self.rests.append(before)
+        seconds = self._from_rest(before, clip) if given is None else given
+        return before, 0 if entrance.optional and most < _HURRIED * seconds else min(seconds, most)
 
     def _from_rest(self, before: Clip, after: Clip) -> float:
         slower = _UNHURRIED if overlap.is_on(self.settings) else 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import compress, count
+from itertools import compress, count, takewhile
 
 import bpy
 
@@ -15,7 +15,7 @@ from . import face_strips, format_1, layer, modifiers, own_actions, preview, res
 from .curves import path_of
 from .playing import as_played
 from .reading import Reading
-from .strips import TrackWriter
+from .strips import TrackWriter, move_strips
 
 Writers = Mapping[int, TrackWriter]  # by the id of their sentence
 
@@ -98,9 +98,13 @@ def _write_strips(reading: Reading, plan: Plan, writers: Writers) -> dict[int, l
     for found in survey.pushed_down:  # Blender puts the layer on any track that has room.
         if found.track in ours:
             found.track.strips.remove(found.strip)
-    released, warnings = list[bpy.types.Action](), {}
+    released, warnings, last = list[bpy.types.Action](), {}, list[int]()
+    for uid in takewhile(lambda uid: uid not in survey.tracks, reversed(lines)):
+        last = [uid] * (uid in writers) + last
+    for uid in last:
+        survey.tracks[uid] = _new_track(reading, plan, uid)
     # Later sentences move out of the way first, since their faces share tracks with the earlier ones.
-    for uid, line in reversed((written | lines).items()):
+    for uid, line in reversed((lines | written | lines).items()):
         if uid in plan.anew or uid not in lines:
             had, warnings[uid] = _write_line(reading, plan, line, writers.get(uid))
             released += had
@@ -144,11 +148,14 @@ def _new_track(reading: Reading, plan: Plan, uid: int) -> bpy.types.NlaTrack:
     tracks = reading.rig.object.animation_data.nla_tracks
     uids, ours = list(plan.document.by_uid), reading.survey.tracks
     # A later sentence lies on a higher track, or the last pose of the earlier would hide it.
-    later = [ours[other] for other in uids[uids.index(uid) :] if other in ours]
-    above = list(tracks).index(later[0]) if later else len(tracks)
-    track = tracks.new(prev=tracks[above - 1]) if above else tracks.new()
+    later = [other for other in uids[uids.index(uid) :] if other in ours]
+    above = list(tracks).index(ours[later[0]]) if later else len(tracks)
+    track = tracks.new(prev=tracks[max(above - 1, 0)]) if tracks else tracks.new()
     names = (f"SignLang {number}" if number > 1 else "SignLang" for number in count(1))
     track.name = next(name for name in names if name not in tracks)
+    if later and not above:  # Blender adds no track below the lowest, so that one is cleared.
+        move_strips(tracks[0], track)
+        ours[later[0]], track = track, tracks[0]
     return track
 
 

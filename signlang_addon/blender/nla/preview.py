@@ -10,7 +10,7 @@ from .actions import action_of, scene_fps
 
 TRACK = "SignLang preview"
 _MARK = "signlang_preview"  # on the Action: the gloss, and the index of its use or else -1
-_MARKERS = ("Sign in", "Sign out")
+MARKERS = ("Sign in", "Sign out")
 
 
 def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], index: int | None) -> None:
@@ -27,7 +27,7 @@ def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], index: i
     scene.use_preview_range = True
     scene.frame_preview_start = scene.frame_start
     scene.frame_preview_end = scene.frame_start + int(np.ceil(frames[-1]))
-    for name, frame in zip(_MARKERS, marked, strict=True):
+    for name, frame in zip(MARKERS, marked, strict=True):
         scene.timeline_markers.new(name, frame=frame).select = False  # or both would be dragged
 
 
@@ -60,7 +60,7 @@ def _markers(
     marks = (track.strips[0].action[_MARK] for track in _tracks(armature))
     put = next((mark.get("markers", ()) for mark in marks if hasattr(mark, "get")), ())
     markers: list[bpy.types.TimelineMarker] = [
-        scene.timeline_markers.get(name) for name in _MARKERS
+        scene.timeline_markers.get(name) for name in MARKERS
     ]
     return [own for own in zip(("clip_in", "clip_out"), markers, put, strict=False) if own[1]]
 
@@ -82,5 +82,5 @@ def end(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:
         if not action.users:
             bpy.data.actions.remove(action)
         scene.use_preview_range = False
-        for marker in [marker for marker in scene.timeline_markers if marker.name in _MARKERS]:
+        for marker in [marker for marker in scene.timeline_markers if marker.name in MARKERS]:
             scene.timeline_markers.remove(marker)

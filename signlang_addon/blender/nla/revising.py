@@ -19,6 +19,7 @@ from .properties import scene_lexicon
 from .reading import Opener, Reading
 
 Verb = Callable[[Reading], Document]
+LongVerb = Callable[[Reading], Steps[Document]]
 
 
 def tweaked(armature: bpy.types.Object) -> list[bpy.types.AnimData]:
@@ -36,11 +37,12 @@ def read_anew(rig: Rig, open_lexicon: Opener, thorough: bool) -> Reading:
 
 
 def revising(
-    rig: Rig, open_lexicon: Opener, verb: Verb, thorough: bool = False
+    rig: Rig, open_lexicon: Opener, verb: Verb | LongVerb, thorough: bool = False
 ) -> Steps[Timeline | None]:
     """Return the active sentence's new timeline, or None if it is empty. A refusal changes nothing."""
     reading = read_anew(rig, open_lexicon, thorough)
-    document = verb(reading)
+    changing = verb(reading)
+    document = changing if isinstance(changing, Document) else (yield from changing)
     active = reading.line.uid
     plan = yield from reading.planning(document, {active, *(document.by_uid if thorough else ())})
     with watch.quietly():

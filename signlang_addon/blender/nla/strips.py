@@ -86,6 +86,17 @@ def make_room(armature: bpy.types.Object, layout: Layout) -> bool:
     return cut
 
 
+def move_strips(track: bpy.types.NlaTrack, to: bpy.types.NlaTrack) -> None:
+    to.mute, track.mute = track.mute, False
+    for old in list(track.strips):
+        new = to.strips.new(old.name, round(old.frame_start), old.action)
+        for name in ("action_slot", "extrapolation", "use_sync_length", "select", *_SETTINGS):
+            setattr(new, name, getattr(old, name))
+        name = old.name
+        track.strips.remove(old)
+        new.name = name
+
+
 def strip_edits(
     changes: Iterable[Change], extent: Extent, bones: Bones, least: float = 1e-6
 ) -> Iterator[Edit]:

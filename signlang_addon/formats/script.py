@@ -1,0 +1,123 @@
+"""A programme's script as a spreadsheet, which goes to a translator and comes back."""
+
+import io
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..language.cues import MAX_CUES, Cue, Row
+from ..support.errors import SignLangError
+from ..support.resources import library
+from ..support.timecodes import seconds_of, timecode
+from .headings import Headings
+from .subtitle_cues import Subtitles
+from .table import Table
+
+FORMAT = 1
+SUFFIXES = (".xlsx", ".csv")
+_WIDTHS = {
+    "cue": 6,
+    "start": 13,
+    "end": 13,
+    "speaker": 12,
+    "text": 48,
+    "glosses": 48,
+    "problems": 48,
+}
+_KEY = "key"  # the column that says which sentence a row is, and how it was written
+_HEADINGS = Headings(("glosses",), dict.fromkeys((*_WIDTHS, _KEY), ()))
+
+
+def write(draft: Path, rows: Sequence[tuple[Row, str]], fps: float) -> None:
+    """Each row comes with its problems."""
+    cells = [[*_WIDTHS, _KEY]]
+    for row, problems in rows:
+        cue = row.cue._replace(origin=0)
+        times = (_shown(frame, fps) for frame in (cue.first_frame(fps), cue.last_frame(fps)))
+        own = [cue.name, *times, cue.speaker, row.text, row.glosses]
+        key = json.dumps([FORMAT, row.uid, *own, cue.start, cue.end], ensure_ascii=False)
+        cells.append([*own, problems, key])
+    if draft.suffix == ".xlsx":
+        draft.write_bytes(_workbook(cells))
+    else:
+        table = Table(draft, cells[:1], 0)
+        table.rows += [list(map(table.cell, row)) for row in cells[1:]]
+        draft.write_bytes(table.encoded())
+
+
+def _shown(frame: int | None, fps: float) -> str:
+    return "" if frame is None else timecode(frame, fps)
+
+
+def _workbook(cells: list[list[str]]) -> bytes:
+    openpyxl, data = library("openpyxl"), io.BytesIO()
+    book = openpyxl.Workbook()
+    sheet, wrapped = book.active, openpyxl.styles.Alignment(wrap_text=True, vertical="top")
+    sheet.title, sheet.freeze_panes = "Script", "A2"
+    for number, row in enumerate(cells, 1):
+        for column, text in enumerate(row, 1):
+            cell = sheet.cell(number, column, re.sub(r"[\0-\10\13-\37]", " ", text))
+            # It is text, and so is whatever is typed over it: no formula runs and no time is rounded.
+            cell.data_type, cell.number_format = "s", "@"
+            if number == 1:
+                cell.font = openpyxl.styles.Font(bold=True)
+            elif column <= len(_WIDTHS):
+                cell.alignment = wrapped
+    for letter, width in zip("ABCDEFGH", (*_WIDTHS.values(), 0), strict=True):
+        sheet.column_dimensions[letter].width = width or 10
+    book.save(data)
+    return data.getvalue()
+
+
+def read(path: Path, fps: float, origin: int, encoding: str | None = None) -> Subtitles:
+    """The rows stay in the table's order."""
+    table = Table.read(path, _HEADINGS, encoding)
+    rows, failures = list[Row](), []
+    for count, (index, cells) in enumerate(table.records(strict=False), 1):
+        if count > MAX_CUES:
+            raise SignLangError(f"{path}: it has more than the limit of {MAX_CUES:,} cues.")
+        try:
+            if fault := table.fault(index, cells):
+                raise SignLangError(fault)
+            rows.append(_row(cells, table.columns, fps, origin))
+        except SignLangError as error:
+            name = f"Cue {cells['cue'][:60]}, in row" if "cue" in cells else "Row"
+            failures.append(f"{name} {index + 1}: {error}")
+    return Subtitles(rows, failures, list(table.warnings))
+
+
+def _row(cells: dict[str, str], columns: Sequence[str], fps: float, origin: int) -> Row:
+    uid, written, seconds = _key(cells[_KEY]) if _KEY in cells else (None, {}, {})
+    # A column that was deleted changes nothing.
+    now = {
+        name: cells.get(name, "") if name in columns else written.get(name, "") for name in _WIDTHS
+    }
+    start, end = (
+        seconds[name] if now[name] == written.get(name) else _time(now[name], fps, origin)
+        for name in ("start", "end")
+    )
+    sent = None
+    if written:
+        cue = Cue(seconds["start"], seconds["end"], written["cue"], written["speaker"])
+        sent = Row(cue, written["text"], written["glosses"])
+    cue = Cue(start, end, now["cue"], now["speaker"]).checked()
+    return Row(cue, now["text"], now["glosses"], uid, sent)
+
+
+def _time(text: str, fps: float, origin: int) -> float | None:
+    return seconds_of(text, fps, origin) if text else None
+
+
+def _key(text: str) -> tuple[int, dict[str, str], dict[str, float | None]]:
+    try:
+        version, uid, *written, start, end = json.loads(text)
+        if version > FORMAT:
+            raise SignLangError("The script was written by a newer SignLang. Update it.")
+        cells = dict(zip(list(_WIDTHS)[:-1], map(str.strip, written), strict=True))
+        times = (None if time is None else float(time) for time in (start, end))
+        return int(uid), cells, dict(zip(("start", "end"), times, strict=True))
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise SignLangError(
+            f"Its '{_KEY}' has been changed. Copy that cell from the script as it was sent."
+        ) from error

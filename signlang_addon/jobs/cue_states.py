@@ -1,0 +1,65 @@
+"""What a document says of its cues: for the sidebar, for reports and for the script."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import NamedTuple
+
+from ..editing.document import Line
+from ..language import notation
+from ..language.cues import CueState, Row
+from ..language.sentence import Item, Sentence
+from ..signing.programme import Timing
+from ..support.caches import Scope, remembered
+
+_TIMING = ("speed", "hold", "transition", "clip_in", "clip_out")  # the animator's options
+
+
+class Report(NamedTuple):
+    """What came of taking a file in."""
+
+    failures: tuple[str, ...]  # one for each cue that is not signed as the file has it
+    warnings: tuple[str, ...]
+
+
+def fault_of(line: Line) -> str:
+    """It is over once the sentence has been built."""
+    return line.fault if line.draft or not line.items else ""
+
+
+@remembered(8192, Scope.SENTENCE)
+def state_of(line: Line, index: int) -> CueState:
+    cue, fit, fps = line.cue, line.fit, line.settings.fps
+    start = end = None
+    late = overrun = 0
+    if signs := [extent for extent in line.extents if extent.leads]:
+        start, end = ((frame - cue.origin) / fps for frame in (signs[0].start, signs[-1].end))
+        late, overrun = Timing.of(cue, fps, line.start, fit)
+    glosses, missed = line.draft or notation.write(line.sentence), (late / fps, overrun / fps)
+    fitted = fit.fluent, round(fit.haste, 2)
+    title, fault = cue.title(index), fault_of(line)
+    return CueState(title, cue, line.text, glosses, start, end, *missed, *fitted, fault)
+
+
+def states_of(lines: Sequence[Line]) -> tuple[CueState, ...]:
+    return tuple(state_of(line, index) for index, line in enumerate(lines))
+
+
+def row_of(line: Line) -> Row:
+    """As a translator sees it, without the options that only time a sign."""
+    return Row(line.cue, line.text, line.draft or notation.write(untimed(line.sentence)), line.uid)
+
+
+def script_of(lines: Sequence[Line]) -> list[tuple[Row, str]]:
+    """Each sentence's row, with its problems."""
+    problems = ([fault_of(line), *(own.message for own in line.problems)] for line in lines)
+    return [
+        (row_of(line), " ".join(own).strip()) for line, own in zip(lines, problems, strict=True)
+    ]
+
+
+def untimed(sentence: Sentence) -> Sentence:
+    return replace(sentence, items=tuple(map(_untimed, sentence.items)))
+
+
+def _untimed(item: Item) -> Item:
+    return replace(item, **{f.name: f.default for f in fields(item) if f.name in _TIMING})  # type: ignore[arg-type]

@@ -1,0 +1,289 @@
+"""Take the rows of a subtitle file or a script into a document. A bad row costs only itself."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+from itertools import count
+
+from ..editing.document import Document, Line
+from ..formats.rules import read_rules
+from ..language import notation
+from ..language.cues import Cue, Row
+from ..language.retyping import Numbered, retyped
+from ..language.rules import Rules
+from ..language.sentence import Pause, Sentence
+from ..language.translation import Draft, translate
+from ..lexicon.entries import Lexicon
+from ..motion.body import Body
+from ..signing.passage import Cast
+from ..signing.programme import rehearsing
+from ..support.errors import SignLangError
+from ..support.progress import Steps, as_part
+from .cue_states import fault_of, row_of, untimed
+
+
+@dataclass
+class Cueing:
+    """`with_subtitles` or `with_script` says what is wanted, and `signing` gives the new document."""
+
+    document: Document
+    blank: Line  # what a new sentence is made from
+    body: Body
+    lexicon_of: Callable[[Line], Lexicon]
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._uids = count(self.document.last_uid + 1)
+        self._lines = [
+            line
+            for line in self.document.lines
+            if line.items or line.text or line.draft or line.cue.pinned
+        ]
+        self._typed: dict[int, tuple[str | None, str]] = {}  # by id: the glosses as sent, and now
+        self._faulty: set[int] = set()
+
+    @cached_property
+    def _rules(self) -> Rules:
+        rules = read_rules(self.lexicon_of(self.blank).folder)
+        self.warnings += rules.warnings
+        return rules
+
+    def with_subtitles(self, rows: Sequence[Row]) -> None:
+        """A file that was taken in before is a revision: its cues keep their sentences."""
+        first = min((row.cue.start or 0 for row in rows), default=0)
+        last = max((row.cue.end or 0 for row in rows), default=0)
+        old = [line for line in self._lines if line.cue.name and line.cue.start is not None]
+        found = dict(_matches(old, rows, first, last))
+        kept = {line.uid for line in found.values()}
+        gone = [line for line in old if line.uid not in kept and _overlaps(line.cue, first, last)]
+        # A cue that is damaged in the file has not been taken out of it.
+        damaged = {failure.partition(",")[0] for failure in self.failures}
+        gone = [line for line in gone if line.cue.title(0) not in damaged]
+        if gone:
+            names = ", ".join(line.cue.name for line in gone)
+            self.warnings.append(f"The file no longer has the cues {names}, so they were removed.")
+        self._lines = [line for line in self._lines if line not in gone]
+        revised = {line.uid: self._revised(line, rows[index]) for index, line in found.items()}
+        self._retime(revised)
+        for row in (row for index, row in enumerate(rows) if index not in found):
+            self._insert(self._revised(self._new(), row))
+
+    def _revised(self, line: Line, row: Row) -> Line:
+        was, line = line, replace(line, cue=self._own(row.cue), text=row.text)
+        if row.text == was.text and was.items:
+            return self._fail(line, line.fault, line.draft) if fault_of(line) else line
+        if row.text == was.text and was.draft and was.draft != was.text:  # A person has typed it.
+            return self._type(line, None, was.draft)
+        if row.glosses:
+            return self._type(line, was.text if was.items else None, row.glosses)
+        try:
+            draft = self._draft(row.text)
+        except SignLangError as error:
+            return self._fail(line, str(error), row_of(line).glosses)
+        line = replace(line, account=tuple((w.text, w.how, w.result) for w in draft.account))
+        if was.items and not self._as_drafted(was):
+            fault = "Its text has changed since it was glossed. Check the glosses, and build them."
+            return self._fail(line, fault, notation.write(was.sentence))
+        return self._type(line, None, draft.notation)
+
+    def _draft(self, text: str) -> Draft:
+        return translate(text, self.lexicon_of(self.blank), self._rules)
+
+    def _as_drafted(self, line: Line) -> bool:
+        """Whether no person's translation would be lost with a new draft."""
+        with suppress(SignLangError):
+            drafted = self._parsed(line, self._draft(line.text).notation)
+            return drafted == untimed(line.sentence)
+        return False
+
+    def with_script(self, rows: Sequence[Row]) -> None:
+        """Only the cells count that differ from what was sent, so later work in the scene stays."""
+        lines, revised, added = {line.uid: line for line in self._lines}, dict[int, Line](), []
+        for row in rows:
+            line = self._meant(row, lines)
+            if line and line.uid not in revised:
+                revised[line.uid] = self._returned(line, row, row.sent or row_of(line))
+            elif row.sent and row.uid not in revised and self._lines:
+                self.warnings.append(
+                    f"{_called(row)} is no longer in the scene, so it is passed over."
+                )
+            elif row.cue.start is None and row.sent is None:
+                self.failures.append(f"{_called(row)}: A new row needs a start.")
+            else:
+                added.append(row)
+        self._retime(revised)
+        for row in added:
+            self._insert(self._returned(self._new(), row, Row(Cue())))
+
+    def _meant(self, row: Row, lines: dict[int, Line]) -> Line | None:
+        """A row that was copied or added is known by its start, should the script come back twice."""
+        fps, start = self.blank.settings.fps, self._own(row.cue).first_frame
+        if row.sent and (line := lines.get(row.uid or 0)) and _alike(row_of(line), row.sent):
+            return lines.pop(line.uid)
+        same = (own for own in lines.values() if own.cue.first_frame(fps) == start(fps))
+        line = next(same, None) if row.cue.start is not None else None
+        return line and lines.pop(line.uid)
+
+    def _returned(self, line: Line, row: Row, sent: Row) -> Line:
+        cells = zip(line.cue, sent.cue, self._own(row.cue), strict=True)
+        cue = self._own(Cue(*(own if old == new else new for own, old, new in cells)))  # type: ignore[arg-type]
+        line = replace(line, cue=cue, text=line.text if row.text == sent.text else row.text)
+        if row.glosses and (row.glosses != sent.glosses or not line.items):
+            return self._type(line, sent.glosses, row.glosses)
+        if sent.glosses and not row.glosses:
+            self.warnings.append(
+                f"{_called(row)} has no glosses in the script, and stays as it was."
+            )
+        if fault := fault_of(line) or "It has no glosses yet." * (not line.items):
+            return self._fail(line, fault, line.draft)
+        return line
+
+    def _own(self, cue: Cue) -> Cue:
+        return cue._replace(origin=self.blank.cue.origin)
+
+    def _new(self) -> Line:
+        return replace(self.blank, uid=next(self._uids))
+
+    def _type(self, line: Line, sent: str | None, glosses: str) -> Line:
+        self._typed[line.uid] = sent, glosses
+        return line if line.items else replace(line, source=self.blank.source)
+
+    def _fail(self, line: Line, fault: str, draft: str) -> Line:
+        self._faulty.add(line.uid)
+        return replace(line, fault=" ".join(fault.splitlines()), draft=draft)
+
+    def _retime(self, revised: dict[int, Line]) -> None:
+        """A sentence whose new times would take it past another keeps its old ones."""
+        before, self._lines = self._lines, [revised.get(line.uid, line) for line in self._lines]
+        for _ in before:
+            moved = [i for i, line in enumerate(self._lines) if line.cue != before[i].cue]
+            faults = [(i, fault) for i in moved if (fault := misplaced(self._lines, i))]
+            if not faults:
+                return
+            index, fault = max(faults, key=lambda own: _shift(before[own[0]], self._lines[own[0]]))
+            self.failures.append(f"{self._lines[index].cue.title(index)}: {fault}")
+            self._lines[index] = replace(self._lines[index], cue=before[index].cue)
+
+    def _insert(self, line: Line) -> None:
+        fps, index = line.settings.fps, len(self._lines)
+        start = line.cue.first_frame(fps)
+        while start is not None and index and _start(self._lines[index - 1], fps) > start:
+            index -= 1
+        self._lines.insert(index, line)
+
+    def signing(self) -> Steps[Document]:
+        """Try each sentence that has new glosses. One that cannot be signed keeps those that it had."""
+        cast, lines = Cast(()), []
+        for index, line in enumerate(self._lines):
+            tried = None
+            if line.uid in self._typed:
+                try:
+                    tried = self._retyped(line, *self._typed[line.uid])
+                    yield from as_part(self._rehearsed(tried, cast), index, 1, len(self._lines))
+                except SignLangError as error:
+                    tried, line = None, self._fail(line, str(error), self._typed[line.uid][1])
+            if not tried and line.extents:
+                with suppress(SignLangError):  # If it has to be composed anew, that will say why.
+                    yield from as_part(self._rehearsed(line, cast), index, 1, len(self._lines))
+            if line.uid in self._faulty:
+                self.failures.append(f"{line.cue.title(index)}: {line.fault}")
+            lines.append(tried or line)
+        return replace(self.document, lines=tuple(lines), last_uid=next(self._uids) - 1)
+
+    def _rehearsed(self, line: Line, cast: Cast) -> Steps[None]:
+        if all(isinstance(item, Pause) for item in line.items.values()):
+            raise SignLangError("It has no signs.")
+        return rehearsing(line.sentence, self.lexicon_of(line), self.body, line.settings, cast)
+
+    def _parsed(self, line: Line, glosses: str) -> Sentence:
+        places = dict(self.blank.settings.places) | dict(line.settings.places)
+        return notation.parse(glosses, self.lexicon_of(line), places=places)
+
+    def _retyped(self, line: Line, sent: str | None, glosses: str) -> Line:
+        """Signs that are still there keep their ids, and so their edits, and the animator's options."""
+        typed, now = self._parsed(line, glosses), Numbered(line.uids, line.sentence)
+        base, clash = untimed(line.sentence), False
+        if sent is not None and line.items and _wording(typed) != _wording(base):
+            with suppress(SignLangError):  # What was sent may have been a faulty draft.
+                then = self._parsed(line, sent)
+                clash = _wording(then) != _wording(base)
+                base = base if clash else then
+        items, spans = retyped(Numbered(line.uids, base), now, typed, self._uids)
+        line = replace(line, items=items, spans=spans, draft="", fault="")
+        if clash:
+            self._typed[line.uid] = sent, notation.write(line.sentence)
+            raise SignLangError(
+                "Its signs were changed both in the scene and in the file. Check the file's, and build them."
+            )
+        return line
+
+
+def _wording(sentence: Sentence) -> object:
+    return list(map(notation.label, sentence.items)), sentence.spans
+
+
+def misplaced(lines: Sequence[Line], index: int) -> str:
+    """Why a sentence cannot have its cue where it stands among the others, or nothing."""
+    start = lines[index].cue.start
+    try:
+        lines[index].cue.checked()
+    except SignLangError as error:
+        return str(error)
+    for side, word in (
+        (range(index - 1, -1, -1), "before"),
+        (range(index + 1, len(lines)), "after"),
+    ):
+        other = next((i for i in side if lines[i].cue.start is not None), None)
+        if start is None or other is None:
+            continue
+        if (start - (lines[other].cue.start or 0)) * (index - other) < 0:
+            title = lines[other].cue.title(other)
+            return f"It would start {word} {title[0].lower()}{title[1:]}, but sentences keep their order."
+    return ""
+
+
+def _start(line: Line, fps: float) -> int:
+    pinned = line.cue.first_frame(fps)
+    return line.start if pinned is None else pinned
+
+
+def _shift(before: Line, now: Line) -> float:
+    return abs((now.cue.start or 0) - (before.cue.start or 0))
+
+
+def _overlaps(cue: Cue, first: float, last: float) -> bool:
+    return (cue.start or 0) < last and (cue.end or cue.start or 0) >= first
+
+
+def _called(row: Row) -> str:
+    return f"Cue {row.cue.name}" if row.cue.name else f"The row '{(row.text or row.glosses)[:40]}'"
+
+
+def _alike(now: Row, sent: Row) -> bool:
+    """A sentence of another programme can have the same id, but hardly anything else."""
+    pairs = (now.text, sent.text), (now.glosses, sent.glosses), (now.cue.start, sent.cue.start)
+    return any(own == other for own, other in pairs if own not in ("", None)) or not (
+        now.text or sent.text or now.cue.name or sent.cue.name
+    )
+
+
+def _matches(
+    lines: Sequence[Line], rows: Sequence[Row], first: float, last: float
+) -> Iterator[tuple[int, Line]]:
+    """By a row's index, its sentence: one with the same text, or else one that it overlaps."""
+    if not any(_overlaps(line.cue, first, last) for line in lines):
+        return  # It is another part of the programme.
+    texts = [line.text for line in lines], [row.text for row in rows]
+    for tag, at, stop, start, end in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
+        if tag == "equal" or stop - at == end - start:
+            yield from zip(range(start, end), lines[at:stop], strict=True)
+            continue
+        for index in range(start, end):
+            own = rows[index].cue.start or 0, rows[index].cue.end or 0
+            found = next((i for i in range(at, stop) if _overlaps(lines[i].cue, *own)), None)
+            if found is not None:
+                at = found + 1
+                yield index, lines[found]

@@ -1,0 +1,182 @@
+"""Cues in an armature's document: pins, revised subtitles and the script."""
+
+import pytest
+
+import signlang
+from signlang import SignLangError
+from support.editing import correct, corrections, middle, reopened, strips
+from support.playing import distance, play_armature
+from support.programmes import fastest, signed_frames, signs_in, subrip, translated
+
+CUES = (1, 3, "HOUSE@left"), (3, 5, "YES GOOD"), (9, 11, "IX:HOUSE")
+
+
+@pytest.fixture
+def empty(bpy):
+    bench = signlang.workbench(signlang.add_signer())
+    bpy.context.scene.signlang.point_at(signlang.open_lexicon("demo-asl"))
+    return bench
+
+
+@pytest.fixture
+def cued(empty, bpy, tmp_path):
+    file = subrip(tmp_path / "a.srt", *CUES)
+    assert bpy.ops.signlang.import_subtitles(filepath=str(file), text=False) == {"FINISHED"}
+    return empty
+
+
+def starts(bench):
+    return [own and own[0] for own in signed_frames(bench)]
+
+
+def glosses(bench):
+    return [own.glosses for own in bench.cues()]
+
+
+def plays_as_planned(bench):
+    timeline = bench.whole_timeline(1)
+    played = play_armature(bench.armature, range(1, timeline.frames + 1))
+    planned = timeline.clip().world().positions[:, timeline.body.roles["rightHand"]]
+    return distance(planned, played.at["hand.R"]).max() < 0.002 and fastest(played) < 4.5
+
+
+def test_a_longer_sentence_does_not_move_the_next_and_a_new_rate_keeps_the_times(cued, bpy):
+    cued.insert(1, "NICE BOOK")
+    assert starts(cued) == [31, 91, 271] and cued.cues()[0].state == "fitted"
+    assert plays_as_planned(cued)
+    bpy.context.scene.render.fps, bpy.context.scene.frame_start = 25, 40
+    cued.refresh()
+    assert starts(cued) == [26, 76, 226]
+
+
+def test_a_sentence_that_is_held_up_says_so_and_comes_back(cued):
+    cued.insert(1, "fs-ALEXANDRA NICE BOOK MEET")
+    late = cued.cues()[1].late
+    assert starts(cued)[1] == 91 + round(late * 30) > 91
+    assert f"Cue 2 starts {late:.2f} s late" in cued.stored.document.lines[1].problems[0].message
+    cued.build("HOUSE@left")
+    assert starts(cued) == [31, 91, 271]
+    assert not any(line.problems for line in cued.stored.document.lines)
+
+
+def test_an_unpinned_sentence_that_was_pushed_comes_back(empty, bpy, tmp_path):
+    empty.build("YES")
+    empty.new_sentence()
+    empty.build("NO")
+    empty.move_sentence(empty.line.start + 5)
+    before, empty.stored.active = starts(empty), 0
+    empty.build("YES HOUSE")
+    assert starts(empty)[1] > before[1]
+    bench = reopened(bpy, tmp_path / "a.blend")
+    bench.build("YES")
+    assert starts(bench) == before
+
+
+def test_a_change_in_one_sentence_reaches_the_points_and_the_join_after_reopening(
+    cued, bpy, tmp_path
+):
+    bench = reopened(bpy, tmp_path / "a.blend")
+    bench.build("HOUSE@right")
+    signlang.export(bench.armature, tmp_path / "a.json")
+    house, *_, point = signs_in(tmp_path / "a.json")
+    assert point["target"] == pytest.approx(house["centroid"], abs=1e-3) and point["start"] == 9
+    bench.stored.active = 1
+    bench.build("MOTHER")
+    assert plays_as_planned(bench)
+    bench.stored.active = 0
+    with pytest.raises(SignLangError, match=r"Cue 3: .*HOUSE must be signed"):
+        bench.build("BOOK")
+    assert glosses(bench) == ["HOUSE@right", "MOTHER", "IX:HOUSE"]
+
+
+def test_a_first_cue_that_is_mended_later_plays_under_the_others(empty, tmp_path):
+    report = empty.import_subtitles(subrip(tmp_path / "a.srt", (1, 3, "HELO"), (3, 5, "NO")))
+    assert len(report.failures) == 1 and [own.state for own in empty.cues()] == ["failed", "ok"]
+    empty.build("HELLO")
+    assert [own.state for own in empty.cues()] == ["ok", "ok"] and plays_as_planned(empty)
+
+
+def test_pins_are_typed_or_taken_from_markers(empty, bpy):
+    empty.build("YES")
+    bpy.ops.signlang.pin(start="00:00:02:05")
+    bpy.ops.signlang.pin(end="120")
+    assert starts(empty) == [66] and empty.pins() == ("00:00:02:05", "00:00:03:29")
+    empty.move_sentence(empty.line.start + 10)
+    assert starts(empty) == [76] and empty.pins() == ("00:00:02:15", "00:00:04:09")
+    for name, frame in (("F_200", 200), ("one", 40), ("End", 90), ("Thanks", 300)):
+        bpy.context.scene.timeline_markers.new(name, frame=frame)
+    bpy.ops.signlang.pin_to_markers()
+    assert starts(empty) == [40, None, None] and empty.pins()[1] == "00:00:02:29"
+    empty.stored.active = 2
+    empty.build("NO")
+    assert starts(empty)[2] == 300 and empty.line.text == "Thanks"
+    with pytest.raises(SignLangError, match="would start before sentence 2"):
+        empty.pin(100)
+    with pytest.raises(SignLangError, match="not after its start"):
+        empty.pin(400, 350)
+
+
+def test_dragged_strips_go_back_to_their_pin_and_say_so(cued):
+    cued.stored.active = 2
+    for strip in reversed(
+        [own for own in strips(cued.armature) if own.frame_start >= cued.line.start]
+    ):
+        strip.frame_end_raw, strip.frame_start_raw = strip.frame_end + 20, strip.frame_start + 20
+    assert "Cue 3 is pinned" in cued.refresh().warnings[0] and starts(cued)[2] == 271
+
+
+def test_the_script_comes_back_without_losing_the_animator_s_work(cued, bpy, tmp_path):
+    cued.stored.active, script = 1, tmp_path / "script.csv"
+    cued.change(1, hold=0.2)
+    cued.note(text="=Yes, good")
+    bpy.ops.signlang.export_script(filepath=str(script))
+    cued.change(0, speed=1.2)  # The work goes on while the script is away.
+    correct(bpy, cued, middle(cued, 1), 25)
+    cued.stored.active = 0
+    cued.build("HOUSE@right")
+    cued.pin("1.2s", "3s")
+
+    def change(rows):
+        assert (rows[1]["text"], rows[1]["glosses"]) == ("'=Yes, good", "YES GOOD")
+        rows[1] |= {"glosses": "[nod: YES] BOOK GOOD", "end": "00:00:06:00"}
+        rows[2]["glosses"] = "IX:HOSE"
+        rows += [{"start": "7s", "glosses": "NO"}, {"start": "soon", "glosses": "NO"}]
+        rows.reverse()
+
+    translated(script, change)
+    for _ in range(2):
+        report = cued.import_script(script)
+        assert [failure[:6] for failure in report.failures] == ["Row 2:", "Cue 3:"]
+        assert glosses(cued) == [
+            "HOUSE@right",
+            "[nod: YES(speed=1.2)] BOOK GOOD(hold=0.2)",
+            "NO",
+            "IX:HOSE",
+        ]
+        assert starts(cued) == [37, 91, 211, 271]
+    cued.stored.active = 1
+    assert cued.line.text == "=Yes, good" and cued.line.cue.end == 6
+    frames = range(cued.extent_of(2).start, cued.extent_of(2).end)
+    assert corrections(bpy, cued, frames).max() == pytest.approx(25, abs=2)
+
+
+def test_revised_subtitles_keep_glosses_and_corrections(empty, bpy, tmp_path):
+    cues = (1, 3, "Hello."), (4, 6, "Yes."), (7, 9, "Good."), (10, 11, "No."), (12, 14, "Book.")
+    empty.import_subtitles(subrip(tmp_path / "a.srt", *cues), text=True)
+    correct(bpy, empty, middle(empty, 0), 25)
+    empty.stored.active = 2
+    empty.build("NICE")
+    cues = (
+        (0, 1, "Sorry."),
+        (2, 4, "Hello."),
+        (4, 6, "Please."),
+        (7, 9, "Very good."),
+        (13, 15, "Book."),
+    )
+    report = empty.import_subtitles(subrip(tmp_path / "a.srt", *cues), text=True)
+    assert glosses(empty) == ["SORRY", "HELLO", "PLEASE", "NICE", "BOOK"]
+    assert starts(empty) == [1, 61, 121, 211, 391] and plays_as_planned(empty)
+    assert [failure[:6] for failure in report.failures] == ["Cue 4:"]
+    assert "no longer has the cues 4" in report.warnings[0]
+    empty.stored.active = 1
+    assert corrections(bpy, empty, [middle(empty, 0)]) == pytest.approx([25], abs=1)
