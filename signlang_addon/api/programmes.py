@@ -158,7 +158,7 @@ class Programme(Editor):
     def importing_script(
         self, file: FilePath, lexicon: Lexicon | FilePath | None = None, encoding: str | None = None
     ) -> Steps[Report]:
-        read = script.read(Path(file), scene_fps(self.scene), self.origin, encoding)
+        read = script.read(Path(file), scene_fps(self.scene), encoding)
         return self._importing(read, Cueing.with_script, lexicon, None)
 
     def import_script(

@@ -70,43 +70,49 @@ def _workbook(cells: list[list[str]]) -> bytes:
     return data.getvalue()
 
 
-def read(path: Path, fps: float, origin: int, encoding: str | None = None) -> Subtitles:
+def read(path: Path, fps: float, encoding: str | None = None) -> Subtitles:
     """The rows stay in the table's order."""
     table = Table.read(path, _HEADINGS, encoding)
     rows, failures = list[Row](), []
     for count, (index, cells) in enumerate(table.records(strict=False), 1):
         if count > MAX_CUES:
             raise SignLangError(f"{path}: it has more than the limit of {MAX_CUES:,} cues.")
+        if cells.keys().isdisjoint(("start", "text", "glosses", _KEY)):
+            continue
         try:
             if fault := table.fault(index, cells):
                 raise SignLangError(fault)
-            rows.append(_row(cells, table.columns, fps, origin))
+            rows.append(_row(cells, table.columns, fps))
         except SignLangError as error:
             name = f"Cue {cells['cue'][:60]}, in row" if "cue" in cells else "Row"
             failures.append(f"{name} {index + 1}: {error}")
+    if not rows and not failures:
+        raise SignLangError(f"{path}: the script has no rows.")
     return Subtitles(rows, failures, list(table.warnings))
 
 
-def _row(cells: dict[str, str], columns: Sequence[str], fps: float, origin: int) -> Row:
+def _row(cells: dict[str, str], columns: Sequence[str], fps: float) -> Row:
     uid, written, seconds = _key(cells[_KEY]) if _KEY in cells else (None, {}, {})
     # A column that was deleted changes nothing.
     now = {
         name: cells.get(name, "") if name in columns else written.get(name, "") for name in _WIDTHS
     }
     start, end = (
-        seconds[name] if now[name] == written.get(name) else _time(now[name], fps, origin)
+        seconds[name] if now[name] == written.get(name) else _time(now[name], fps)
         for name in ("start", "end")
     )
     sent = None
     if written:
         cue = Cue(seconds["start"], seconds["end"], written["cue"], written["speaker"])
         sent = Row(cue, written["text"], written["glosses"])
-    cue = Cue(start, end, now["cue"], now["speaker"]).checked()
+    cue = Cue(start, end, written.get("cue", now["cue"]), now["speaker"]).checked()
     return Row(cue, now["text"], now["glosses"], uid, sent)
 
 
-def _time(text: str, fps: float, origin: int) -> float | None:
-    return seconds_of(text, fps, origin) if text else None
+def _time(text: str, fps: float) -> float | None:
+    if text.isdecimal():
+        raise SignLangError(f"'{text[:40]}' may be seconds or frames. Write timecode, or as in 7s.")
+    return seconds_of(text, fps, 0) if text else None
 
 
 def _key(text: str) -> tuple[int, dict[str, str], dict[str, float | None]]:

@@ -90,7 +90,7 @@ class ProgrammeFile:
         if settings.duration is not None:
             raise SignLangError(f"{path}: its cues give the times, so it takes no duration.")
         if is_script(path):
-            read = script.read(path, settings.fps, 1, lexicon.reader.encoding)
+            read = script.read(path, settings.fps, lexicon.reader.encoding)
         else:
             read = subtitle_cues.read(path, text, lexicon.reader.encoding)
         return cls(path, read, lexicon, settings)
