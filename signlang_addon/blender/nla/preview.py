@@ -59,9 +59,7 @@ def _markers(
     """Each with the option that it stands for, and the frame at which we put it."""
     marks = (track.strips[0].action[_MARK] for track in _tracks(armature))
     put = next((mark.get("markers", ()) for mark in marks if hasattr(mark, "get")), ())
-    markers: list[bpy.types.TimelineMarker] = [
-        scene.timeline_markers.get(name) for name in MARKERS
-    ]
+    markers: list[bpy.types.TimelineMarker] = [scene.timeline_markers.get(name) for name in MARKERS]
     return [own for own in zip(("clip_in", "clip_out"), markers, put, strict=False) if own[1]]
 
 
