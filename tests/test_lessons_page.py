@@ -3,7 +3,10 @@
 import csv
 import io
 import json
+import os
+import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -23,12 +26,19 @@ WORDS = [
     ("B", "", "", "", "alphabet"),
     ("NAME", "", "name; house name", "ナマエ", "people", "yes"),
     ("HOUSE", "", "café", "", "places", "not yet", "", "CC-BY-4.0", "An archive"),
+    ("MOTHER", "", "mother; mum", "", "people"),
+    ("FATHER", "", "father", "", "people"),
+    ("PARENT", "MOTHER.sign", "parent", "", "people"),
+    ("GIVE", "", "give"),
+    ("J", "", "", "", "alphabet"),
     (MARKUP, "A.sign", ATTIC, "", MARKUP, "", "", ATTIC),
 ]
 SENTENCES = [
     ("text", "sentence", "topic", "note"),
     ("Whose?", QUESTION, "places", ""),
     (ATTIC, MARKUP, "", MARKUP),
+    ("I give my mother a house.", "MOTHER HOUSE me-GIVE-you", "people", ""),
+    ("You give me a house.", "MOTHER HOUSE you-GIVE-me", "", ""),
 ]
 
 
@@ -42,7 +52,7 @@ def browser():
 @pytest.fixture(scope="module")
 def lexicon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lexicon")
-    for gloss in ("A", "B", "NAME", "HOUSE"):
+    for gloss in ("A", "B", "J", "NAME", "HOUSE", "MOTHER", "FATHER", "GIVE"):
         shutil.copy(lexicon_folder("demo-asl") / f"{gloss}.sign", folder)
     for name, rows in (("lexicon.csv", WORDS), ("sentences.csv", SENTENCES)):
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
@@ -56,12 +66,13 @@ def stick(browser, lexicon, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stick") / "Class 1 #é"
     site = lessons(folder, lexicon, settings=SETTINGS, title=ATTIC, credit=MARKUP, offline=three())
     assert not site.failures
-    return Visit(browser, site.page.as_uri()).shown("Whose?")
+    return Visit(browser, site.page.as_uri(), has_touch=True).shown("Whose?")
 
 
 @pytest.fixture
 def visit(stick):
     yield stick
+    stick.page.set_viewport_size({"width": 820, "height": 560})
     assert not stick.errors
 
 
@@ -154,7 +165,7 @@ def test_the_present_gloss_and_letter_follow_the_timeline(visit, lexicon, tmp_pa
         ["NAMEwh-question"],
         [spelled, "A"],
         [spelled, "B"],
-        ["HOUSE"],
+        ["HOUSE@left"],
         ["IX:HOUSEpoint"],
     ]
     assert seen[::2] == [[], [], [spelled], [], [], []]
@@ -197,7 +208,7 @@ def test_search_and_topics_find_words_and_sentences(visit):
         page.fill("#search", wanted)
         assert visit.texts("#list b") == found
     page.select_option("#topic", "alphabet")
-    assert visit.texts("#list b") == ["A", "B"]
+    assert visit.texts("#list b") == ["A", "B", "J"]
     page.select_option("#topic", "")
     visit("location.hash = 'word=ZEBRA'")
     page.wait_for_selector("#status:has-text('not in these lessons')")
@@ -253,7 +264,9 @@ def test_the_close_up_fills_the_picture_with_the_signing_hand_and_mirrors(visit)
     image = pytest.importorskip("PIL.Image")
 
     def skin():
+        visit("window.painting = true, player.seek(player.frame)")
         visit.drawn()
+        visit("window.painting = false")
         shot = visit.page.screenshot(clip=visit.page.locator("#signer").bounding_box())
         red, _, blue = np.array(image.open(io.BytesIO(shot)).convert("RGB"), int).T
         return (red > blue + 30) & (red > 120)
@@ -300,10 +313,7 @@ def test_on_a_phone_a_finger_turns_the_signer_and_signs_load_on_demand(browser, 
     assert all(min(box["width"], box["height"]) >= 44 and box["right"] <= 360 for box in boxes)
     assert visit("$('focus').getBoundingClientRect().bottom") < 740
 
-    touch = visit.page.context.new_cdp_session(visit.page)
-    for kind, xs in (("Start", [200]), ("Move", [150]), ("Move", [100]), ("End", [])):
-        points = [{"x": x, "y": 300} for x in xs]
-        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    visit.swipe((200, 300), (150, 300), (100, 300))
     assert visit("player.stage.placing")[0] > 30
     visit.page.tap("#list a:has-text('café')")
     assert visit.shown("HOUSE")("$('signer').getBoundingClientRect().top") > 0
@@ -326,3 +336,295 @@ def test_a_library_that_is_missing_or_changed_is_not_run_and_the_page_says_so(
     visit = Visit(browser, served, library)
     visit.page.wait_for_selector("#status:has-text('--offline')")
     assert visit("window.changed") is None
+
+
+# Addresses
+
+
+def test_a_copied_link_survives_a_message_and_links_of_format_1_still_open(visit):
+    page, gift = visit.page, "I give my mother a house."
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+
+    def copied(button):
+        visit("$('toast').replaceChildren()")
+        page.click(button)
+        page.wait_for_selector("#toast:has-text('copied')")
+        return visit("navigator.clipboard.readText()")
+
+    visit.open("sentence", gift)
+    assert copied("#copy") == page.url.partition("#")[0] + "#sentence=i-give-my-mother-a-house"
+    page.select_option("#topic", "people")
+    topic = copied("#copy-topic")
+    page.select_option("#topic", "")
+    assert visit.follow(topic).texts("#list b") == ["FATHER", "MOTHER", "NAME", "PARENT"]
+    assert visit.texts("#name") == ["FATHER"]
+    page.select_option("#topic", "")
+    for address, name in (
+        ("#sentence=i-give-my-mother-a-house).", gift),
+        ("#sentence=I+give+my+mother+a+house.", gift),
+        ("#sentence=I+give+my+mother+a+house", gift),
+        ("#sentence=I+give+my+mohter+a+house", gift),
+        ("#sentence=Whose%3F", "Whose?"),
+        ("#sentence=I+sold+a+house", ""),
+        ("#word=mother", "MOTHER"),
+        ("#word=MOTHER.", "MOTHER"),
+        ("#word=Mum&from=mail", "MOTHER"),
+        ("#word=BROTHER", ""),
+        ("#topic=Places", "HOUSE"),
+        ("#word=%E0%A4%", ""),
+    ):
+        assert visit.follow(address).texts("#name") == [name], address
+    page.select_option("#topic", "")
+    assert visit("addressOf('word', 'A.B_C*-')") == "#word=A%2EB%5FC%2A%2D"
+
+
+def test_a_link_opens_the_corrected_sentence_of_the_new_site_and_not_the_cached_one(
+    browser, own_signs, tmp_path
+):
+    site, table = tmp_path / "site", tmp_path / "week.csv"
+
+    def write(text, topic, **more):
+        table.write_text(f"text,sentence,topic\nNaha,NAHA\n{text},RAIN,{topic}\n")
+        lessons(site, own_signs, table, own_signs / "RAIN.bvh", offline=three(), **more)
+
+    write("It rians.", "wether")
+    os.utime(site / "index.html", (0, 0))  # a browser keeps an old file for long
+    with serving(site) as address:
+        visit = Visit(browser, address + "#sentence=it-rians", routed=False).shown("It rians.")
+        visit.page.goto("about:blank")
+        write("Rain is falling.", "weather", language="ar")
+        visit.page.goto(address + "#sentence=it-rians")
+        visit.page.wait_for_selector("html[lang=ar]")
+        visit.shown("Rain is falling.")
+        assert visit.follow("#topic=wether").texts("#list b") == ["Rain is falling."]
+
+        # The new site is in Arabic, and so it runs from right to left.
+        assert visit.box("catalogue")["left"] > visit.box("signer")["right"]
+        assert visit("document.documentElement.scrollWidth <= innerWidth")
+        assert "نموذج ذكاء اصطناعي" in visit.texts("footer > p")[-1]
+        for address in ("#sentence=naha", "#practice"):
+            shown = visit.follow(address).page.inner_text("main") + visit.page.inner_text("header")
+            assert not re.search("[a-z]{2}", shown.replace("Naha", ""))
+
+
+# The player
+
+
+def test_repeat_loops_the_gloss_that_was_clicked_and_ends_with_the_lesson(visit):
+    page = visit.open("sentence", "Whose?").page
+    page.click("#play")
+    page.click("#glosses li:nth-child(1) button")
+    page.wait_for_selector("#glosses li:nth-child(2) [aria-current=true]")
+    page.select_option("#repeat", "sign")
+    assert visit("player.frame <= player.motion.cues[0].end")
+    assert visit.texts("#glosses .chosen bdi") == ["NAME"]
+    assert visit.open("word", "A").page.input_value("#repeat") == "all"
+
+
+def test_verbs_that_go_other_ways_have_other_glosses(visit):
+    assert visit.open("sentence", "You give me a house.").texts("#glosses bdi")[-1] == "you-GIVE-me"
+    assert visit.texts("#list small")[-2:] == [
+        "MOTHER HOUSE me-GIVE-you",
+        "MOTHER HOUSE you-GIVE-me",
+    ]
+
+
+def test_a_search_finds_the_word_first_and_then_k_plays(visit):
+    keys = visit.follow("#").page.keyboard
+    assert visit.texts("#kind [aria-pressed=true]") == ["Sentences"]
+    visit.page.focus("#name")
+    keys.type("/mother")
+    assert visit.texts("#list b") == ["MOTHER"]
+    keys.press("Enter")
+    visit.shown("MOTHER")
+    keys.press("k")
+    assert visit("player.playing") and visit.page.input_value("#search") == "mother"
+    keys.press("k")
+    visit.page.fill("#search", "")
+
+
+@pytest.mark.parametrize("word", ["B", "HOUSE"])
+def test_zooming_in_leads_to_the_hand(visit, word):
+    visit.open("word", word).page.focus("#signer")
+    visit.page.keyboard.type("b++++++")
+    visit.drawn()
+    x, y = visit("""() => {
+        const { object, THREE } = player.signer, knuckle = object.getObjectByName("handL").children[2];
+        const place = knuckle.children[0].getWorldPosition(new THREE.Vector3());
+        return place.project(player.stage.camera).toArray();
+    }""")[:2]
+    assert visit("player.stage.placing")[2] == pytest.approx(2.6 / 1.25**6)
+    assert max(abs(x), abs(y)) < 0.6
+    visit.page.keyboard.press("b")
+    visit.drawn()
+
+
+def test_the_row_of_glosses_follows_the_signs_until_the_learner_scrolls_it(visit):
+    visit.page.set_viewport_size({"width": 320, "height": 640})
+    visit.open("word", "A").open("sentence", "Whose?")
+    scrolled = "cue => (player.seek(player.motion.cues.at(cue).start), $('glosses').scrollLeft)"
+    assert visit(scrolled, -1) > 50 and visit(scrolled, 0) == 0
+    visit("$('glosses').scrollLeft = 20")
+    assert visit(scrolled, -1) == 20
+
+
+@pytest.mark.parametrize(("width", "height"), [(750, 342), (844, 390), (390, 844)])
+def test_on_a_phone_the_signer_and_the_controls_are_in_view_and_a_swipe_scrolls(
+    visit, width, height
+):
+    visit.page.set_viewport_size({"width": width, "height": height})
+    visit.open("word", "MOTHER").page.focus("#signer")
+    visit.page.keyboard.press("b")
+    visit("scrollTo(0, 0)")
+    visit.drawn()
+    stage, before = visit.box("signer"), visit("player.stage.placing")
+    assert stage["height"] > 320 and max(stage["bottom"], visit.box("play")["bottom"]) <= height
+    assert visit("document.documentElement.scrollWidth <= innerWidth")
+    visit.swipe(*((150, stage["bottom"] - 20 - rise) for rise in (0, 10, 40, 120)))
+    visit.page.wait_for_function("scrollY > 50")
+    assert visit("player.stage.placing") == pytest.approx(before, abs=1e-6)
+    assert width < height or visit.box("signer") == stage
+
+
+def test_the_signer_fills_the_screen(visit):
+    before = visit.open("word", "A").box("signer")
+    visit.page.click("#fill")
+    visit.page.wait_for_function("document.fullscreenElement")
+    filling = visit.box("signer")
+    assert filling["width"] > 800 and filling["height"] > before["height"]
+    assert visit.box("play")["bottom"] <= visit("innerHeight")
+    visit.page.keyboard.press("Escape")
+    visit.page.wait_for_function("!document.fullscreenElement")
+    assert visit.box("signer")["width"] == before["width"]
+
+
+def test_a_download_that_hangs_and_a_missing_folder_are_named(browser, served, tmp_path):
+    visit = Visit(browser, "about:blank")
+    visit.page.clock.install()
+    visit.page.add_init_script("window.fetch = () => (window.asked = new Promise(() => {}))")
+    visit.page.goto(served)
+    visit.page.wait_for_function("window.asked !== undefined")
+    visit.page.clock.fast_forward(11_000)
+    assert "comes from the internet, and has not arrived" in visit.page.inner_text("#status")
+    assert visit.texts("#status button") == ["Try again"]
+
+    (tmp_path / "index.html").write_bytes(visit.page.request.get(served).body())
+    visit.page.goto((tmp_path / "index.html").as_uri())
+    assert "“lesson-files” is missing" in visit.page.inner_text("body")
+    assert "Loading" not in visit.page.inner_text("body")
+
+
+def test_a_keyed_sign_is_described_for_the_signer_s_own_hand(visit):
+    visit.follow("#word=MOTHER")
+    tap = "back, ending up touching the chin"
+    assert dict(zip(visit.texts("#aspects dt"), visit.texts("#aspects dd"), strict=True)) == {
+        "Handshape": "left hand: all fingers straight, spread, thumb out",
+        "Direction": "hand pointing up, palm facing right",
+        "Place": "in front, level with the chin",
+        "Movement": f"{tap}; then forwards; then {tap}",
+    }
+    assert visit.follow("#sentence=whose").page.is_hidden("#form")
+
+
+# Practice and spelling
+
+
+def asked(visit):
+    visit.page.wait_for_function("player.motion")
+    return visit("practice.asked.name")
+
+
+def test_practice_hides_the_answer_and_offers_signs_that_look_alike(visit):
+    page = visit.follow("#practice=places").page
+    assert asked(visit) == "HOUSE"
+    told = page.locator("main").aria_snapshot() + page.title() + page.inner_text("footer")
+    assert (
+        "HOUSE" not in told and page.is_hidden("#form") and not visit.texts("#list [aria-current]")
+    )
+    offered = visit("""Array.from({ length: 20 }, () =>
+        practice.choicesFor(catalogue.byGloss.get("MOTHER")).map((word) => word.name))""")
+    for names in offered:  # PARENT is the same sign as MOTHER
+        assert len(set(names)) == 4 and {"MOTHER", "FATHER"} <= set(names) and "PARENT" not in names
+    assert len({names.index("MOTHER") for names in offered}) > 1
+
+    choices = visit.texts("#choices bdi")
+    wrong = next(index for index, text in enumerate(choices) if text != "café")
+    page.focus("#name")
+    page.keyboard.press(str(wrong + 1))
+    assert visit.texts("#verdict") == ["The answer is: café"] and visit.texts("#name") == ["HOUSE"]
+    assert visit.texts("#choices .wrong bdi") == [choices[wrong]]
+    page.tap("#choices .wrong")
+    visit.shown(visit(f"practice.offered[{wrong}].name"))
+    page.keyboard.press("n")
+    asked(visit)
+    page.tap("#choices button:has-text('café')")
+    assert visit.texts("#verdict") == ["Right."]
+
+
+def test_typed_meanings_are_judged_and_a_missed_sign_comes_back_sooner_on_another_day(visit):
+    visit("localStorage.clear(), practice.progress = new Progress()")
+    page = visit.follow("#practice").page
+    page.click("#answering [value=type]")
+    typed = {"MOTHER": " Mum! ", "PARENT": "mother", "HOUSE": "CAFE", "NAME": "なまえ"}
+    order = []
+    for turn in range(5):
+        order.append(name := asked(visit))
+        page.keyboard.insert_text(typed.get(name, name) if turn else "zebra")
+        page.keyboard.press("Enter")
+        assert (visit.texts("#verdict") == ["Right."]) == bool(turn), name
+        visit("practice.progress = new Progress()")  # it has only what the browser has stored
+        page.keyboard.press("Enter")
+    assert order[3] == order[0] and len(set(order)) == 4
+    visit(
+        "practice.progress.note(practice.asked, true), practice.progress.note(practice.asked, true)"
+    )
+    assert visit.follow("#practice").texts("#progress") == ["Known: 1 of 10"]
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#forget")
+    assert visit.texts("#progress") == ["Known: 0 of 10"]
+    visit('localStorage.setItem(PROGRESS_KEY, \'{"format": 1, "cards": [[1, null]]}\')')
+    assert asked(visit.follow("#practice"))
+    page.click("#answering [value=choose]")
+
+
+def test_a_typed_name_is_spelled_as_blender_spells_it_and_without_a_jump(bpy, visit, lexicon):
+    page = visit.follow("#spell").page
+    page.fill("#typed", "Ább-ja")
+    page.keyboard.press("Enter")
+    assert visit.shown("Ább-ja").texts("#glosses span") == list("ABBJA")
+    bpy.context.scene.render.fps = 25
+    still = replace(SETTINGS, mouthing=False, blinks=False, liveliness=0)
+    timeline = signlang.build_sentence(signlang.add_signer(), "fs-ABBJA", lexicon, still)
+    doubled = [segment for segment in timeline.segments if segment.kind == "letter"][2]
+    letter = visit("player.motion.cues[0].letters[2]")
+    tree = blender_skin(bpy, (doubled.start + doubled.end) // 2)
+    skin = visit.skin((letter["start"] + letter["end"]) / 2)
+    assert max(tree.find(point)[2] for point in skin) < 0.003
+
+    turns = """() => Array.from({ length: 4 * player.motion.last }, (_, step) => {
+        player.signer.pose(...player.motion.at(step / 4));
+        return player.signer.nodes.flatMap((node) => node.quaternion.toArray());
+    }).map((pose, step, all) => Math.max(...pose.map((v, i) => Math.abs(v - (all[step - 1] ?? pose)[i]))))"""
+    assert 0.01 < max(visit(turns)) < 0.15
+    assert visit.follow(page.url).texts("#glosses span") == list("ABBJA")
+    assert visit.follow("#spell=Jaz").texts("#status") == ["These lessons have no letter for: z"]
+
+
+def test_the_drill_spells_a_hidden_word_at_the_chosen_speed(visit):
+    page = visit.follow("#drill").page
+    letters = [letter["gloss"] for letter in visit("player.motion.cues[0].letters")]
+    assert len(letters) > 2 and not visit.texts("#glosses span")
+    lengths = []
+    for rate in ("1", "4"):
+        page.select_option("#rate", rate)
+        page.wait_for_function("player.motion")
+        first, *_, last = visit("player.motion.cues[0].letters")
+        lengths.append((last["start"] - first["start"]) / 25 / (len(letters) - 1))
+    assert 0.9 < lengths[0] < 1.9 and lengths[0] / lengths[1] == pytest.approx(4, rel=0.1)
+    page.fill("#typed", "".join(letters).lower())
+    page.keyboard.press("Enter")
+    assert visit.texts("#verdict") == ["Right."] and visit.texts("#glosses span") == letters
+    page.keyboard.press("Enter")
+    page.wait_for_function("player.motion")
+    page.click("#onward")
+    assert visit.texts("#score") == ["Right: 1 of 2"]

@@ -74,7 +74,7 @@ def test_a_second_run_of_lessons_waits_for_the_first(bpy, own_signs, tmp_path):
     )
     first.join()
     assert said == [f"Waiting for another run to finish in {site}.", []]
-    assert data(site, catalogue(site)["words"][0]["file"])["gltf"]
+    assert data(site, catalogue(site)["words"][0]["file"])["tracks"]
     assert not list(site.rglob(".*"))
 
 

@@ -1,18 +1,8 @@
 // The lists of words and sentences, by topic and by search.
 
 const PAGE_LENGTH = 100;
-const NATURAL_ORDER = new Intl.Collator(undefined, { numeric: true }).compare;
-
-/** Text without its case, accents and hyphens, and with katakana as hiragana. */
-function searchable(text) {
-  return text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\u0300-\u036f]/g, "")
-    .replace(/[\u30a1-\u30f6]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - 0x60))
-    .replaceAll("’", "'")
-    .replaceAll("-", " ");
-}
+const SEPARATORS = /\s*[;,、،؛|]\s*/; // between a sign's meanings
+const NATURAL_ORDER = new Intl.Collator(document.documentElement.lang, { numeric: true }).compare;
 
 function linkTo(lesson, ...content) {
   return Object.assign(element("a", ...content), { href: lesson.address, dir: "auto" });
@@ -22,46 +12,53 @@ class Catalogue {
   kind = "word";
   found = [];
   present = null;
+  #kindIsChosen = false; // by the learner, during this search
 
-  constructor({ words, sentences }) {
+  constructor({ words, sentences, topics }) {
+    for (const word of words) {
+      for (const key of ["alike", "close", "same"]) word[key] = (word[key] ?? []).map((i) => words[i]);
+    }
     words.sort((a, b) => NATURAL_ORDER(a.name, b.name));
     this.lessons = { word: words, sentence: sentences };
     this.first = sentences[0] ?? words[0];
-    this.byAddress = new Map();
-    const topics = new Set();
+    this.byGloss = new Map(words.map((word) => [word.id, word]));
+    this.topics = topics.sort((a, b) => NATURAL_ORDER(a.id, b.id));
     for (const [kind, lessons] of Object.entries(this.lessons)) {
       for (const lesson of lessons) {
         const { name, meaning = "", reading = "" } = lesson;
         lesson.kind = kind;
-        lesson.address = `#${new URLSearchParams({ [kind]: lesson.id })}`;
+        lesson.address = addressOf(kind, lesson.id);
+        lesson.names = searchable([name, meaning, reading].join(";")).split(SEPARATORS);
         // Each name stands between tabs, so that a whole one can be told from a part.
-        const names = searchable([name, meaning, reading].join(";")).split(/\s*[;,、|]\s*/);
-        lesson.index = `\t${names.join("\t")}\t`;
-        this.byAddress.set(lesson.address, lesson);
-        if (lesson.topic) topics.add(lesson.topic);
+        lesson.index = `\t${lesson.names.join("\t")}\t`;
       }
     }
-    $("topic").append(...[...topics].sort(NATURAL_ORDER).map((topic) => new Option(topic, topic)));
-    $("topic").hidden = !topics.size;
+    $("topic").append(...this.topics.map(({ id }) => new Option(id, id)));
+    $("topics").hidden = !topics.length;
     $("kind").hidden = !sentences.length;
 
     $("search").oninput = () => {
       $("topic").value = ""; // a word is found whichever topic it is in
+      if (!$("search").value) this.#kindIsChosen = false;
+      else if (!this.#kindIsChosen) this.kind = "word";
       this.#filter(true);
     };
     $("search").onkeydown = (event) => {
       if (event.isComposing) return;
-      if (event.key === "Enter") $("list").querySelector("a")?.click();
-      else if (event.key === "ArrowDown") $("list").querySelector("a")?.focus();
-      else return;
+      const first = $("list").querySelector("a");
+      if (event.key === "ArrowDown") first?.focus();
+      else if (event.key === "Escape" && !$("search").value) $("signer").focus();
+      else if (event.key === "Enter" && first) {
+        first.click();
+        $("signer").focus({ preventScroll: true }); // so that the next key is for the player
+      } else return;
       event.preventDefault();
     };
-    $("topic").onchange = () => {
-      $("search").value = "";
-      this.#filter(true);
-    };
+    $("topic").onchange = () => this.showTopic($("topic").value);
+    $("copy-topic").onclick = () => copyLink(addressOf("topic", $("topic").value));
     onChoice("kind", (kind) => {
       this.kind = kind;
+      this.#kindIsChosen = Boolean($("search").value);
       this.#filter();
     });
     $("more").onclick = () => this.#link($("list").children.length).focus();
@@ -70,12 +67,11 @@ class Catalogue {
     this.#filter(true);
   }
 
-  at(address) {
-    return this.byAddress.get(`#${new URLSearchParams(address.slice(1))}`);
-  }
-
-  word(gloss) {
-    return this.at(`#${new URLSearchParams({ word: gloss })}`);
+  showTopic(topic) {
+    $("topic").value = topic;
+    $("search").value = "";
+    this.kind = "word";
+    this.#filter(true);
   }
 
   /** The lesson so many places from the present one in the list, or else the list's first. */
@@ -84,16 +80,17 @@ class Catalogue {
     return this.found.at(index < 0 ? 0 : (index + places) % this.found.length);
   }
 
-  /** Mark the lesson that is shown, and change the list if it is not there. */
+  /** Mark the lesson that is shown, if any, and change the list if it is not there. */
   select(lesson) {
     this.present = lesson;
+    $("list").querySelector("[aria-current]")?.removeAttribute("aria-current");
+    if (!lesson) return;
     if (!this.found.includes(lesson)) {
       this.kind = lesson.kind;
       $("search").value = "";
       if ($("topic").value) $("topic").value = lesson.topic ?? "";
       this.#filter();
     }
-    $("list").querySelector("[aria-current]")?.removeAttribute("aria-current");
     const link = this.#link(this.found.indexOf(lesson));
     link.setAttribute("aria-current", true);
     this.#setTabStop(link);
@@ -106,7 +103,7 @@ class Catalogue {
   /** Those with every word of the search; whole names first, then those that begin so. */
   #matching(kind) {
     const wanted = searchable($("search").value)
-      .split(/[\s;,、|]+/)
+      .split(/[\s;,、،؛|]+/)
       .filter(Boolean);
     const topic = $("topic").value;
     const found = this.lessons[kind].filter(
@@ -127,7 +124,10 @@ class Catalogue {
     this.found = found[this.kind];
     showChoice("kind", this.kind);
     const counts = Object.keys(found).filter((kind) => this.lessons[kind].length);
-    $("found").textContent = counts.map((kind) => counted(found[kind].length, kind)).join(", ");
+    $("found").textContent = counts
+      .map((kind) => label(`${kind}_count`, found[kind].length))
+      .join(" · ");
+    $("copy-topic").hidden = !$("topic").value;
     $("list").replaceChildren();
     $("list").parentNode.scrollTop = 0;
     this.#setTabStop(this.#link(0));

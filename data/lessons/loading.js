@@ -9,27 +9,28 @@ function deliver(data) {
   document.currentScript.delivered = data;
 }
 
-function loadData(name) {
-  return new Promise((resolve, reject) => {
+async function loadData(name) {
+  const data = await new Promise((resolve, reject) => {
     const script = document.createElement("script");
     script.src = new URL(name, FILES);
     script.onload = script.onerror = () => {
       script.remove();
       if (script.delivered) resolve(script.delivered);
-      else
-        reject(new Error("A file of these lessons could not be loaded. Try reloading the page."));
+      else reject(new Error(label("file_failed")));
     };
     document.head.append(script);
   });
+  // A viewer library that an earlier SignLang put in the site is not packed.
+  return typeof data === "string" ? unpacked(data).json() : data;
 }
 
-/** The bytes of a binary file that was compressed and written as base 64. */
+/** What was compressed and written as base 64, as a response to read it from. */
 function unpacked(text) {
   const letters = atob(text);
   const bytes = new Uint8Array(letters.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream).arrayBuffer();
+  return new Response(stream);
 }
 
 /** The text of each module. The browser refuses one that does not have its pinned hash. */
@@ -41,10 +42,7 @@ async function fetchSources({ address, modules }) {
   try {
     return Object.fromEntries(await Promise.all(Object.entries(modules).map(fetchOne)));
   } catch {
-    throw new Error(
-      "The 3D viewer could not be fetched from the internet. For use without it, " +
-        "make these lessons with the option --offline.",
-    );
+    throw new Error(label("viewer_failed"));
   }
 }
 

@@ -1,95 +1,88 @@
-// Start the page, follow its address, and listen to the keys.
+// Start the page, and follow its address.
 
 const SITE_TITLE = document.title;
-const PATIENCE_MILLISECONDS = 300; // before the page says that it is loading
-const TURNS = { ArrowLeft: [15, 0], ArrowRight: [-15, 0], ArrowUp: [0, -10], ArrowDown: [0, 10] };
 
 let catalogue;
-let player;
+let practice;
+let spelling;
+let lastLesson;
 
-async function startPlayer({ library, character, hand }) {
-  const [THREE, data] = await Promise.all([loadLibrary(library), loadData(character)]);
-  player = new Player(THREE, await Signer.of(THREE, data), hand);
+/** The mode is learn, practice, spell or drill. An element's `data-in` lists those that show it. */
+function setMode(mode, title) {
+  document.body.dataset.mode = mode;
+  showChoice("mode", mode === "drill" ? "spell" : mode);
+  document.title = title ? `${title} – ${SITE_TITLE}` : SITE_TITLE;
+  if (mode !== "learn") catalogue.select(null);
 }
 
-/** Open the lesson that the address names. Of several that are loading, the last asked for wins. */
-async function openLesson(playerStarted) {
-  const lesson = location.hash ? catalogue.at(location.hash) : catalogue.first;
-  const isWanted = () => catalogue.present === lesson;
-  const say = (text) => isWanted() && ($("status").textContent = text);
-  player?.clear();
-  if (!lesson) {
-    catalogue.present = lesson;
-    for (const id of ["name", "meaning", "note", "review", "details"]) $(id).replaceChildren();
-    say("This word or sentence is not in these lessons. Choose one from the list.");
-    return;
-  }
+function openLesson(lesson) {
+  setMode("learn", lesson?.name);
   catalogue.select(lesson);
-  describe(lesson, catalogue);
-  document.title = `${lesson.name} – ${SITE_TITLE}`;
-  const timer = setTimeout(say, PATIENCE_MILLISECONDS, "Loading…");
-  try {
-    const [motion] = await Promise.all([loadData(lesson.file), playerStarted]);
-    const tracks = await player.signer.read(motion.gltf);
-    if (isWanted()) player.show(motion, tracks);
-    say("");
-  } catch (error) {
-    say(error.message);
-  } finally {
-    clearTimeout(timer);
-  }
+  if (lesson) return showLesson((lastLesson = lesson), catalogue);
+  showHeading("");
+  clearStage(label("not_found"));
 }
 
-function onKey(event) {
-  const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("#search, #topic")) return;
-  const click = (id) => () => $(id).click();
-  const anywhere = {
-    k: click("play"),
-    ",": click("back"),
-    ".": click("on"),
-    m: click("mirror"),
-    p: click("previous"),
-    n: click("next"),
-    s: () => ($("speed").selectedIndex = ($("speed").selectedIndex + 1) % $("speed").length),
-    b: () => player?.lookAt("body"),
-    h: () => player?.lookAt("hands"),
-    f: () => player?.lookAt("face"),
-    "/": click("find"),
-  };
-  const zooms = { "+": click("zoom-in"), "=": click("zoom-in"), "-": click("zoom-out") };
-  const onSigner = { " ": click("play") };
-  if (key in TURNS) onSigner[key] = () => player?.stage.turn(...TURNS[key]);
-  const action =
-    (target === $("signer") && (onSigner[key] ?? zooms[key])) ||
-    ($("shortcuts").checked && (anywhere[key.toLowerCase()] ?? zooms[key]));
-  if (!action) return;
-  event.preventDefault();
-  action();
+function followAddress() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  // A messenger may take the full stop after `#practice` for a part of it.
+  const [[written, name] = [""]] = address;
+  const kind = written.toLowerCase().replace(ADDED_BY_MESSENGERS, "");
+  const topic = () => (name ? named(catalogue.topics, name)?.id : undefined);
+  if (kind === "practice" && catalogue.lessons.word.length) {
+    setMode("practice", label("practise"));
+    return practice.open(topic());
+  }
+  if ((kind === "spell" || kind === "drill") && spelling) {
+    setMode(kind, label("spell"));
+    return kind === "spell" ? spelling.open(name) : spelling.drill();
+  }
+  if (kind === "topic" && topic()) {
+    catalogue.showTopic(topic());
+    return openLesson(catalogue.found[0]);
+  }
+  const lessons = kind === "word" || kind === "sentence" ? catalogue.lessons[kind] : [];
+  return openLesson(kind ? named(lessons, name) : catalogue.first);
 }
 
 async function start(catalogueFile) {
   const site = await loadData(catalogueFile);
+  playerStarted = startPlayer(site);
+  playerStarted.catch(() => {}); // each lesson that waits for it tells the cause
   catalogue = new Catalogue(site);
-  const playerStarted = startPlayer(site);
-  for (const [id, places] of [
-    ["previous", -1],
-    ["next", 1],
-  ]) {
-    $(id).onclick = () => (location.hash = catalogue.neighbour(places)?.address ?? location.hash);
-  }
-  $("find").onclick = () => $("search").focus();
+  practice = new Practice(catalogue);
+  spelling = site.alphabet && new Spelling(site.alphabet, catalogue);
+  if (!spelling) $("mode").lastElementChild.remove();
+  onChoice("mode", (mode) => {
+    const lesson = lastLesson ?? catalogue.first;
+    const addresses = { learn: lesson.address, practice: Practice.address($("topic").value) };
+    location.hash = addresses[mode] ?? mode;
+  });
+  const goBy = (places) => () => {
+    location.hash = catalogue.neighbour(places)?.address ?? location.hash;
+  };
+  [$("previous").onclick, $("next").onclick] = [goBy(-1), goBy(1)];
+  $("copy").onclick = () => copyLink(catalogue.present?.address ?? location.hash);
+  $("find").onclick = () => {
+    setFilling(false);
+    $("search").focus();
+  };
   addEventListener("keydown", onKey);
-  addEventListener("hashchange", () => openLesson(playerStarted));
+  addEventListener("hashchange", () => {
+    checkEdition();
+    followAddress();
+  });
   // On a phone the lists lie below the lesson, and a link there must bring the signer into sight.
   addEventListener("click", ({ target }) => {
     if (!target.closest("a") || $("lesson").getBoundingClientRect().top >= 0) return;
     $("name").focus({ preventScroll: true });
     $("lesson").scrollIntoView();
   });
-  await Promise.all([openLesson(playerStarted), playerStarted]);
+  await followAddress();
 }
 
+const stalled = setTimeout(() => catalogue || sayWithRetry(label("file_slow")), LONG_MILLISECONDS);
 start(document.currentScript.dataset.catalogue).catch((error) => {
-  $("status").textContent = error.message;
+  clearTimeout(stalled);
+  sayWithRetry(error.message);
 });

@@ -1,17 +1,21 @@
-// The playhead, its controls and the row of glosses. Times are frames, and need not be whole.
+// The playhead and its controls. Times are frames, and need not be whole.
 //
 // A motion has `cues`: one for each sign, point or spelled word, from its `start` to its `end`.
+// One that is put together from pieces of its tracks has `at`, which gives the pose of a frame.
 
 const REST_SECONDS = 0.5; // before a repeat, so that its beginning can be told from the end
-const FACES = { q: "yes/no question", whq: "wh-question", neg: "negation" };
+
+const between = (frame) => [Math.floor(frame), Math.ceil(frame), frame % 1];
 
 class Player {
   motion = null;
   frame = 0;
   playing = false;
   focus = "body";
-  #marks = []; // each highlighted element, with its frames
+  #once = false; // whether it stops at its end, whatever is to be repeated
   #repeated = 0; // which cue "Repeat this sign" means
+  #chosen = false; // whether the learner picked that cue, and not the playhead
+  #untouched = false; // whether it shows the still that it opened with
   #rested = 0;
   #lastTick = null;
   #asked = false;
@@ -19,7 +23,11 @@ class Player {
   constructor(THREE, signer, hand) {
     this.signer = signer;
     this.stage = new Stage(THREE, $("signer"), signer, hand, () => this.#askToDraw());
-    $("play").onclick = () => this.setPlaying(!this.playing);
+    this.glosses = new Glosses((cue) => this.#choose(cue));
+    $("play").onclick = () => {
+      this.setPlaying(!this.playing);
+      if (!this.playing) this.seek(this.frame); // the sign at which it is paused is the one meant
+    };
     $("back").onclick = () => this.step(-1);
     $("on").onclick = () => this.step(1);
     $("frame").oninput = () => {
@@ -27,7 +35,10 @@ class Player {
       this.setPlaying(false);
       this.seek(frame);
     };
-    $("repeat").onchange = () => this.seek(this.frame);
+    $("repeat").onchange = () => {
+      if (this.#chosen && $("repeat").value === "sign") this.#choose(this.motion.cues[this.#repeated]);
+      else this.seek(this.frame);
+    };
     $("zoom-in").onclick = () => this.stage.zoom(1.25);
     $("zoom-out").onclick = () => this.stage.zoom(0.8);
     $("mirror").onclick = () => {
@@ -44,37 +55,38 @@ class Player {
   clear() {
     this.motion = null;
     $("signer").style.opacity = 0;
-    $("glosses").replaceChildren();
+    this.#chosen = false;
+    this.glosses.show([]);
     $("counter").replaceChildren();
+    $("frame").removeAttribute("aria-valuetext");
+    if ($("repeat").value === "sign") $("repeat").value = "all";
   }
 
-  show(motion, tracks) {
+  /** The glosses of a `secret` motion are not shown until `reveal`. */
+  show(motion, { secret = false, once = false } = {}) {
     this.motion = motion;
-    this.signer.perform(tracks);
-    this.#marks = [];
-    $("glosses").replaceChildren(...motion.cues.map((cue) => element("li", this.#gloss(cue))));
+    this.#once = once;
+    this.signer.perform(motion.tracks);
+    this.glosses.show(secret ? [] : motion.cues);
     $("frame").max = motion.last;
     $("controls").disabled = false;
     // A learner who asks for less motion gets a still of the first sign, and starts it at will.
     const [{ start, end }] = motion.cues;
     this.seek(LESS_MOTION.matches ? Math.round((start + end) / 2) : 0);
     this.setPlaying(!LESS_MOTION.matches);
+    this.#untouched = LESS_MOTION.matches;
   }
 
-  #gloss(cue) {
-    const marked = (node, { start, end }) => {
-      this.#marks.push({ node, start, end });
-      return node;
-    };
-    const letters = cue.letters?.map((letter) => marked(element("span", letter.gloss), letter));
-    const notes = [cue.note, ...cue.face.map((face) => FACES[face] ?? face)].filter(Boolean);
-    const button = element(
-      "button",
-      ...(letters ?? [cue.gloss]),
-      element("small", notes.join(" · ")),
-    );
-    button.onclick = () => this.seek(cue.start);
-    return marked(button, cue);
+  reveal() {
+    if (!this.motion) return;
+    this.glosses.show(this.motion.cues);
+    this.#showFrame();
+  }
+
+  #choose(cue) {
+    this.seek(cue.start);
+    this.#chosen = true;
+    this.glosses.choose(cue);
   }
 
   setPlaying(playing) {
@@ -83,8 +95,9 @@ class Player {
     this.#lastTick = null;
     const [first, last] = this.#stretch;
     if (!playing) this.frame = Math.round(this.frame);
-    else if (this.frame < first || this.frame >= last) this.frame = first;
-    $("play").setAttribute("aria-label", playing ? "Pause" : "Play");
+    else if (this.#untouched || this.frame < first || this.frame >= last) this.frame = first;
+    this.#untouched = false;
+    $("play").setAttribute("aria-label", label(playing ? "pause" : "play"));
     $("play")
       .querySelector("use")
       .setAttribute("href", playing ? "#icon-pause" : "#icon-play");
@@ -93,14 +106,18 @@ class Player {
 
   seek(frame) {
     if (!this.motion) return;
-    const { cues, last } = this.motion;
-    this.frame = Math.min(Math.max(frame, 0), last);
-    this.#repeated = Math.max(
-      0,
-      cues.findLastIndex((cue) => cue.start <= this.frame),
-    );
+    this.frame = Math.min(Math.max(frame, 0), this.motion.last);
+    this.#repeated = this.#cueIndex;
+    this.#chosen = this.#untouched = false;
+    this.glosses.choose(null);
     this.#rested = 0;
     this.#showFrame();
+  }
+
+  /** Of the cue that has begun last, or else of the first. */
+  get #cueIndex() {
+    const index = this.motion.cues.findLastIndex((cue) => cue.start <= this.frame);
+    return Math.max(index, 0);
   }
 
   step(frames) {
@@ -126,51 +143,32 @@ class Player {
     this.frame = Math.min(Math.max(frame, first), last);
     if (frame >= last) {
       this.#rested += seconds;
-      if ($("repeat").value === "off") this.setPlaying(false);
-      else if (this.#rested > REST_SECONDS) this.seek(first);
+      if (this.#once || $("repeat").value === "off") this.setPlaying(false);
+      else if (this.#rested > REST_SECONDS) [this.frame, this.#rested] = [first, 0];
     }
     this.#showFrame();
   }
 
   #showFrame() {
     const frame = Math.round(this.frame);
-    const { last, cues } = this.motion;
-    const isAt = ({ start, end }) => start <= frame && frame <= end;
-    // Two signs share a frame where there is no transition, and it counts as the later one's.
-    const present = ["BUTTON", "SPAN"].map((tag) =>
-      this.#marks.findLast((mark) => mark.node.tagName === tag && isAt(mark)),
-    );
-    for (const mark of this.#marks) {
-      const { node } = mark;
-      const now = String(present.includes(mark));
-      if (node.getAttribute("aria-current") === now) continue;
-      node.setAttribute("aria-current", now);
-      if (mark === present[0]) {
-        $("glosses").scrollLeft =
-          node.offsetLeft - ($("glosses").clientWidth - node.offsetWidth) / 2;
-      }
-    }
-    const place = `Frame ${frame + 1} of ${last + 1}`;
+    const gloss = this.glosses.mark(frame);
+    const place = label("frame_of", frame + 1, this.motion.last + 1);
     $("counter").textContent = this.playing ? "" : place;
     $("frame").value = frame;
-    $("frame").setAttribute("aria-valuetext", `${place} ${cues.findLast(isAt)?.gloss ?? ""}`);
+    $("frame").setAttribute("aria-valuetext", `${place} ${gloss}`);
     this.#askToDraw();
   }
 
-  /** The camera is still during a sign, so that its movement shows, and moves on between signs. */
-  get #view() {
-    const { cues, views } = this.motion;
-    if (this.focus !== "hands") return views[this.focus];
-    const index = Math.max(
-      0,
-      cues.findLastIndex((cue) => cue.start <= this.frame),
-    );
-    const [cue, next = cue] = cues.slice(index, index + 2);
-    return mixed(
-      cue.view,
-      next.view,
-      eased((this.frame - cue.end) / Math.max(next.start - cue.end, 1)),
-    );
+  /** Where the hands are. The view is still during a sign, so that its movement shows. */
+  get #closer() {
+    const [cue, next = cue] = this.motion.cues.slice(this.#cueIndex);
+    const share = eased((this.frame - cue.end) / Math.max(next.start - cue.end, 1));
+    const along = Math.min(Math.max(this.frame - cue.start, 0), cue.path.length - 1);
+    const hand = mixed(cue.path[Math.floor(along)], cue.path[Math.ceil(along)], along % 1);
+    return {
+      hands: mixed(cue.view, next.view, share),
+      hand: mixed(hand, next.path[0], next === cue ? 0 : share),
+    };
   }
 
   /** Nothing is drawn while nothing changes, which spares a phone's battery. */
@@ -183,8 +181,10 @@ class Player {
       // After a stall, such as in a hidden tab, go on from where it stopped.
       if (this.playing) this.#advance(Math.min((now - (this.#lastTick ?? now)) / 1000, 0.25));
       this.#lastTick = now;
-      this.signer.pose(this.frame / this.motion.fps);
-      this.stage.draw(this.#view);
+      const { at = between, views } = this.motion;
+      const closer = this.#closer;
+      this.signer.pose(...at(this.frame));
+      this.stage.draw(views[this.focus] ?? closer.hands, this.focus !== "face" && closer);
       $("signer").style.opacity = 1;
     });
   }

@@ -1,5 +1,4 @@
-// The character, and the motions that pose it. A motion is a glTF file with the character's nodes,
-// no meshes and one animation.
+// The character, and the motions that pose it. Their tracks are those of lessons/tracks.py.
 
 const PROPERTIES = { translation: "position", rotation: "quaternion", scale: "scale" };
 
@@ -9,10 +8,6 @@ const EDGE_SHADING = `
   float facing = abs(dot(normal, normalize(vViewPosition)));
   outgoingLight *= mix(vec3(0.45, 0.39, 0.38), vec3(1.0), smoothstep(0.0, 0.6, facing));
   #include <opaque_fragment>`;
-
-async function parseGltf(THREE, packed) {
-  return new THREE.GLTFLoader().parseAsync(await unpacked(packed), "");
-}
 
 /** Functions that get and set what a glTF channel animates, as an array. */
 function accessTo(node, path) {
@@ -31,7 +26,8 @@ function accessTo(node, path) {
 
 class Signer {
   static async of(THREE, character) {
-    const gltf = await parseGltf(THREE, character.gltf);
+    const bytes = await unpacked(character.gltf).arrayBuffer();
+    const gltf = await new THREE.GLTFLoader().parseAsync(bytes, "");
     return new Signer(THREE, gltf.scene, await gltf.parser.getDependencies("node"), character);
   }
 
@@ -55,22 +51,27 @@ class Signer {
     });
   }
 
-  /** A motion's tracks, for `perform`. */
-  async read(packed) {
-    const { parser, animations } = await parseGltf(this.THREE, packed);
-    return parser.json.animations[0].channels.map(({ target }, index) => ({
-      ...accessTo(this.nodes[target.node], target.path),
-      curve: animations[0].tracks[index].createInterpolant(),
-    }));
-  }
-
   /** A motion has no tracks for what it leaves at rest, so the last one's are undone first. */
   perform(tracks) {
     for (const { set, rest } of this.tracks) set(rest);
-    this.tracks = tracks.map((track) => ({ ...track, rest: track.get() }));
+    this.tracks = tracks.map(([node, path, step, changes]) => {
+      const { get, set } = accessTo(this.nodes[node], path);
+      const columns = changes.map((column) => {
+        let sum = 0;
+        return [0, ...column.map((change) => (sum += change) * step)];
+      });
+      return { set, rest: get(), columns, turns: path === "rotation" };
+    });
   }
 
-  pose(seconds) {
-    for (const { set, curve } of this.tracks) set(curve.evaluate(seconds));
+  /** Take a pose between two frames, which need not be neighbours. */
+  pose(from, to, share) {
+    for (const { set, columns, turns } of this.tracks) {
+      const at = (frame) => columns.map((column) => column[frame + 1] ?? column.at(-1));
+      // The signs of a track's quaternions are those of a way that the joint can take, so they stay.
+      const values = mixed(at(from), at(to), share);
+      const size = turns ? Math.hypot(...values) : 1;
+      set(values.map((value) => value / size));
+    }
   }
 }

@@ -4,6 +4,7 @@
 // distance and narrows its lens to fit one, so that a close-up never ends inside the body.
 
 const DISTANCE = 2.6;
+const HAND_REACH = 0.09; // from the middle of a hand to its edge
 const GLIDE_SECONDS = 0.35;
 const LESS_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 // Degrees round to the signer's left, and up.
@@ -27,7 +28,7 @@ class Stage {
     try {
       this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
     } catch {
-      throw new Error("This browser cannot show 3D: it needs WebGL 2.");
+      throw new Error(label("needs_webgl"));
     }
     this.renderer.shadowMap.enabled = true;
     this.mirror = new THREE.Group().add(signer.object);
@@ -39,8 +40,14 @@ class Stage {
     Object.assign(this.controls, {
       minDistance: 0.45,
       maxDistance: 2.5 * DISTANCE,
+      maxPolarAngle: (115 * Math.PI) / 180, // no lower than the signer's knees
       rotateSpeed: 0.6,
     });
+    // The style sheet leaves a swipe up or down to the page. What it turned until then is undone.
+    canvas.style.touchAction = "";
+    let beforeSwipe;
+    canvas.addEventListener("pointerdown", () => (beforeSwipe = this.placing));
+    canvas.addEventListener("pointercancel", () => this.#place(beforeSwipe));
     this.controls.addEventListener("change", changed);
     this.view = [0, 0, 0, 1, 1];
     this.glide = null;
@@ -48,6 +55,7 @@ class Stage {
 
     canvas.addEventListener("webglcontextrestored", changed);
     new ResizeObserver(() => {
+      if (!canvas.clientHeight) return;
       this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
       this.renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
       this.camera.aspect = canvas.clientWidth / canvas.clientHeight;
@@ -114,6 +122,8 @@ class Stage {
   }
 
   zoom(factor) {
+    if (this.glide) this.#place(this.glide.to); // or it would undo the zoom
+    this.glide = null;
     this.controls.dollyIn(1 / factor);
   }
 
@@ -122,9 +132,27 @@ class Stage {
     this.changed();
   }
 
-  draw([x, ...others]) {
-    let view = [x * this.mirror.scale.x, ...others];
+  #halfHeight(view) {
+    return Math.max(view[4], view[3] / this.camera.aspect);
+  }
+
+  /** Zooming in leads to the `hands`, which is a view, and at last to the middle of one `hand`. */
+  #zoomedIn(view, { hands, hand }, distance) {
+    const [whole, close] = [view, hands].map((own) => this.#halfHeight(own));
+    const shown = (whole * distance) / DISTANCE;
+    if (shown > 0.999 * whole) return view;
+    const share = (whole - shown) / Math.max(whole - close, 0.2 * whole);
+    const centre = mixed(view.slice(0, 3), hands, Math.min(share, 1));
+    const room = Math.max(shown * Math.min(this.camera.aspect, 1) - HAND_REACH, 0);
+    const near = centre.map((value, i) => Math.min(Math.max(value, hand[i] - room), hand[i] + room));
+    return [...mixed(centre, near, Math.min(share, 1)), ...view.slice(3)];
+  }
+
+  draw(wanted, closer) {
     let { placing } = this;
+    const distance = this.glide ? DISTANCE : placing[2];
+    const [x, ...others] = closer ? this.#zoomedIn(wanted, closer, distance) : wanted;
+    let view = [x * this.mirror.scale.x, ...others];
     if (this.glide) {
       const { from, to, began } = this.glide;
       const share = LESS_MOTION.matches
@@ -139,7 +167,7 @@ class Stage {
     this.#place(placing);
 
     const { camera } = this;
-    const halfHeight = Math.max(view[4], view[3] / camera.aspect);
+    const halfHeight = this.#halfHeight(view);
     camera.fov = (2 * Math.atan(halfHeight / DISTANCE) * 180) / Math.PI;
     camera.updateProjectionMatrix();
     this.#aimLights((halfHeight * placing[2]) / DISTANCE);

@@ -25,6 +25,12 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
         "--credit", default="", metavar="TEXT", help="a line at the foot of the page"
     )
     parser.add_argument(
+        "--language",
+        default="en",
+        metavar="CODE",
+        help="of the page's labels: ar, el, en, ja, nl, zh, or a .toml file of your own (default: en)",
+    )
+    parser.add_argument(
         "--offline",
         nargs="?",
         const=True,
@@ -50,6 +56,7 @@ def run(options: argparse.Namespace) -> None:
         settings(options),
         title=options.title,
         credit=options.credit,
+        language=options.language,
         offline=options.offline,
         bones=options.bones,
         progress=partial(progress, doing="Signing"),
@@ -57,6 +64,8 @@ def run(options: argparse.Namespace) -> None:
         notify=say,
     )
     warn(site.warnings)
+    for draft in site.drafts:
+        say(f"drafted: {draft}")
     print(
         f"Wrote {site.page}. Words: {site.words}, sentences: {site.sentences}, "
         f"signed anew: {site.signed}."

@@ -8,21 +8,31 @@ from typing import Any
 import numpy as np
 
 from ..motion.recording import Y_UP, Recording, composed, decomposed, seen_from, telling_frames
-from ..motion.vector import Array
+from ..motion.vector import Array, dot
 
 Json = dict[str, Any]
 _FLOAT = 5126
+_AT_ONCE = 20_000  # matrices: many bones of a sign, or one bone of a long programme
 _AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
 
 
-def animated(character: bytes, recording: Recording, name: str, meshes: bool = True) -> bytes:
-    """Without `meshes`, the file has only the nodes and what moves their bones and faces."""
+def document_of(character: bytes) -> tuple[Json, int]:
+    """A binary glTF's JSON, and where its binary data begins."""
     size = struct.unpack_from("<I", character, 12)[0]
-    document, binary = json.loads(character[20 : 20 + size]), bytearray(character[28 + size :])
-    channels = [*_bone_channels(document, recording), *_face_channels(document, recording)]
+    return json.loads(character[20 : 20 + size]), 28 + size
+
+
+def animated(character: bytes, recording: Recording, name: str) -> bytes:
+    document, start = document_of(character)
+    binary = bytearray(character[start:])
+    channels = [*Bones(document, recording).channels(recording)]
+    for node, weights in face_weights(document, recording):
+        # The face that the playhead happened to show is not the one at rest.
+        mesh = document["meshes"][document["nodes"][node]["mesh"]]
+        mesh["weights"] = np.where(np.ptp(weights, axis=0), 0.0, weights[0]).tolist()
+        if weights.any():
+            channels.append((node, "weights", weights))
     _free_skins(document)
-    if not meshes:
-        document, binary = _bare(document), bytearray()
 
     def store(values: Array, kind: str, **more: Any) -> int:
         data = values.astype("<f4")
@@ -35,8 +45,6 @@ def animated(character: bytes, recording: Recording, name: str, meshes: bool = T
         )
         return len(accessors) - 1
 
-    if not meshes:
-        _add_stand_ins(document, channels, store)
     animation: Json = {"name": name, "channels": [], "samplers": []}
     inputs: dict[bytes, int] = {}
     for node, path, values in channels:
@@ -66,42 +74,67 @@ def _matrix(node: Json) -> Array:
     return composed(translation, np.roll(rotation, 1), scale)
 
 
-def _bone_channels(document: Json, recording: Recording) -> Iterator[tuple[int, str, Array]]:
-    """Going by the file's own rest pose leaves the axes of its bones to whoever wrote it."""
-    nodes, bones = document["nodes"], {name: i for i, name in enumerate(recording.bones)}
-    waiting = [(root, np.eye(4), np.eye(4), False) for root in document["scenes"][0]["nodes"]]
-    first = True
-    while waiting:
-        index, rest, posed, inside = waiting.pop()
-        node = nodes[index]
-        rest = rest @ _matrix(node)
-        if inside and "mesh" not in node and node.get("name") in bones:
-            above, posed = posed, Y_UP @ recording.moves[:, bones[node["name"]]] @ Y_UP.T @ rest
-            translation, rotation, scale = decomposed(seen_from(above, posed))
-            parts = translation, np.roll(rotation, -1, axis=1), scale
-            for (path, default), values in zip(_AT_REST.items(), parts, strict=True):
-                own = np.array(node.get(path, default))
-                sign = -1 if path == "rotation" and values[0] @ own < 0 else 1
-                # One channel is always there, so that even a still pose has its length.
-                if first or np.abs(sign * values - own).max() > 1e-5:
-                    first = False
-                    yield index, path, sign * values
-        else:
-            posed = posed @ _matrix(node)
-        inside = inside or node.get("name") == recording.armature
-        waiting += [(child, rest, posed, inside) for child in node.get("children", ())]
+class Bones:
+    """The nodes of a file that are bones of a recording, or of any other of the same character.
+
+    Going by the file's own rest pose leaves the axes of its bones to whoever wrote it.
+    """
+
+    def __init__(self, document: Json, recording: Recording) -> None:
+        nodes, bones = document["nodes"], {name: i for i, name in enumerate(recording.bones)}
+        # Of each: its node, its bone, the bone that carries it or else -1, and two matrices at rest.
+        found: list[tuple[int, int, int, Array, Array]] = []
+        waiting = [(root, -1, np.eye(4), False) for root in document["scenes"][0]["nodes"]]
+        while waiting:
+            index, carrier, above, inside = waiting.pop()
+            node = nodes[index]
+            rest = above @ _matrix(node)
+            if inside and "mesh" not in node and node.get("name") in bones:
+                found.append((index, bones[node["name"]], carrier, Y_UP.T @ rest, Y_UP.T @ above))
+                carrier = bones[node["name"]]
+            inside = inside or node.get("name") == recording.armature
+            waiting += [(child, carrier, rest, inside) for child in node.get("children", ())]
+        self.nodes, self.bones, self.carriers, self.rest, self.above = (
+            np.array([row[column] for row in found]) for column in range(5)
+        )
+        self.own = {
+            path: np.array([nodes[index].get(path, default) for index in self.nodes], float)
+            for path, default in _AT_REST.items()
+        }
+
+    def channels(self, recording: Recording) -> Iterator[tuple[int, str, Array]]:
+        """The node, the path and each frame's values of all that leaves its rest."""
+        count = max(_AT_ONCE // len(recording), 1)
+        for first in range(0, len(self.nodes), count):
+            some = slice(first, first + count)
+            parts, moved = self._local(recording, some), []
+            for path, values in parts.items():
+                moved.append(np.abs(values - self.own[path][some]).max(axis=0).max(axis=1) > 1e-5)
+            # One channel is always there, so that even a still pose has its length.
+            moved[0][0] |= first == 0
+            for bone, part in np.argwhere(np.transpose(moved)).tolist():
+                path = list(parts)[part]
+                yield int(self.nodes[first + bone]), path, parts[path][:, bone]
+
+    def _local(self, recording: Recording, some: slice) -> dict[str, Array]:
+        """By path, as (frames, bones, n)."""
+        above = recording.moves[:, self.carriers[some]] @ self.above[some]
+        uncarried = self.carriers[some] < 0
+        above[:, uncarried] = self.above[some][uncarried]
+        posed = recording.moves[:, self.bones[some]] @ self.rest[some]
+        translation, rotation, scale = decomposed(seen_from(above, posed))
+        rotation = np.roll(rotation, -1, axis=-1)
+        rotation *= np.where(dot(rotation[0], self.own["rotation"][some]) < 0, -1, 1)[:, None]
+        return dict(zip(_AT_REST, (translation, rotation, scale), strict=True))
 
 
-def _face_channels(document: Json, recording: Recording) -> Iterator[tuple[int, str, Array]]:
+def face_weights(document: Json, recording: Recording) -> Iterator[tuple[int, Array]]:
+    """Each node that has shape keys, with their weights in each frame."""
     for index, node in enumerate(document["nodes"]):
         if "mesh" in node and (keys := recording.face.get(node.get("name"))):
             mesh = document["meshes"][node["mesh"]]
             if names := mesh.get("extras", {}).get("targetNames"):
-                weights = np.stack([keys[name] for name in names], axis=1)
-                # The face that the playhead happened to show is not the one at rest.
-                mesh["weights"] = np.where(np.ptp(weights, axis=0), 0.0, weights[0]).tolist()
-                if weights.any():
-                    yield index, "weights", weights
+                yield index, np.stack([keys[name] for name in names], axis=1)
 
 
 def _free_skins(document: Json) -> None:
@@ -114,24 +147,3 @@ def _free_skins(document: Json) -> None:
             document["scenes"][0]["nodes"].append(skin)
             for part in _AT_REST:
                 nodes[skin].pop(part, None)
-
-
-def _bare(document: Json) -> Json:
-    kept = {key: document[key] for key in ("asset", "scene", "scenes")}
-    return kept | {
-        "nodes": [
-            {key: node[key] for key in ("name", "children", *_AT_REST) if key in node}
-            for node in document["nodes"]
-        ]
-    }
-
-
-def _add_stand_ins(document: Json, channels: list[tuple[int, str, Array]], store: Any) -> None:
-    """Weights can be animated only on a mesh, so each face gets one of a single point."""
-    for node, path, values in channels:
-        if path == "weights":
-            point = {"POSITION": store(np.zeros((1, 3)), "VEC3", min=[0, 0, 0], max=[0, 0, 0])}
-            document["bufferViews"][-1]["target"] = 34962
-            primitive = {"mode": 0, "attributes": point, "targets": [point] * values.shape[1]}
-            document.setdefault("meshes", []).append({"primitives": [primitive]})
-            document["nodes"][node]["mesh"] = len(document["meshes"]) - 1

@@ -4,14 +4,16 @@ Positions are on the page's stage: the signer's chest is the origin, the signer 
 and a body of usual size measures in metres. A view is a centre, a half width and a half height.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from ..language.expressions import marker
-from ..language.sentence import Spelled
+from ..language.notation import write_item
+from ..language.sentence import HELD_ARM, Item, Pause, Point, Sign, Spelled
+from ..language.spelling import PREFIX
 from ..lexicon.entries import POINTING_GLOSS
 from ..motion import quat
 from ..motion.body import Body
@@ -54,7 +56,9 @@ def cue_sheet(timeline: Timeline) -> dict[str, Any]:
         end = hold.end if hold and hold.item == parts[-1].item else parts[-1].end
         seen = [hands[side][parts[0].start : end + 1] for side in _sides(parts)]
         signing += seen
-        cues.append(_cue(timeline, parts) | {"end": end, "view": _around(np.concatenate(seen))})
+        path = seen[0].mean(axis=1).round(3).tolist()  # of the leading hand, frame by frame
+        view = _around(np.concatenate(seen))
+        cues.append(_cue(timeline, parts) | {"end": end, "view": view, "path": path})
     # Nearly every sign fits one view, so the signer does not jump about from word to word.
     x, y, _ = np.concatenate(signing).T
     top, bottom = max(head[1] + half_head, y.max()) + _MARGIN, min(_WAIST, y.min()) - _MARGIN
@@ -70,26 +74,67 @@ def cue_sheet(timeline: Timeline) -> dict[str, Any]:
     }
 
 
+def plain_gloss(item: Item) -> str:
+    """An item as a learner reads it: with its places and repeats, and without options."""
+    if isinstance(item, Pause):
+        return ""
+    if isinstance(item, Point):
+        return write_item(Point(item.targets))
+    if isinstance(item, Spelled):
+        return PREFIX + item.word
+    if item.place or item.repeat:
+        return write_item(
+            Sign(item.gloss, place=item.place, origin=item.origin, repeat=item.repeat)
+        )
+    return item.gloss
+
+
 def _cue(timeline: Timeline, parts: Sequence[Segment]) -> dict[str, Any]:
-    """Of the segments of one sign, point or spelled word."""
+    """Of the segments of one sign, point or spelled word. A note is a label and its slots."""
     first = parts[0]
     assert first.item is not None
     item = timeline.sentence.items[first.item]
-    faces = [
-        f"{own.name} {own.who}".strip() for own in map(marker, timeline.sentence.faces[first.item])
-    ]
-    cue = {"gloss": first.gloss, "start": first.start, "face": faces}
+    faces = map(marker, timeline.sentence.faces[first.item])
+    spans = [[f"span_{own.name.replace('-', '_')}", own.who] for own in faces]
+    cue = {"gloss": plain_gloss(item), "start": first.start, "notes": [*_notes(item), *spans]}
     if isinstance(item, Spelled):
-        spelled = [{"gloss": part.gloss, "start": part.start, "end": part.end} for part in parts]
-        return cue | {"gloss": item.word, "note": "spelled", "letters": spelled}
+        letters = [
+            {"gloss": letter_of(part.gloss), "start": part.start, "end": part.end} for part in parts
+        ]
+        return cue | {"gloss": item.word, "letters": letters}
     if first.kind == "point":
-        return cue | {"gloss": f"{POINTING_GLOSS}:{first.gloss}", "note": "point"}
-    return cue | ({"note": f"{len(parts)} times"} if len(parts) > 1 else {})
+        return cue | {"gloss": f"{POINTING_GLOSS}:{first.gloss}"}
+    return cue
 
 
-def _sides(parts: Sequence[Segment]) -> set[Side]:
-    signing = {side for part in parts if part.performance for side in part.performance.hands}
-    return signing | {side for part in parts for side, _ in part.targets} or set(SIDES)
+def letter_of(gloss: str) -> str:
+    return gloss[len(PREFIX) :] if gloss.casefold().startswith(PREFIX) else gloss
+
+
+def _notes(item: Item) -> Iterator[list[object]]:
+    """What sets one use of a sign apart from another, beyond its gloss."""
+    if isinstance(item, Pause):
+        return
+    if isinstance(item, Spelled | Point):
+        yield ["note_spelled" if isinstance(item, Spelled) else "note_point"]
+    if item.hand != "right":
+        yield ["note_other_hand" if item.hand == "left" else "note_both_hands"]
+    if isinstance(item, Sign):
+        if item.repeat:
+            yield ["note_times", item.repeat + 1]
+        if item.size != 1:
+            yield ["note_larger" if item.size > 1 else "note_smaller"]
+        if item.turn or item.inflections:
+            yield ["note_changed"]
+    for gloss in () if isinstance(item, Spelled) else filter(None, (item.domarm, item.ndomarm)):
+        yield ["span_keep"] if gloss == HELD_ARM else ["note_with", gloss]
+
+
+def _sides(parts: Sequence[Segment]) -> list[Side]:
+    """The hands that take part, the leading one first."""
+    signing = [side for part in parts if part.performance for side in part.performance.hands]
+    pointing = [side for part in parts for side, _ in part.targets]
+    return list(dict.fromkeys(signing + pointing or SIDES))
 
 
 def _around(points: Array) -> list[float]:

@@ -1,7 +1,8 @@
 """A site's folder, which may hold other files of the user's and an earlier site.
 
-Each file but the page is named after a digest of its content or of what it was made from, and is
-never changed. The page is replaced last, in one step, so the folder always holds one whole site.
+Files are named after a digest of their content or of what they were made from, and are never
+changed. The page is replaced last, in one step, so the folder always holds one whole site. With it
+goes a small file that names its edition, by which a page from a browser's cache knows that it is old.
 """
 
 import base64
@@ -13,15 +14,19 @@ from collections.abc import Mapping
 from hashlib import blake2b
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from ..support.errors import SignLangError
 from ..support.files import staged
 from ..support.resources import DATA
 
-FORMAT = 1
-PAGE, FILES = "index.html", "lesson-files"
+FORMAT = 2
+PAGE, FILES, _EDITION = "index.html", "lesson-files", "edition.js"
 _ASSETS = DATA / "lessons"
-_SCRIPTS = ("elements", "loading", "signer", "stage", "player", "catalogue", "about", "page")
+_SCRIPTS = (
+    *("elements", "loading", "signer", "stage", "glosses", "player", "addresses", "catalogue"),
+    *("about", "lesson", "progress", "practice", "alphabet", "spelling", "screen", "keys", "page"),
+)
 _GENERATOR = re.compile(rb'<meta name="generator" content="SignLang lessons, format (\d{1,9})">')
 _NAME = re.compile(r"[a-z]+-[0-9a-f]{20}\.(js|css)")
 _FIRST_LINE, _LAST_LINE = b"/* Written by SignLang lessons. */\n", b"\n/* End. */\n"
@@ -66,7 +71,24 @@ class SiteFolder:
 
     def add_data(self, kind: str, data: object, name: str | None = None) -> str:
         """Write data as a script, which a page can load from a disk too. Return the file's name."""
-        return self._add(kind, ".js", f"deliver({json.dumps(data, separators=(',', ':'))});", name)
+        text = packed(json.dumps(data, separators=(",", ":")).encode())
+        return self._add(kind, ".js", f'deliver("{text}");', name)
+
+    def data(self, name: str) -> Any:
+        """What `add_data` wrote. In format 1 it was not packed."""
+        text = (self.files / name).read_text(encoding="utf-8")
+        data = json.loads(text[text.index("(") + 1 : text.rindex(")")])
+        return (
+            json.loads(zlib.decompress(base64.b64decode(data))) if isinstance(data, str) else data
+        )
+
+    def catalogue(self) -> dict[str, Any]:
+        """That of the site which is in the folder. Nothing if there is none, or it is damaged."""
+        try:
+            page = self.page.read_text(encoding="utf-8")
+            return self.data(re.findall(r'data-catalogue="(catalogue-\w+\.js)"', page)[0])
+        except (OSError, ValueError, IndexError, zlib.error):
+            return {}
 
     def _add(self, kind: str, suffix: str, text: str, name: str | None = None) -> str:
         name = name or f"{kind}-{digest(text)}{suffix}"
@@ -76,19 +98,30 @@ class SiteFolder:
             self._used.add(name)
         return name
 
-    def publish(self, catalogue: Mapping[str, object], title: str, credit: str) -> list[str]:
+    def publish(
+        self, catalogue: Mapping[str, object], labels: Mapping[str, str], title: str, credit: str
+    ) -> list[str]:
         """Write the page, and then remove the files of ours that it does not use. Return warnings."""
-        script = "\n".join(['"use strict";\n', *(_asset(f"{name}.js") for name in _SCRIPTS)])
-        page = Template(_asset(PAGE)).substitute(
-            format=FORMAT,
-            title=html.escape(title),
-            credit=html.escape(credit),
-            style=f"{FILES}/{self._add('page', '.css', _asset('style.css'))}",
-            script=f"{FILES}/{self._add('page', '.js', script)}",
-            catalogue=self.add_data("catalogue", catalogue),
-        )
-        with staged([self.page]) as (draft,):
-            draft.write_bytes(page.encode(errors="replace"))
+        opening = f'"use strict";\n\nconst LABELS = {json.dumps(labels)};\n'
+        script = "\n".join([opening, *(_asset(f"{name}.js") for name in _SCRIPTS)])
+        fields = {
+            **labels,
+            "format": str(FORMAT),
+            "title": title,
+            "footer": credit,
+            "style": f"{FILES}/{self._add('page', '.css', _asset('style.css'))}",
+            "script": f"{FILES}/{self._add('page', '.js', script)}",
+            "catalogue": self.add_data("catalogue", catalogue),
+            "latest": f"{FILES}/{_EDITION}",
+        }
+        edition = digest(fields, _asset(PAGE))
+        escaped = {name: html.escape(text) for name, text in fields.items()}
+        page = Template(_asset(PAGE)).substitute(escaped, edition=edition)
+        with staged([self.page, self.files / _EDITION]) as drafts:
+            drafts[0].write_bytes(page.encode(errors="replace"))
+            drafts[1].write_bytes(
+                _FIRST_LINE + f'latestEdition("{edition}");'.encode() + _LAST_LINE
+            )
         warnings = []
         for path in self.files.iterdir():
             unused = path.name not in self._used and _NAME.fullmatch(path.name)

@@ -1,15 +1,13 @@
 """Make a character's glTF compress well, since a learner may load it over a phone's connection."""
 
-import json
-import struct
-
 import numpy as np
+
+from ..formats.gltf import document_of
 
 
 def slimmed(glb: bytes) -> bytes:
     """Round the shape keys, which are most of the file and largely noise in the last digits."""
-    size = struct.unpack_from("<I", glb, 12)[0]
-    document, data = json.loads(glb[20 : 20 + size]), bytearray(glb)
+    (document, binary), data = document_of(glb), bytearray(glb)
     primitives = (part for mesh in document.get("meshes", ()) for part in mesh["primitives"])
     targets = (target for part in primitives for target in part.get("targets", ()))
     for attribute, index in (pair for target in targets for pair in target.items()):
@@ -17,7 +15,7 @@ def slimmed(glb: bytes) -> bytes:
         stored = accessor["sparse"]["values"] if "sparse" in accessor else accessor
         if "bufferView" in stored:
             view = document["bufferViews"][stored["bufferView"]]
-            start = 28 + size + view.get("byteOffset", 0)
+            start = binary + view.get("byteOffset", 0)
             values = np.frombuffer(data, "<f4", view["byteLength"] // 4, start)
             # A 256th of the key's largest move, or less, and half a degree of a normal. A step
             # that is a power of two leaves a float's low bytes zero.

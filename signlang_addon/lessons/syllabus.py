@@ -1,7 +1,7 @@
 """What a site teaches: the lexicon's signs as words, and a teacher's table of sentences."""
 
-from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +11,16 @@ from ..formats.rules import read_rules
 from ..formats.table import Table, named
 from ..language import notation
 from ..language.rules import Rules
-from ..language.sentence import Item, Pause, Point, Sentence, Settings, Sign
-from ..language.spelling import PREFIX
+from ..language.sentence import Sentence, Settings, Sign, Spelled
+from ..language.spelling import letters
 from ..language.translation import translate
+from ..language.vocabulary import is_letter
 from ..lexicon.columns import COLUMNS, yes_or_no
 from ..lexicon.entries import Entry, Lexicon
 from ..library.ingredients import entries_of
 from ..library.listing import listing
 from ..support.errors import SignLangError
+from .cues import letter_of, plain_gloss
 
 _CREDITS = ("note", "origin", "source", "credit", "licence")
 _PUBLISHED = ("reading", *_CREDITS)  # other columns may be private, and stay off the site
@@ -35,7 +37,7 @@ _HEADINGS = Headings(
 
 @dataclass(frozen=True)
 class Lesson:
-    kind: str  # word or sentence
+    kind: str  # word, sentence or alphabet
     called: str  # how a message names it
     sentence: Sentence
     settings: Settings
@@ -50,8 +52,8 @@ class Syllabus:
     lessons: list[Lesson] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    drafts: list[str] = field(default_factory=list)  # what was spelled or left out of each
     _topics: dict[str, str] = field(default_factory=dict)  # the first spelling of each
-    _names: Counter[str] = field(default_factory=Counter)
 
     def add_words(self) -> None:
         settings = replace(self.settings, duration=None)  # no one length suits every sign
@@ -89,22 +91,40 @@ class Syllabus:
     def _sentence(self, called: str, name: str, cells: Mapping[str, str]) -> Lesson:
         if not name:
             raise SignLangError("the row has no sentence and no text.")
-        written = cells.get("sentence") or translate(name, self.lexicon, self._rules).notation
+        draft = None if "sentence" in cells else translate(name, self.lexicon, self._rules)
+        written = draft.notation if draft else cells["sentence"]
         sentence = notation.parse(written, self.lexicon, places=dict(self.settings.places))
         signs = tuple(entries_of(sentence, self.lexicon))
-        # A link goes by the name, so that it outlives changes to other rows.
-        self._names[name] += 1
-        about = {
-            "id": name if self._names[name] == 1 else f"{name}\n{self._names[name]}",
-            "name": name,
-            "signs": [entry.gloss for entry in signs],
-            **self._about(cells),
-        }
-        if "sentence" not in cells:
+        about = {"name": name, "signs": [entry.gloss for entry in signs], **self._about(cells)}
+        if draft:
             about["drafted"] = True
+            self.drafts += [f"{called}: {draft.losses}."] * bool(draft.losses)
         if "text" in cells:
-            about["meaning"] = " ".join(filter(None, map(_plain, sentence.items)))
+            about["meaning"] = " ".join(filter(None, map(plain_gloss, sentence.items)))
         return Lesson("sentence", called, sentence, self.settings, signs, about)
+
+    def alphabet(self, signs: list[Entry]) -> Lesson | None:
+        """The letters and digits among these signs, from which the page spells any word.
+
+        They are spelled as one word, so that all are made at one spot. Each comes twice, since the
+        second of a doubled letter is made a little aside.
+        """
+        found: dict[str, Entry] = {}
+        for entry in sorted(signs, key=lambda entry: not is_letter(entry)):
+            text = letter_of(entry.gloss)
+            with suppress(SignLangError):
+                wanted = is_letter(entry) or (found and len(text) == 1 and text.isdigit())
+                if wanted and letters(text, self.lexicon) == [entry.gloss]:
+                    found[text] = entry
+        if not found:
+            return None
+        word = Sentence((Spelled("-".join(f"{text}-{text}" for text in found)),))
+        # Any letter may follow any other, so nothing but the arms may move.
+        settings = replace(
+            self.settings, duration=None, mouthing=False, blinks=False, gaze=False, liveliness=0
+        )
+        about = {"letters": {text: entry.gloss for text, entry in found.items()}}
+        return Lesson("alphabet", "The alphabet", word, settings, tuple(found.values()), about)
 
     @cached_property
     def _rules(self) -> Rules:
@@ -121,12 +141,3 @@ class Syllabus:
         if (reviewed := yes_or_no(cells.get("reviewed", ""))) is not None:
             about["reviewed"] = reviewed
         return about
-
-
-def _plain(item: Item) -> str:
-    """An item as a learner reads it, without options."""
-    if isinstance(item, Pause):
-        return ""
-    if isinstance(item, Point):
-        return notation.write_item(Point(item.targets))
-    return item.gloss if isinstance(item, Sign) else PREFIX + item.word

@@ -63,10 +63,10 @@ def moved(matrix: Array, points: Array) -> Array:
 
 
 def decomposed(matrices: Array) -> tuple[Array, Array, Array]:
-    """The translations, rotations and scales of (frames, 4, 4) matrices."""
-    scales = length(matrices[:, :3, :3].swapaxes(1, 2))
-    turns = matrices[:, :3, :3] / np.maximum(scales[:, None], 1e-12)
-    return matrices[:, :3, 3], quat.continuous(quat.from_matrix(turns)), scales
+    """The translations, rotations and scales of (frames, ..., 4, 4) matrices."""
+    scales = length(matrices[..., :3, :3].swapaxes(-1, -2))
+    turns = matrices[..., :3, :3] / np.maximum(scales[..., None, :], 1e-12)
+    return matrices[..., :3, 3], quat.continuous(quat.from_matrix(turns)), scales
 
 
 def telling_frames(values: Array, step: float = 1e-5) -> Array:

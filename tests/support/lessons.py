@@ -10,6 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from signlang.signlang_addon.lessons.folder import SiteFolder
 from signlang.signlang_addon.lessons.library import pinned
 
 from .viewers import PACKAGES
@@ -21,6 +22,14 @@ _FLAGS = [
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# Without a GPU, painting takes most of a test's time. A test that looks at the picture asks for it.
+_PAINT_ON_REQUEST = """
+    const { prototype } = WebGL2RenderingContext;
+    for (const name of ["drawElements", "drawArrays", "clear"]) {
+        const paint = prototype[name];
+        prototype[name] = function (...all) { if (window.painting) paint.apply(this, all); };
+    }
+"""
 
 
 def three():
@@ -31,13 +40,11 @@ def three():
 
 
 def data(site, name):
-    text = (site / "lesson-files" / name).read_text(encoding="utf-8")
-    return json.loads(text[text.index("(") + 1 : text.rindex(")")])
+    return SiteFolder(site).data(name)
 
 
 def catalogue(site):
-    page = (site / "index.html").read_text(encoding="utf-8")
-    return data(site, re.search(r'data-catalogue="(.+?)"', page)[1])
+    return SiteFolder(site).catalogue()
 
 
 def contents(folder):
@@ -71,9 +78,12 @@ def chromium():
 
 
 class Visit:
-    """A tab. `library` answers for the library's address, and all else outside is refused."""
+    """A tab. `library` answers for the library's address, and all else outside is refused.
 
-    def __init__(self, browser, address, library=None, **device):
+    The browser's cache works only in a tab that is not `routed`, where no outside name resolves.
+    """
+
+    def __init__(self, browser, address, library=None, routed=True, **device):
         # A small window is quick to draw without a GPU, and less motion starts lessons paused.
         usual = {"viewport": {"width": 820, "height": 560}, "reduced_motion": "reduce"}
         self.page = browser.new_context(**usual | device).new_page()
@@ -86,7 +96,9 @@ class Visit:
             else:
                 route.abort()
 
-        self.page.context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), answer)
+        self.page.add_init_script(_PAINT_ON_REQUEST)
+        if routed:
+            self.page.context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), answer)
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
@@ -105,6 +117,23 @@ class Visit:
     def open(self, kind, name):
         self("([kind, name]) => location.hash = new URLSearchParams({[kind]: name})", [kind, name])
         return self.shown(name)
+
+    def follow(self, address):
+        """Go to an address as if from a message, and wait until the page has dealt with it."""
+        self("address => (history.replaceState(null, '', address), followAddress())", address)
+        self.drawn()
+        return self
+
+    def swipe(self, *points):
+        touch = self.page.context.new_cdp_session(self.page)
+        kinds = ["Start", *["Move"] * (len(points) - 1)]
+        for kind, (x, y) in zip(kinds, points, strict=True):
+            event = {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": y}]}
+            touch.send("Input.dispatchTouchEvent", event)
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    def box(self, name):
+        return self("name => $(name).getBoundingClientRect().toJSON()", name)
 
     def drawn(self):
         self("new Promise(done => requestAnimationFrame(() => done()))")

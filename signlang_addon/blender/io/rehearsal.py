@@ -10,6 +10,7 @@ from ..nla.actions import play_clip
 from ..rig.armature import Rig
 from ..rig.face import Face
 from .exporting import meshes_of, record
+from .reckoning import Reckoner
 
 
 class Rehearsal:
@@ -26,9 +27,13 @@ class Rehearsal:
             mesh.to_mesh(thing.data)
             mesh.free()
         self.face = Face(rig.object)
+        self.reckoner = Reckoner.of(rig, self.face)
 
     def record(self, timeline: Timeline) -> tuple[Recording, list[str]]:
         """What the character does, with its constraints and drivers, and any warnings."""
+        return self.reckoner.record(timeline) if self.reckoner else self.played(timeline)
+
+    def played(self, timeline: Timeline) -> tuple[Recording, list[str]]:
         start = self.rig.scene.frame_start
         action = play_clip(self.rig, timeline.clip(), "Rehearsal")
         warnings = face_strips.play(self.face, timeline.face, start)

@@ -1,0 +1,35 @@
+"""Which signs look alike, by the look-up, so that practice can offer them as wrong choices."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..lexicon.lookup import distances
+from ..library.finding import DUPLICATE
+from ..motion.vector import Array
+
+_SAME = 0.05  # signs this near are one sign with two meanings
+_MOST = 6  # of which the page offers three
+_CANDIDATES = 48  # the nearest step by step, which are then compared as the look-up does
+
+
+def look_alikes(signatures: Sequence[Array]) -> Iterator[dict[str, list[int]]]:
+    """For each sign, the indices of those that are `alike`, nearest first, and of any `same` ones.
+
+    Those that are `close` are too near for a fair question, and are never offered.
+    """
+    known = np.array(signatures)
+    flat = known.reshape(len(known), -1 if len(known) else 0)
+    squares = (flat**2).sum(axis=1)
+    for first in range(0, len(known), 256):
+        rough = squares - 2 * flat[first : first + 256] @ flat.T
+        for index, order in enumerate(np.argsort(rough, axis=1, kind="stable"), start=first):
+            others = order[order != index][:_CANDIDATES]
+            apart = distances(known[index], known[others]) if len(others) else np.zeros(0)
+            others, apart = others[apart.argsort(kind="stable")], np.sort(apart)
+            found = {
+                "alike": others[apart >= DUPLICATE][:_MOST],
+                "close": others[(apart >= _SAME) & (apart < DUPLICATE)],
+                "same": others[apart < _SAME],
+            }
+            yield {name: own.tolist() for name, own in found.items() if len(own)}
