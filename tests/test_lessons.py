@@ -213,8 +213,7 @@ def test_the_teacher_is_told_on_every_run_what_a_draft_spelled_or_left_out(
     signs = small["lexicon"]
     for letter in "BO":
         shutil.copy(resources.lexicon_folder("demo-asl") / f"{letter}.sign", signs)
-    shutil.copy(resources.lexicon_folder("demo-asl") / "B.sign", signs / "OK.sign")
-    (signs / "rules.toml").write_text('drop = ["the"]\n')
+    (signs / "rules.toml").write_text('[leave_out]\n"an article" = ["the"]\n')
     (signs / "sentences.csv").write_text("text\nRain\nThe rain Bob\n")
     for _ in range(2):
         status, said = command(

@@ -100,7 +100,7 @@ class _Hand:
         if pose.on_other_hand:
             parts = _labels("parts", pose.place)
             return ["other_hand_at", parts] if parts else "other_hand"
-        places = _labels("places", pose.place)
+        places = _labels("places", pose.place[:1])
         left = np.mean([body_place(self.body, name, self.side)[0][0] for name in pose.place])
         if abs(left) < 0.01 * self.body.size:
             return places
@@ -111,7 +111,8 @@ class _Hand:
         (_, old, _), (_, new, way) = self.keys[before], self.keys[after]
         # A hand that only turns moves its wrist or its palm, but not both.
         shifts = self.points[after] - self.points[before]
-        yield from _path(way, _way(shifts[1]) if length(shifts).min() > _LEAST_MOVE else None)
+        least = _LEAST_MOVE * (3 if way.loop and way.loop.turns > 0.8 else 1)
+        yield from _path(way, _way(shifts[1]) if length(shifts).min() > least else None)
         if min(np.dot(old.palm, new.palm), np.dot(old.fingers, new.fingers)) < 0.7:
             yield "turns"
         if handshape_in_words(old.shape) != handshape_in_words(new.shape):
@@ -140,9 +141,11 @@ def _facing(pose: Pose) -> Phrase:
 
 
 def _way(vector: Array | tuple[float, ...]) -> Phrase:
-    """The one or two directions that make most of a vector."""
+    """The one or two directions that make most of a vector, or all three if they are equal."""
     shares = {name: dot(unit(np.array(vector)), own) for name, own in DIRECTIONS.items()}
-    return joined("and", (f"way_{name}" for name, share in shares.items() if share > 0.45))
+    least = max(0.45, sorted(shares.values())[-3] + 1e-6)
+    main = [name for name, share in shares.items() if share > least]
+    return joined("and", (f"way_{name}" for name in main or [n for n in shares if shares[n] > 0]))
 
 
 def _in_the_air(body: Body, point: Array) -> Phrase:

@@ -1,12 +1,15 @@
 """Which signs look alike, by the look-up, so that practice can offer them as wrong choices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from ..lexicon.lookup import distances
+from ..library.disk_cache import kept, recalled
 from ..library.finding import DUPLICATE
 from ..motion.vector import Array
+from .folder import digest
 
 _SAME = 0.05  # signs this near are one sign with two meanings
 _MOST = 6  # of which the page offers three
@@ -33,3 +36,19 @@ def look_alikes(signatures: Sequence[Array]) -> Iterator[dict[str, list[int]]]:
                 "same": others[apart < _SAME],
             }
             yield {name: own.tolist() for name, own in found.items() if len(own)}
+
+
+def recalled_signatures(site: Path) -> dict[str, Array]:
+    """Those of a site's last run, by the name of each word's file."""
+    found = recalled(
+        _cached(site), lambda data: dict(zip(data["names"].tolist(), data["values"], strict=True))
+    )
+    return found or {}
+
+
+def keep_signatures(site: Path, signatures: Mapping[str, Array]) -> None:
+    kept(_cached(site), names=list(signatures), values=list(signatures.values()))
+
+
+def _cached(site: Path) -> str:
+    return f"lessons-{digest(str(site.resolve()))}.npz"

@@ -2,8 +2,8 @@
 
 from ..jobs.job import Job, Performer
 from ..lexicon.entries import Entry
-from ..library import sign_files, signature_cache
-from ..library.finding import sign_signature
+from ..lexicon.lookup import sign_signature
+from ..library import sign_files
 from ..library.transcriptions import COLUMN
 from ..motion.recording import Y_UP
 from ..motion.vector import Array
@@ -17,7 +17,7 @@ from .addresses import About, checksum
 from .cues import cue_sheet, placement
 from .describing import in_words
 from .folder import SiteFolder, digest, packed
-from .likeness import look_alikes
+from .likeness import keep_signatures, look_alikes, recalled_signatures
 from .slimming import slimmed
 from .syllabus import NOT_PERFORMED, Lesson, Syllabus
 from .tracks import Tracks
@@ -58,7 +58,7 @@ class Studio:
         """The catalogue's words and sentences. Failures and warnings go to the syllabus."""
         words: list[About] = []
         sentences: list[About] = []
-        stored, signatures = signature_cache.read(self.site.files), dict[str, Array]()
+        stored, signatures = recalled_signatures(self.site.files), dict[str, Array]()
         for done, lesson in enumerate(self.syllabus.lessons, start=1):
             about = self._taught(lesson)
             if about and lesson.kind == "word":
@@ -73,7 +73,7 @@ class Studio:
             if progress:
                 progress(done, len(self.syllabus.lessons))
         if signatures and signatures.keys() != stored.keys():
-            signature_cache.write(self.site.files, signatures)
+            keep_signatures(self.site.files, signatures)
         for word, others in zip(words, look_alikes(list(signatures.values())), strict=True):
             word |= others
         return words, sentences
