@@ -1,8 +1,10 @@
 """Writing a lesson site, and writing it again after one change.
 
-Run this file itself for a lexicon of another size: `python benchmarks/lessons.py 5596`.
+Run this file itself for a lexicon of another size, as in `python benchmarks/lessons.py 5596`, or
+with no number for the site of the Dutch signs in `../shared/sigml`, which needs Chromium.
 """
 
+import os
 import re
 import sys
 import tempfile
@@ -10,10 +12,24 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import Result, median_seconds
+from measuring import ROOT, SHARED, Result, command, median_seconds
 
 from signlang.signlang_addon.lessons import lessons
 from signlang.signlang_addon.library.opening import open_lexicon
+
+sys.path.append(str(ROOT / "tests"))
+_FIRST_SIGN_BYTES = 5e6
+# Each key's time, with the layout that follows it, as a learner types a word and rubs it out again.
+_TYPING = """(words) => words.flatMap((word) => {
+    const typed = [...word].map((_, count) => word.slice(0, count + 1));
+    return [...typed, ...typed.toReversed().slice(1), ""].map((text) => {
+        const start = performance.now();
+        $("search").value = text;
+        $("search").dispatchEvent(new Event("input"));
+        $("list").offsetHeight;
+        return (performance.now() - start) / 1000;
+    });
+})"""
 
 
 def _stretched(sign: str, factor: float) -> str:
@@ -42,9 +58,42 @@ def teaching(folder: Path, signs: int = 200) -> Iterator[Result]:
     yield Result("Write them again with one new sentence", median_seconds(write, runs=1))
 
 
+def dutch_site(folder: Path) -> Iterator[Result]:
+    """The command as a teacher gives it, and then the site as a learner opens and searches it."""
+    from support.lessons import Visit, catalogue, chromium, serving, three
+
+    site, os.environ["SIGNLANG_DATA"] = folder / "site", str(folder / "data")
+    command("get", "ngt", "--from", SHARED / "sigml/ngt.zip")
+    arguments = "lessons", "--lexicon", "ngt", "--language", "nl", "--offline", three(), "-o", site
+    for job in ("Write the site of {:,} Dutch signs", "Write it again"):
+        before = os.times()
+        command(*arguments)
+        user, system, elapsed = (
+            now - then for now, then in zip(os.times()[2:], before[2:], strict=True)
+        )
+        job = job.format(len(catalogue(site)["words"]))
+        yield Result(f"{job} ({user + system:.0f} s of processor time in all)", elapsed, limit=120)
+
+    with chromium() as browser, serving(site) as address:
+        visit = Visit(browser, address + "#word=HOND").shown("HOND")
+        seconds, size = visit("""[performance.now() / 1000, performance.getEntries()
+            .reduce((sum, entry) => sum + (entry.decodedBodySize ?? 0), 0)]""")
+        assert 1e6 < size < _FIRST_SIGN_BYTES, size
+        yield Result(f"Show its first sign, after {size / 1e6:.1f} MB", seconds)
+        metrics = visit.page.context.new_cdp_session(visit.page)
+        metrics.send("Performance.enable", {"timeDomain": "threadTicks"})
+        keys = sorted(visit(_TYPING, ["verjaardag", "een uur", "school", "a"]))
+        spent = {
+            own["name"]: own["value"] for own in metrics.send("Performance.getMetrics")["metrics"]
+        }
+        mean = f"{1e3 * spent['TaskDuration'] / len(keys):.0f} ms of processor time a key"
+        yield Result(f"Search it: the slowest of {len(keys)} keys ({mean})", keys[-1], limit=0.05)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for result in teaching(Path(scratch), int(sys.argv[1])):
-            print(f"{result.job}: {result.seconds:.1f} s", flush=True)
-        size = sum(path.stat().st_size for path in Path(scratch, "site").rglob("*.*"))
-        print(f"{size / 1e6:.0f} MB; {time.process_time():.0f} s of CPU")
+        own = Path(scratch)
+        for result in teaching(own, int(sys.argv[1])) if sys.argv[1:] else dutch_site(own):
+            print(f"{result.job}: {result.seconds:.3f} s", flush=True)
+        size = sum(path.stat().st_size for path in (own / "site").rglob("*.*"))
+        print(f"{size / 1e6:.0f} MB; {time.process_time():.0f} s of CPU in this process")

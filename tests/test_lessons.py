@@ -2,9 +2,11 @@
 
 import json
 import os
+import pickle
 import random
 import re
 import shutil
+from subprocess import DEVNULL, PIPE
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ import signlang
 from signlang import Settings, SignLangError
 from signlang.signlang_addon.language.expressions import span_names
 from signlang.signlang_addon.language.notation import parse
-from signlang.signlang_addon.lessons import lessons
+from signlang.signlang_addon.lessons import lessons, stocking
 from signlang.signlang_addon.lessons.addresses import checksum, give_addresses
 from signlang.signlang_addon.lessons.describing import in_words
 from signlang.signlang_addon.lessons.labels import labels_in, languages
@@ -22,7 +24,7 @@ from signlang.signlang_addon.lexicon.locations import ARM_PARTS, HAND_PARTS
 from signlang.signlang_addon.library.opening import open_lexicon
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.signing.compose import compose
-from signlang.signlang_addon.support import resources
+from signlang.signlang_addon.support import children, resources
 from support.lessons import catalogue, contents, data, serving, three
 
 
@@ -347,3 +349,17 @@ def test_signs_are_described_by_their_keys_or_their_transcription(tmp_path):
     think = described(tmp_path, "THINK")
     assert ["fingers_straight", "part_index"] in think["handshape"][0][1]
     assert (think["place"], think["movement"]) == ([["touching", "place_forehead"]], ["way_out"])
+
+
+def test_a_child_process_signs_words_as_its_parent_would(bpy, small, tmp_path, monkeypatch):
+    def by_a_child(names, work, program, argument):
+        if names:
+            child = children.start(program, argument, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+            *answers, unknown = pickle.loads(child.communicate(pickle.dumps([*names, "other"]))[0])
+            assert [answer[0] for answer in answers] == [work(name).script for name in names]
+            assert unknown is None
+            yield from zip(names, answers, strict=True)
+
+    monkeypatch.setattr(stocking, "shared_out", by_a_child)
+    settings = Settings(hand="left", speed=2, places={"school": (-0.2, -0.35, -0.1)})
+    assert lessons(tmp_path / "site", **small, settings=settings).signed == 2

@@ -6,12 +6,10 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..blender.render.video import Video
-from ..jobs.job import Job
 from ..language.loci import check_places
 from ..language.sentence import Settings
 from ..lexicon.entries import Lexicon
-from ..library.opening import clip_reader, opened
+from ..library.opening import opened
 from ..support.errors import SignLangError
 from ..support.files import FilePath
 from ..support.locking import held
@@ -21,7 +19,8 @@ from . import library
 from .addresses import give_addresses
 from .folder import SiteFolder, digest
 from .labels import labels_in
-from .studio import Studio
+from .stocking import Stock
+from .studio import Cast, studio_of
 from .syllabus import Syllabus
 
 
@@ -79,18 +78,11 @@ def lessons(
             )
 
         with TemporaryDirectory() as scratch:
-            job = Job(
-                [Path(scratch, "character.glb")],
-                Path(rig) if rig else None,
-                clip_reader(lexicon.reader.fps, lexicon.reader.encoding),
-                Video(),
-                fresh_file=fresh_file,
-                bones=Path(bones) if bones else None,
-            )
-            with job.performer(settings.fps) as performer:
-                studio = Studio(job, performer, syllabus, site)
-                words, signed_sentences = studio.sign_all(progress)
-                alphabet = studio.alphabet()
+            rig, bones = (Path(path) if path else None for path in (rig, bones))
+            cast = Cast(lexicon, settings, rig, bones, Path(scratch, "character.glb"))
+            with studio_of(cast, fresh_file) as studio:
+                stock = Stock(studio, syllabus, site)
+                words, signed_sentences, alphabet = stock.lessons(progress)
         if not words and not signed_sentences:
             raise SignLangError("\n".join(["No sign can be used.", *syllabus.failures[:10]]))
 
@@ -99,7 +91,7 @@ def lessons(
         offline = bundled or bool(sources)
         catalogue = {
             "library": library.pinned() | ({"bundle": bundle} if offline else {}),
-            "character": site.add_data("character", studio.character),
+            "character": site.add_data("character", stock.character()),
             "hand": settings.hand,
             "topics": give_addresses(words, signed_sentences, site.catalogue()),
             "words": words,
@@ -109,14 +101,14 @@ def lessons(
         credit = f"{credit} {'' if rig else labels['signer_credit']}".strip()
         warnings = [
             *syllabus.warnings,
-            *performer.warnings,
+            *studio.warnings,
             *site.publish(catalogue, labels, title or labels["heading"], credit),
         ]
     return Site(
         site.page,
         len(words),
         len(signed_sentences),
-        studio.signed,
+        stock.signed,
         offline,
         tuple(syllabus.failures),
         tuple(dict.fromkeys(warnings)),

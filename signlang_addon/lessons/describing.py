@@ -6,6 +6,7 @@ hands go are measured on the signer, since a key may give them only in terms of 
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from math import hypot
 
 import numpy as np
 
@@ -18,12 +19,13 @@ from ..lexicon.written.keys import KeyedSign, Names, Pose, Way
 from ..library import transcriptions
 from ..motion.body import Body
 from ..motion.roles import SIDES, Side
-from ..motion.vector import Array, dot, length, unit
+from ..motion.vector import Array, length
 from ..support import resources
 from .handshapes import handshape_in_words
 from .phrases import Phrase, changing, in_turn, joined, mirrored
 
 _LEVELS = ("crown", "forehead", "eye", "chin", "shoulder", "chest", "stomach")
+_AXES = np.array(list(DIRECTIONS.values()))
 _LEAST_MOVE, _ASIDE = 0.02, 0.11  # metres
 
 
@@ -142,7 +144,7 @@ def _facing(pose: Pose) -> Phrase:
 
 def _way(vector: Array | tuple[float, ...]) -> Phrase:
     """The one or two directions that make most of a vector, or all three if they are equal."""
-    shares = {name: dot(unit(np.array(vector)), own) for name, own in DIRECTIONS.items()}
+    shares = dict(zip(DIRECTIONS, (_AXES @ vector / hypot(*vector)).tolist(), strict=True))
     least = max(0.45, sorted(shares.values())[-3] + 1e-6)
     main = [name for name, share in shares.items() if share > least]
     return joined("and", (f"way_{name}" for name in main or [n for n in shares if shares[n] > 0]))

@@ -40,6 +40,12 @@ def packed(data: bytes) -> str:
     return base64.b64encode(zlib.compress(data)).decode()
 
 
+def as_script(data: object) -> str:
+    """Data as a script, which a page can load from a disk too."""
+    text = packed(json.dumps(data, separators=(",", ":")).encode())
+    return f'deliver("{text}");'
+
+
 class SiteFolder:
     def __init__(self, path: Path) -> None:
         self.page, self.files = path / PAGE, path / FILES
@@ -70,9 +76,14 @@ class SiteFolder:
         return any(self.files.glob(f"{kind}-*"))
 
     def add_data(self, kind: str, data: object, name: str | None = None) -> str:
-        """Write data as a script, which a page can load from a disk too. Return the file's name."""
-        text = packed(json.dumps(data, separators=(",", ":")).encode())
-        return self._add(kind, ".js", f'deliver("{text}");', name)
+        """Return the file's name."""
+        return self._add(kind, ".js", as_script(data), name)
+
+    def add_script(self, name: str, text: str) -> None:
+        if not self.keep(name):
+            with staged([self.files / name]) as (draft,):
+                draft.write_bytes(_FIRST_LINE + text.encode() + _LAST_LINE)
+            self._used.add(name)
 
     def data(self, name: str) -> Any:
         """What `add_data` wrote. In format 1 it was not packed."""
@@ -92,10 +103,7 @@ class SiteFolder:
 
     def _add(self, kind: str, suffix: str, text: str, name: str | None = None) -> str:
         name = name or f"{kind}-{digest(text)}{suffix}"
-        if not self.keep(name):
-            with staged([self.files / name]) as (draft,):
-                draft.write_bytes(_FIRST_LINE + text.encode() + _LAST_LINE)
-            self._used.add(name)
+        self.add_script(name, text)
         return name
 
     def publish(

@@ -6,11 +6,13 @@ from typing import Any
 
 from ..motion.handforms import Blend, entry_of
 from ..motion.handshapes import DIGITS
+from ..support.caches import remembered
 from .phrases import Phrase, joined
 
 _FINGERS = DIGITS[1:]
 
 
+@remembered(1024)
 def handshape_in_words(shape: Blend) -> Phrase:
     """Of a blend, the shape that has the greatest share."""
     entry = entry_of(max(shape, key=lambda part: part[1])[0])

@@ -6,11 +6,14 @@ from ..formats.gltf import document_of
 
 
 def slimmed(glb: bytes) -> bytes:
-    """Round the shape keys, which are most of the file and largely noise in the last digits."""
+    """Round the normals and the shape keys, which are most of the file and partly noise."""
     (document, binary), data = document_of(glb), bytearray(glb)
-    primitives = (part for mesh in document.get("meshes", ()) for part in mesh["primitives"])
+    primitives = [part for mesh in document.get("meshes", ()) for part in mesh["primitives"]]
     targets = (target for part in primitives for target in part.get("targets", ()))
-    for attribute, index in (pair for target in targets for pair in target.items()):
+    normals = [("NORMAL", part["attributes"].get("NORMAL")) for part in primitives]
+    for attribute, index in [*normals, *(pair for target in targets for pair in target.items())]:
+        if index is None:
+            continue
         accessor = document["accessors"][index]
         stored = accessor["sparse"]["values"] if "sparse" in accessor else accessor
         if "bufferView" in stored:

@@ -1,118 +1,146 @@
-"""Have the character sign whatever a site's folder does not hold yet."""
+"""Have the character sign one lesson after another, in this process or in a child."""
 
+import json
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..blender.render.video import Video
 from ..jobs.job import Job, Performer
-from ..lexicon.entries import Entry
+from ..language.sentence import Settings
+from ..lexicon.entries import Entry, Lexicon
 from ..lexicon.lookup import sign_signature
 from ..library import sign_files
-from ..library.transcriptions import COLUMN
-from ..motion.recording import Y_UP
+from ..library.opening import clip_reader, open_lexicon
 from ..motion.vector import Array
 from ..signing.compose import compose
 from ..support.caches import forget_all
 from ..support.errors import SignLangError
-from ..support.progress import Progress
 from ..support.resources import DATA, ROOT
+from ..support.sharing import answer_parent
 from ..support.stamps import contents
-from .addresses import About, checksum
-from .cues import cue_sheet, placement
+from .cues import cue_sheet
 from .describing import in_words
-from .folder import SiteFolder, digest, packed
-from .likeness import keep_signatures, look_alikes, recalled_signatures
-from .slimming import slimmed
+from .folder import as_script, digest
 from .syllabus import NOT_PERFORMED, Lesson, Syllabus
 from .tracks import Tracks
 
+PROGRAM = """
+from signlang.signlang_addon.lessons.studio import serve
+serve(*arguments)
+"""
 # A word is signed only once, and the engine's caches would keep half a megabyte of each.
 _REMEMBERED = 200
 
 
+@dataclass(frozen=True)
+class Cast:
+    """Who signs, and from what."""
+
+    lexicon: Lexicon
+    settings: Settings
+    rig: Path | None
+    bones: Path | None
+    glb: Path  # where the character is exported to, in a scratch folder
+
+    def as_argument(self) -> str:
+        reader = self.lexicon.reader
+        lexicon = self.lexicon.folder, reader.fps, reader.encoding
+        return json.dumps(
+            [lexicon, asdict(self.settings), self.rig, self.bones, self.glb], default=str
+        )
+
+
+class Signed(NamedTuple):
+    script: str  # of the lesson's file, or nothing if it cannot be signed
+    failure: str = ""
+    warnings: tuple[str, ...] = ()  # of this lesson
+    rig_warnings: tuple[str, ...] = ()
+    signature: Array | None = None  # of a word
+
+
 class Studio:
-    def __init__(
-        self, job: Job, performer: Performer, syllabus: Syllabus, site: SiteFolder
-    ) -> None:
+    def __init__(self, cast: Cast, performer: Performer) -> None:
         from ..blender.io import exporting
         from ..blender.io.rehearsal import Rehearsal
 
         assert performer.rig
-        self.body, self.syllabus, self.site, self.signed = performer.body, syllabus, site, 0
-        exporting.write_character(performer.rig, job.outputs[0])
-        syllabus.warnings += exporting.warnings(performer.rig)
-        glb = job.outputs[0].read_bytes()
-        self.character = {
-            "gltf": packed(slimmed(glb)),
-            "placement": (placement(self.body) @ Y_UP.T).round(7).ravel().tolist(),
-        }
-        self.rehearsal, self.tracks = Rehearsal(performer.rig), Tracks(glb)
-        self.words: list[Entry] = []  # that could be signed
+        self.cast, self.body, self._count = cast, performer.body, 0
+        if not cast.glb.exists():  # a child uses its parent's
+            exporting.write_character(performer.rig, cast.glb)
+        self.warnings = [*exporting.warnings(performer.rig), *performer.warnings]
+        self.glb = cast.glb.read_bytes()
+        self._rehearsal, self._tracks = Rehearsal(performer.rig), Tracks(self.glb)
         program = [*(ROOT / "signlang_addon").rglob("*.py"), *DATA.glob("*.*")]
-        program.append(DATA / "lessons/places.toml")
-        self.setup = digest(
-            self.character,
+        files = [*sorted(program), DATA / "lessons/places.toml", cast.glb]
+        self._setup = digest(
             self.body.digest,
-            job.reader.fps,
-            job.reader.encoding,
-            contents([*sorted(program), *sign_files.of_rig(job.rig, job.bones)]),
+            cast.lexicon.reader.fps,
+            cast.lexicon.reader.encoding,
+            contents([*files, *sign_files.of_rig(cast.rig, cast.bones)]),
         )
 
-    def sign_all(self, progress: Progress | None) -> tuple[list[About], list[About]]:
-        """The catalogue's words and sentences. Failures and warnings go to the syllabus."""
-        words: list[About] = []
-        sentences: list[About] = []
-        stored, signatures = recalled_signatures(self.site.files), dict[str, Array]()
-        for done, lesson in enumerate(self.syllabus.lessons, start=1):
-            about = self._taught(lesson)
-            if about and lesson.kind == "word":
-                (entry,), name = lesson.signs, about["file"]
-                signatures[name] = stored[name] if name in stored else self._signature(entry)
-                words.append(about | {"clip": _mark(entry)})
-                self.words.append(entry)
-            elif about:
-                sentences.append(about)
-            if done % _REMEMBERED == 0 and self.signed:
-                forget_all()
-            if progress:
-                progress(done, len(self.syllabus.lessons))
-        if signatures and signatures.keys() != stored.keys():
-            keep_signatures(self.site.files, signatures)
-        for word, others in zip(words, look_alikes(list(signatures.values())), strict=True):
-            word |= others
-        return words, sentences
-
-    def alphabet(self) -> About | None:
-        """Its entry in the catalogue, if any of the words that were signed are letters."""
-        lesson = self.syllabus.alphabet(self.words)
-        about = self._taught(lesson) if lesson else None
-        return about and about | {"rate": self.syllabus.settings.spelling_rate}
-
-    def _signature(self, entry: Entry) -> Array:
-        return sign_signature(entry, self.syllabus.lexicon.take(entry.gloss, self.body))
-
-    def _taught(self, lesson: Lesson) -> About | None:
-        """A lesson's entry, once the folder has its motion."""
+    def file_of(self, lesson: Lesson) -> str:
+        """A name that changes with anything that its motion is made from."""
         signs = map(_version, lesson.signs)
-        name = f"{lesson.kind}-{digest(self.setup, lesson.sentence, lesson.settings, *signs)}.js"
-        signed = self.site.keep(name) or self._sign(lesson, name)
-        return {**lesson.about, "file": name} if signed else None
+        return f"{lesson.kind}-{digest(self._setup, lesson.sentence, lesson.settings, *signs)}.js"
 
-    def _sign(self, lesson: Lesson, name: str) -> bool:
+    def signature(self, entry: Entry) -> Array:
+        return sign_signature(entry, self.cast.lexicon.take(entry.gloss, self.body))
+
+    def sign(self, lesson: Lesson) -> Signed:
+        self._count += 1
+        if self._count % _REMEMBERED == 0:
+            forget_all()
+        lexicon, is_word = self.cast.lexicon, lesson.kind == "word"
         try:
-            timeline = compose(lesson.sentence, self.syllabus.lexicon, self.body, lesson.settings)
+            timeline = compose(lesson.sentence, lexicon, self.body, lesson.settings)
         except SignLangError as error:
             # The cause alone, since a word's lesson is no sentence to the user.
-            cause = error.__cause__ if lesson.kind == "word" and error.__cause__ else error
-            self.syllabus.failures.append(f"{lesson.called}: {cause}")
-            return False
-        recording, warnings = self.rehearsal.record(timeline)
-        # Each letter has had its warnings as a word.
-        own = () if lesson.kind == "alphabet" else timeline.warnings
-        self.syllabus.warnings += [*(f"{lesson.called}: {text}" for text in own), *warnings]
-        motion = cue_sheet(timeline) | {"tracks": self.tracks.of(recording)}
-        made = next((s.performance for s in timeline.segments if s.performance), None)
-        if lesson.kind == "word" and made:
-            motion["form"] = in_words(lesson.signs[0], self.syllabus.lexicon, made)
-        self.site.add_data(lesson.kind, motion, name)
-        self.signed += lesson.kind != "alphabet"
-        return True
+            return Signed("", str(error.__cause__ if is_word and error.__cause__ else error))
+        recording, warnings = self._rehearsal.record(timeline)
+        motion = cue_sheet(timeline) | {"tracks": self._tracks.of(recording)}
+        if is_word:
+            made = next(own.performance for own in timeline.segments if own.performance)
+            motion["form"] = in_words(lesson.signs[0], lexicon, made)
+        signature = self.signature(lesson.signs[0]) if is_word else None
+        return Signed(as_script(motion), "", timeline.warnings, tuple(warnings), signature)
+
+
+@contextmanager
+def studio_of(cast: Cast, fresh_file: bool) -> Iterator[Studio]:
+    reader = clip_reader(cast.lexicon.reader.fps, cast.lexicon.reader.encoding)
+    job = Job([cast.glb], cast.rig, reader, Video(), fresh_file=fresh_file, bones=cast.bones)
+    with job.performer(cast.settings.fps) as performer:
+        yield Studio(cast, performer)
+
+
+def serve(argument: str) -> None:
+    """In a child process, sign words by their files' names, which match only if all else does."""
+    lexicon, settings, rig, bones, glb = json.loads(argument)
+    # The parent clears its scratch folder, and with it what Blender leaves there.
+    os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), os.path.dirname(glb)))
+    rig, bones = (path and Path(path) for path in (rig, bones))
+    cast = Cast(open_lexicon(*lexicon), Settings(**settings), rig, bones, Path(glb))
+    with ExitStack() as stack:
+
+        @cache
+        def opened() -> tuple[Studio, dict[str, Lesson]]:
+            """Not before the first task, as until then what Blender prints would go to the parent."""
+            studio = stack.enter_context(studio_of(cast, fresh_file=True))
+            syllabus = Syllabus(cast.lexicon, cast.settings)
+            syllabus.add_words()
+            return studio, {studio.file_of(lesson): lesson for lesson in syllabus.lessons}
+
+        def answer(name: str) -> Any:
+            studio, lessons = opened()
+            return tuple(studio.sign(lessons[name])) if name in lessons else None
+
+        answer_parent(answer)
 
 
 def _version(entry: Entry) -> tuple[object, ...]:
@@ -122,9 +150,3 @@ def _version(entry: Entry) -> tuple[object, ...]:
         return entry.gloss, entry.problem, cells, contents(sign_files.of_sign(entry))
     except SignLangError as error:  # signing it will fail too, and report that
         return (str(error),)
-
-
-def _mark(entry: Entry) -> int:
-    """By which a sign is known again when its gloss has been corrected."""
-    cells = entry.clip_in, entry.details.get("take")
-    return checksum(repr(entry.details.get(COLUMN) or (contents([entry.path]), cells)))

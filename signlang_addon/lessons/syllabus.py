@@ -123,7 +123,8 @@ class Syllabus:
         settings = replace(
             self.settings, duration=None, mouthing=False, blinks=False, gaze=False, liveliness=0
         )
-        about = {"letters": {text: entry.gloss for text, entry in found.items()}}
+        glosses = {text: entry.gloss for text, entry in found.items()}
+        about = {"letters": glosses, "rate": settings.spelling_rate}
         return Lesson("alphabet", "The alphabet", word, settings, tuple(found.values()), about)
 
     @cached_property
