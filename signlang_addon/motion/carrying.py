@@ -93,6 +93,11 @@ class Hands:
             for side, gaps in self._gaps.items()
         }
 
+    @property
+    def room_to_nod(self) -> Array:
+        """A full nod would press an arm whose hand is at the head into the chest."""
+        return 1 - 0.6 * np.maximum(*(self.on[side][:, 0] for side in SIDES))
+
     def loose(self, sides: tuple[Side, ...]) -> Array:
         """How far these hands can move a little, as one, without leaving anything that they touch."""
         gaps = [self._gaps[side].min(axis=1) for side in sides]

@@ -1,4 +1,4 @@
-"""A body's surface as it moves with the head and the chest."""
+"""A body's surface as it moves with the head, the chest and the hips."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,12 @@ from . import quat
 from .body import Body
 from .skeleton import World
 from .surface import Hull
-from .vector import Array
+from .vector import Array, smoothstep
+
+# In half heights of the trunk from its centre. Below the first it moves with the hips alone, and
+# above the second with the chest.
+_WAIST = (-0.5, 0.2)
+_HIPS = -0.85  # The thighs go on downwards as wide as it is here.
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class MovingHull:
     hull: Hull
     turns: Array  # (frames, 3, 3): from the hull's axes to the world's
     origins: Array  # (frames, 3)
+    below: "MovingHull | None" = None  # how its lower end moves, if not as the rest does
 
     def to_own(self, points: Array) -> Array:
         """From (frames, ..., 3) in the world."""
@@ -29,7 +35,15 @@ class MovingHull:
         )
 
     def clearance(self, points: Array) -> tuple[Array, Array]:
-        distance, normal = self.hull.clearance(self.to_own(points))
+        own = self.to_own(points)
+        if self.below:
+            height = (own[..., 2:] - self.hull.centre[2]) / self.hull.extents[2]
+            if height.min() < _WAIST[1]:
+                own = own + (self.below.to_own(points) - own) * (1 - smoothstep(height, *_WAIST))
+                own[..., 2] = np.maximum(
+                    own[..., 2], self.hull.centre[2] + _HIPS * self.hull.extents[2]
+                )
+        distance, normal = self.hull.clearance(own)
         return distance, self.turned(normal)
 
 
@@ -40,12 +54,17 @@ class Skin:
 
     @classmethod
     def of(cls, body: Body, world: World) -> "Skin":
-        roles = ["head" if "head" in body.roles else body.top, body.top]
+        roles = ["head" if "head" in body.roles else body.top, body.top, "hips"]
         turns = quat.to_matrix(body.bones_in(world.rotations, roles))
         standing = _pivots(body, tuple(roles))
         origins = body.landmarks(world, roles) - (turns @ standing[..., None])[..., 0]
-        hulls = (body.surface.head, body.surface.trunk)
-        return cls(*(MovingHull(hull, turns[:, i], origins[:, i]) for i, hull in enumerate(hulls)))
+        head, trunk = body.surface.head, body.surface.trunk
+        return cls(
+            MovingHull(head, turns[:, 0], origins[:, 0]),
+            MovingHull(
+                trunk, turns[:, 1], origins[:, 1], MovingHull(trunk, turns[:, 2], origins[:, 2])
+            ),
+        )
 
     def clearance(self, points: Array) -> tuple[Array, Array]:
         """How far (frames, ..., 3) points are outside the body, negative inside, and the way out."""

@@ -12,13 +12,11 @@ from ..language.sentence import Item, Pause, Sentence, Settings
 from ..lexicon.entries import Entry
 from ..lexicon.perform import Performance
 from ..motion import quat
-from ..motion.arm import with_wrist_at
 from ..motion.body import Body
-from ..motion.reaching import placed_hands
-from ..motion.roles import SIDES, SLOT, other
+from ..motion.carrying import Hands, carried
+from ..motion.roles import SLOT
 from ..motion.skeleton import Clip
-from ..motion.skin import Skin
-from ..motion.vector import Array, Y, smoothstep
+from ..motion.vector import Array, X, Y, smoothstep
 from ..support.caches import remembered
 from .tiers import Phase, Tier
 from .timeline import Segment
@@ -106,13 +104,13 @@ def move_head(body: Body, segments: Sequence[Segment], tier: Tier) -> None:
 
 @remembered(2048)
 def _with_head(body: Body, clip: Clip, shown: tuple[_Shown, ...], lead: int) -> Clip:
-    frames, angles, nods = np.arange(len(clip)), np.zeros((len(clip), 3)), np.zeros((len(clip), 3))
+    frames, angles, nods = np.arange(len(clip)), np.zeros((len(clip), 3)), np.zeros(len(clip))
     for face in shown:
         # A span cannot begin before the sentence does, which is at least `lead` frames back.
         later = face._replace(start=face.start + lead, end=face.end + lead)
         weights = later.weights(frames + lead, clip.fps)
         if face.marker.name == NOD:
-            nods[:, 1] = np.maximum(nods[:, 1], weights * _nodding(face, frames, clip.fps))
+            nods = np.maximum(nods, weights * _nodding(face, frames, clip.fps))
             continue
         turn, nod, tilt = np.radians(_HEAD[face.marker.name])
         shake = np.sin(2 * np.pi * _SHAKE_RATE * (frames - face.start) / clip.fps)
@@ -129,26 +127,10 @@ def _nodding(face: _Shown, frames: Array, fps: float) -> Array:
     return _NOD * np.sin(np.interp(frames, [start, end], [0, np.pi * count])) ** 2
 
 
-def _nodded(body: Body, clip: Clip, angles: Array) -> Clip:
-    """A hand that is at the head goes along with it, and so does one that touches that hand."""
-    world = clip.world()
-    hands, head = placed_hands(body, world), Skin.of(body, world).head
-    near = {}
-    for side, hand in hands.items():
-        gaps = head.hull.clearance(head.to_own(hand.balls))[0] - hand.hand.ball_radii
-        near[side] = 1 - smoothstep(gaps.min(axis=1) / body.size, 0.02, 0.1)
-    together = 1 - smoothstep(hands["right"].gap_to(hands["left"]) / body.size, 0.02, 0.1)
-    # A full nod would press that arm into the chest.
-    after = _head_turned(body, clip, angles * (1 - 0.6 * np.maximum(*near.values()))[:, None])
-    pivot, was = body.landmarks(world, ["head"])[:, 0], body.bones(clip, ["head"])[:, 0]
-    whole = quat.mul(body.bones(after, ["head"])[:, 0], quat.inverse(was))
-    for side in SIDES:
-        if (share := np.maximum(near[side], near[other(side)] * together)).any():
-            turn, role = quat.slerp(quat.IDENTITY, whole, share), [f"{side}Hand"]
-            wrist = pivot + quat.rotate(turn, hands[side].wrist - pivot)
-            facing = quat.mul(turn[:, None], body.bones(clip, role))
-            after = body.with_bones(with_wrist_at(body, after, side, wrist), role, facing)
-    return after
+def _nodded(body: Body, clip: Clip, radians: Array) -> Clip:
+    hands = Hands(body, clip)
+    across = quat.rotate(body.bones_in(hands.world.rotations, ["head"])[:, 0], X)
+    return carried(hands, head=across * (radians * hands.room_to_nod)[:, None], gazing=False)
 
 
 def _head_turned(body: Body, clip: Clip, angles: Array) -> Clip:

@@ -19,7 +19,7 @@ from ..motion.body import Body
 from ..motion.carrying import Hands, carried
 from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
-from ..motion.vector import Array, X, length, smoothstep
+from ..motion.vector import Array, X, Z, length, smoothstep
 from ..support import resources
 from ..support.caches import remembered
 from .inflection import carried as carried_target
@@ -35,10 +35,12 @@ _HEAD = np.array([[0, 9, 48], [12, 0, 0], [18, 0, 0]])
 _ONE_HAND = np.array([[0, 0, -1.5], [0, 2.0, 7.0]])  # of the trunk and the head, for a left hand
 _LONG_REACH, _AT_THE_FACE = np.array([3.0, 0, -4.0]), np.array([1.0, 3.0, -3.0])
 _MOST_TRUNK, _MOST_HEAD = np.array([4.0, 3.0, 9.0]), np.array([4.5, 6.0, 11.0])
-_SLOWNESS = 0.17  # seconds over which they follow. A headshake is far too quick to pass.
+# Seconds over which each angle follows. The head turns so slowly that no headshake comes of it.
+_SLOWNESS = np.array([0.2, 0.2, 0.2, 0.17, 0.25, 0.45])
+_TURNED = (2.0, 12.0)
 _GAP = 0.25  # seconds that are taken to lie between two signs, whatever an edit has made of them
 _NOD, _LIFT, _NOD_SECONDS = 9.0, 4.0, 0.35  # at the end of a phrase, and at its beginning
-_UNDER_GRAMMAR = 0.3  # what is left of a part's movement where it has something to say itself
+_UNDER_GRAMMAR = 0.3  # what is left of the head's part where it has something to say itself
 _HEAD_MARKERS = frozenset(("q", "whq", "topic", "neg", NOD))
 
 
@@ -52,8 +54,7 @@ class Drive(NamedTuple):
 class Phrasing(NamedTuple):
     opens: bool
     nods: bool
-    head: float  # the shares of their usual movement that the head and the trunk make
-    trunk: float
+    head: float  # the share of its usual movement that the head makes
 
 
 def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float) -> set[Stop]:
@@ -77,8 +78,8 @@ def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float
             continue
         marked = not spans.isdisjoint(_HEAD_MARKERS)
         nods = (last or _pauses(stop)) and not (marked or denies)
-        head, trunk = (_UNDER_GRAMMAR if own else 1.0 for own in (marked, AS in spans))
-        phrasing = Phrasing(opens and not marked, nods, min(head, trunk), trunk)
+        share = _UNDER_GRAMMAR if marked or AS in spans else 1.0
+        phrasing = Phrasing(opens and not marked, nods, share)
         before = None if not index or stops[index - 1].waits else beside[index - 1]
         after = None if last or stop.waits else beside[index + 1]
         aimed = () if segment.gloss == ME else tuple(side for side, _ in segment.targets)
@@ -138,6 +139,10 @@ def _wanted(body: Body, drive: Drive) -> Array:
         both = np.stack([trunk, away @ _HEAD + face * _AT_THE_FACE], axis=1) + _ONE_HAND
         angles -= sided(side, both) * (1 if side == "right" else -1)
     angles /= max(len(drive.acting), 1) ** np.array([1, 0.5, 0.5])
+    # A trunk that has turned to a locus or into a part turns no farther.
+    hips = body.bones_in(hands.world.rotations, ["hips"])[:, 0]
+    turned = np.degrees(np.abs(quat.twist(quat.mul(chest, hips), Z)))
+    angles[:, 0, 2] *= 1 - smoothstep(turned, *_TURNED)
     most = np.stack([_MOST_TRUNK, _MOST_HEAD])
     return (most * np.tanh(angles / most)).reshape(-1, 6)
 
@@ -145,7 +150,7 @@ def _wanted(body: Body, drive: Drive) -> Array:
 def _followed(body: Body, before: Drive | None, drive: Drive, after: Drive | None) -> Array:
     """The same angles, as heavy parts make them: they begin in the sign before and end in the next."""
     own, fps = _wanted(body, drive), drive.clip.fps
-    reach, gap = round(3 * _SLOWNESS * fps) + 1, max(round(_GAP * fps), 1)
+    reach, gap = round(2.5 * _SLOWNESS.max() * fps) + 1, max(round(_GAP * fps), 1)
     earlier, later = (_wanted(body, each) if each else None for each in (before, after))
     parts = [
         (own[:1] if earlier is None else earlier[-reach:], -gap, -1),
@@ -155,9 +160,12 @@ def _followed(body: Body, before: Drive | None, drive: Drive, after: Drive | Non
     known = np.concatenate([(at + way * np.arange(len(part)))[::way] for part, at, way in parts])
     values = np.concatenate([part for part, _, _ in parts])
     frames = np.arange(-reach, len(own) + reach)
-    bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / fps / _SLOWNESS) ** 2)
-    curves = (np.interp(frames, known, curve) for curve in values.T)
-    return np.stack([np.convolve(curve, bell / bell.sum(), "valid") for curve in curves], axis=1)
+    bells = np.exp(-0.5 * (np.arange(-reach, reach + 1) / fps / _SLOWNESS[:, None]) ** 2)
+    curves = (
+        np.convolve(np.interp(frames, known, curve), bell / bell.sum(), "valid")
+        for curve, bell in zip(values.T, bells, strict=True)
+    )
+    return np.stack(list(curves), axis=1)
 
 
 @remembered(1024)
@@ -173,25 +181,20 @@ def _lively(
 ) -> Clip:
     clip, hands = drive.clip, _hands(body, drive.clip)
     trunk, head = np.split(_followed(body, before, drive, after), 2, axis=1)
-    trunk *= phrasing.trunk
     head *= _UNDER_GRAMMAR if looks else phrasing.head
     seconds = np.arange(len(clip)) / clip.fps
     time = min(_NOD_SECONDS, max(clip.duration, 1e-3))
     if phrasing.opens:
         head[:, 0] -= _LIFT * (1 - smoothstep(seconds, 0, 2 * _NOD_SECONDS))
     if phrasing.nods:  # The head is down as the sign ends, and comes up in what follows.
-        head[:, 0] += _nod(hands) * smoothstep(seconds, clip.duration - time, clip.duration + 1e-9)
+        down = smoothstep(seconds, clip.duration - time, clip.duration + 1e-9)
+        head[:, 0] += _NOD * hands.room_to_nod[-1] * down
     if _moves_its_head(body, clip):
         head = trunk
     chest = body.bones_in(hands.world.rotations, [body.top])[:, 0]
     trunk, head = (quat.rotate(chest, np.radians(angles) * amount) for angles in (trunk, head))
     shoulders = {side: _following(body, hands, side) * min(amount, 1) for side in aimed}
     return carried(hands, trunk, head, shoulders, free=aimed)
-
-
-def _nod(hands: Hands) -> float:
-    """A full nod would press an arm whose hand is at the head into the chest."""
-    return _NOD * (1 - 0.6 * max(hands.on[side][-1, 0] for side in SIDES))
 
 
 def _following(body: Body, hands: Hands, side: Side) -> Array:
@@ -210,4 +213,4 @@ def after_a_nod(hands: Hands, amount: float) -> Array:
     body, clip = hands.body, hands.clip
     up = smoothstep(np.arange(len(clip)) / clip.fps, 0, _NOD_SECONDS)
     across = quat.rotate(body.bones_in(hands.world.rotations, [body.top])[:, 0], X)
-    return -np.radians(_nod(hands) * amount) * up[:, None] * across
+    return -np.radians(_NOD * hands.room_to_nod[0] * amount) * up[:, None] * across

@@ -19,7 +19,7 @@ from ..support.caches import remembered
 
 Position = tuple[float, float, float]
 _MOST_TURN = np.radians(55)  # that a verb takes from its direction
-_FAR_ACROSS, _SHARED_REACH = (0.1, 0.35), np.radians(16)  # metres past the middle, and the turn
+_FAR_ACROSS, _SHARED_REACH = (0.17, 0.36), np.radians(16)  # metres past the middle, and the turn
 SLIGHT_STRAIN = np.radians(8)  # past a wrist's range
 _HEAD_SHARE, _HEAD_RANGE, _EYE_RANGE = 0.4, np.radians(22), np.radians(15)
 
