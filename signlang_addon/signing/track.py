@@ -10,6 +10,7 @@ from ..motion.body import Body
 from ..motion.rest import lowered, standing
 from ..motion.roles import Side
 from ..motion.skeleton import Clip
+from ..motion.soundness import sound
 from ..support.caches import remembered
 from ..support.errors import SignLangError
 from . import overlap
@@ -34,7 +35,7 @@ def _resting(
     if ahead:
         gaze = body.joints((body.top, "head", "leftEye", "rightEye"))
         rest.rotations[:, gaze] = ahead.rotations[frame, gaze]
-    return rest
+    return sound(body, rest, clip)  # Under a trunk that leans, a hand would hang in its thigh.
 
 
 @dataclass
