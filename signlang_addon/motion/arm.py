@@ -4,6 +4,7 @@ The solver works in *arm space*: a left arm, with the shoulder joint at the orig
 chest's axes. So a right arm is its exact mirror, and no pose depends on an earlier one.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -296,22 +297,37 @@ class ArmSpace:
 
 
 def with_wrist_at(
-    body: Body,
-    clip: Clip,
-    side: Side,
-    wrist: Array,
-    swivel: Array | None = None,
-    facing: Array | None = None,
+    body: Body, clip: Clip, side: Side, wrist: Array, swivel: Array | None = None
 ) -> Clip:
-    """Move a wrist in the world with the least change to its arm.
+    """Move a wrist in the world with the least change to its arm. The hand faces as it did.
 
-    The hand keeps its rotation in the world, unless it is given one as `facing`.
     `swivel` turns the elbow outwards about the line from the shoulder to the wrist.
     """
-    space = ArmSpace.of(body, clip, side)
-    bones, goal = space.bones(), space.point(wrist)
-    moved = stretched(Arm.of(body, side), bones, np.zeros(3), goal)
-    if swivel is not None:
-        moved = quat.mul(quat.about(unit(goal), swivel)[:, None], moved)
-    moved[:, 2] = bones[:, 2] if facing is None else space.rotation(facing)
-    return space.posed(moved)
+    return with_wrists_at(body, clip, {side: wrist}, swivels={side: swivel})
+
+
+def with_wrists_at(
+    body: Body,
+    clip: Clip,
+    wrists: Mapping[Side, Array],
+    facings: Mapping[Side, Array] | None = None,
+    swivels: Mapping[Side, Array | None] | None = None,
+    world: World | None = None,
+) -> Clip:
+    """As `with_wrist_at`, for one arm or both, whose hands may be given `facings` in the world.
+
+    If the clip's `world` is at hand, it need not be worked out again.
+    """
+    roles = [role for side in wrists for role in arm_roles(side)]
+    if not roles:
+        return clip
+    world, arms = world or clip.world(body.joints(roles)), []
+    for side, wrist in wrists.items():
+        space, arm = ArmSpace.of(body, clip, side, world), Arm.of(body, side)
+        bones, goal = space.bones(), space.point(wrist)
+        moved = stretched(arm, bones, np.zeros(3), goal)
+        if (swivel := (swivels or {}).get(side)) is not None:
+            moved = quat.mul(quat.about(unit(goal), swivel)[:, None], moved)
+        arms.append(quat.mul(space.chest[:, None], sided(side, moved)))
+        arms[-1][:, 2] = facings[side] if facings else space.arm[:, 2]
+    return body.with_bones(clip, roles, np.concatenate(arms, axis=1), world.rotations)

@@ -101,15 +101,13 @@ class Arms:
         return right_radii[:, None] + left_radii - distances(right, left)
 
 
-def cleared(
-    body: Body, clip: Clip, pressed: float | None = None, aimed: tuple[Side, ...] = ()
-) -> Clip:
+def cleared(arms: Arms, pressed: float | None = None, aimed: tuple[Side, ...] = ()) -> Clip:
     """A transition with its arms moved out of the way between its ends, which stay as they are.
 
     Given how deep a hand may be `pressed` in, it is a sign, and is cleared to its ends. The wrists
     that are `aimed` then move last.
     """
-    arms, whole = Arms(body, clip), pressed is not None
+    body, clip, whole = arms.body, arms.clip, pressed is not None
     moving = [side for side in SIDES if whole or arms.moves(side)]
     if not whole and (len(clip) < 3 or not moving or arms.far_from_everything(moving)):
         return clip

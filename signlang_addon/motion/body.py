@@ -171,24 +171,24 @@ class Body:
 
         return lookup
 
-    def with_bones(self, clip: Clip, roles: Sequence[str], bones: Array) -> Clip:
-        """Give these roles the bone rotations (frames, roles, 4). Other joints ride along."""
-        kept = [i for i, role in enumerate(roles) if role in self.roles]
-        joints = self.joints(roles)
-        frames = self.anatomy.frames[[SLOT[roles[i]] for i in kept]]
+    def with_bones(
+        self, clip: Clip, roles: Sequence[str], bones: Array, known: Array | None = None
+    ) -> Clip:
+        """Give these roles the bone rotations (frames, roles, 4). Other joints ride along.
+
+        It is quicker if the clip's rotations in the world are `known`, as far as those bones.
+        """
+        kept, joints, unframe, parents, steps = _setting(self, tuple(roles), known is not None)
         if len(clip) < len(bones):
             clip = clip.repeated(len(bones))
-        world = clip.rotations.copy()
-        world[:, joints] = quat.mul(bones[:, kept], quat.inverse(frames))
-        riding = np.ones(len(self.skeleton), dtype=bool)
-        riding[joints] = False
-        for level, parents in levels(self.skeleton, tuple(joints)):
-            if (some := riding[level]).any():
-                world[:, level[some]] = quat.mul(world[:, parents[some]], world[:, level[some]])
-        parents = np.array(self.skeleton.parents, dtype=int)[joints]
-        above = np.where(parents[:, None] < 0, quat.IDENTITY, world[:, parents])
-        rotations = clip.rotations.copy()
-        rotations[:, joints] = quat.relative(above, world[:, joints])
+        world, rotations = clip.rotations.copy(), clip.rotations.copy()
+        if known is not None:
+            world[:] = known
+        world[:, joints] = own = quat.mul(bones[:, kept], unframe)
+        for level, above in steps:
+            world[:, level] = quat.mul(world.take(above, 1), rotations.take(level, 1))
+        under = np.where(parents[:, None] < 0, quat.IDENTITY, world.take(parents, 1))
+        rotations[:, joints] = quat.relative(under, own)
         return Clip(self.skeleton, rotations, clip.translations, clip.fps)
 
     def with_trunk_turned(self, clip: Clip, turn: Array) -> Clip:
@@ -244,6 +244,25 @@ class Body:
         return self.measured or signer_surface().fitted(
             round(self.half_shoulders, 4), round(self.size, 4)
         )
+
+
+@remembered(512)
+def _setting(
+    body: Body, roles: tuple[str, ...], known: bool
+) -> tuple[list[int], list[int], Array, Array, list[tuple[Array, Array]]]:
+    """For `with_bones`: the roles that the body has, their joints, the inverses of their frames,
+    their parents, and by level the joints above or between them whose rotations must be found."""
+    kept, joints = [i for i, role in enumerate(roles) if role in body.roles], body.joints(roles)
+    skeleton, frames = body.skeleton, body.anatomy.frames[[SLOT[roles[i]] for i in kept]]
+    riding = np.full(len(skeleton), not known)
+    riding[[below for joint in joints if known for below in skeleton.descendants(joint)]] = True
+    riding[joints] = False
+    steps = [
+        (level[some], above[some])
+        for level, above in levels(skeleton, tuple(joints))
+        if (some := riding[level]).any()
+    ]
+    return kept, joints, quat.inverse(frames), np.array(skeleton.parents, dtype=int)[joints], steps
 
 
 @remembered(256)

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from . import quat
-from .arm import with_wrist_at
+from .arm import with_wrists_at
 from .body import Body
 from .roles import FINGERS, SIDES, Side, other
 from .skeleton import Clip, World
@@ -29,6 +29,7 @@ _OF_A_HAND = (
     "IndexIntermediate",
     "LittleProximal",
 )
+_WRISTS = tuple(f"{side}Hand" for side in SIDES)
 _TRUNK, _EYES = ("spine", "chest", "upperChest"), ("leftEye", "rightEye")
 
 
@@ -51,9 +52,6 @@ class Hands:
             for side in SIDES
         }
 
-    def _least(self, apart: Array) -> Array:
-        return apart.reshape(len(apart), -1).min(axis=1) / self.body.size
-
     @cached_property
     def _apart(self) -> Array:
         forearms = self.body.landmarks(self.world, [f"{side}LowerArm:middle" for side in SIDES])
@@ -61,35 +59,35 @@ class Hands:
             np.concatenate([self.points[side], forearms[:, [number]]], axis=1)
             for number, side in enumerate(SIDES)
         )
-        return self._least(distances(right, left))
+        return distances(right, left).min(axis=(1, 2)) / self.body.size
 
     @cached_property
     def _gaps(self) -> dict[Side, Array]:
         """From each hand to the head and to the trunk or the other elbow, as (frames, 2)."""
-        skin, found = Skin.of(self.body, self.world), {}
-        for side, points in self.points.items():
-            head, trunk = (
-                self._least(hull.clearance(points)[0]) for hull in (skin.head, skin.trunk)
-            )
-            elbow = self.body.landmarks(self.world, [f"{other(side)}LowerArm"])
-            trunk = np.minimum(trunk, self._least(distances(points, elbow)) - _ELBOW)
-            found[side] = np.stack([head, trunk], axis=-1)
-        return found
+        skin, points = Skin.of(self.body, self.world), np.stack(list(self.points.values()), axis=1)
+        elbows = self.body.landmarks(self.world, [f"{other(side)}LowerArm" for side in SIDES])
+        head, trunk = (hull.clearance(points)[0] for hull in (skin.head, skin.trunk))
+        trunk = np.minimum(trunk, length(points - elbows[:, :, None]) - _ELBOW * self.body.size)
+        gaps = np.stack([head, trunk], axis=-1).min(axis=2) / self.body.size
+        return dict(zip(SIDES, gaps.swapaxes(0, 1), strict=True))
 
     @cached_property
     def together(self) -> Array:
         return 1 - smoothstep(self._apart, *_TOGETHER)
 
-    def hangs(self, side: Side) -> Array:
-        shoulder = self.body.landmarks(self.world, [f"{side}UpperArm"])[:, 0]
-        height = (self.points[side][:, 0, 2] - shoulder[:, 2]) / self.body.size
-        return 1 - smoothstep(height, *_HANGING)
+    @cached_property
+    def hanging(self) -> dict[Side, Array]:
+        shoulders = self.body.landmarks(self.world, [f"{side}UpperArm" for side in SIDES])[..., 2].T
+        return {
+            side: 1 - smoothstep((self.points[side][:, 0, 2] - height) / self.body.size, *_HANGING)
+            for side, height in zip(SIDES, shoulders, strict=True)
+        }
 
     @cached_property
     def on(self) -> dict[Side, Array]:
         """For each hand, how far it lies on the head and on the trunk, of which the hips are no part."""
         return {
-            side: (1 - smoothstep(gaps, *_ON_THE_BODY)) * (1 - self.hangs(side))[:, None]
+            side: (1 - smoothstep(gaps, *_ON_THE_BODY)) * (1 - self.hanging[side])[:, None]
             for side, gaps in self._gaps.items()
         }
 
@@ -136,20 +134,24 @@ def carried(
     vectors = np.stack([turns[role] for role in roles], axis=1) if roles else zero[:, :0]
     if vectors.any():
         bones = body.bones_in(hands.world.rotations, roles)
-        clip = body.with_bones(clip, roles, quat.mul(quat.from_vector(vectors), bones))
+        clip = body.with_bones(
+            clip, roles, quat.mul(quat.from_vector(vectors), bones), hands.world.rotations
+        )
     carriers = ["head" if "head" in body.roles else body.top, body.top]
     moves = np.stack([head if "head" in body.roles else trunk, trunk], axis=1)
     was = body.landmarks(hands.world, carriers)
-    now = body.positions(clip, [*carriers, *(f"{side}Hand" for side in SIDES)])
+    world = hands.world if clip is hands.clip else clip.world(body.joints([*carriers, *_WRISTS]))
+    now, goals, facings = body.landmarks(world, [*carriers, *_WRISTS]), {}, {}
     for number, side in enumerate(SIDES):
-        shares, wrist, role = hands.riding(side, free), hands.points[side][:, :1], [f"{side}Hand"]
-        along = now[:, :2] + quat.rotate(quat.from_vector(moves), wrist - was) - wrist
-        goal = wrist[:, 0] + (along * shares[..., None]).sum(axis=1) + (shifts or {}).get(side, 0)
-        goal[:, 2] += (
-            (now[:, 2 + number, 2] - wrist[:, 0, 2]) * hands.hangs(side) * (side not in free)
-        )
+        shares, wrist = hands.riding(side, free)[..., None], hands.points[side][:, :1]
+        goal = wrist[:, 0] + (shifts or {}).get(side, 0)
+        facing = body.bones_in(hands.world.rotations, [f"{side}Hand"])[:, 0]
+        if shares.any() and moves.any():
+            along = now[:, :2] + quat.rotate(quat.from_vector(moves), wrist - was) - wrist
+            goal += (along * shares).sum(axis=1)
+            facing = quat.mul(quat.from_vector((moves * shares).sum(axis=1)), facing)
+        if side not in free:
+            goal[:, 2] += (now[:, 2 + number, 2] - wrist[:, 0, 2]) * hands.hanging[side]
         if length(goal - now[:, 2 + number]).max() > 1e-4 * body.size:
-            turn = quat.from_vector((moves * shares[..., None]).sum(axis=1))[:, None]
-            facing = quat.mul(turn, body.bones_in(hands.world.rotations, role))
-            clip = with_wrist_at(body, clip, side, goal, facing=facing[:, 0])
-    return clip
+            goals[side], facings[side] = goal, facing
+    return with_wrists_at(body, clip, goals, facings, world=world)

@@ -4,15 +4,15 @@ from itertools import product
 
 import numpy as np
 
-from ..support.caches import remembered
+from ..support.caches import Scope, remembered
 from . import quat
-from .arm import WRIST_LIMITS, Arm, ArmSpace, arm_bones, with_wrist_at, within_range, wrist_angles
+from .arm import WRIST_LIMITS, Arm, ArmSpace, arm_bones, with_wrists_at, within_range, wrist_angles
 from .avoidance import Arms, cleared
 from .body import Body
 from .roles import SIDES, Side, sided
 from .skeleton import Clip
 from .twist import with_twist_spread
-from .vector import Array, angle_between, length, smoothstep, unit
+from .vector import Array, angle_between, dot, length, smoothstep, unit
 
 # Metres, on a body of usual size.
 _TOO_DEEP, _PRESSED = 0.009, 0.005  # at which an arm is moved out, and that it may stay in
@@ -41,7 +41,7 @@ def _turned_back(space: ArmSpace, slack: float) -> Clip:
     return space.posed(hand[:, None])
 
 
-@remembered(1024)
+@remembered(1024, Scope.SENTENCE)
 def sound(
     body: Body, clip: Clip, recording: Clip | None = None, aimed: tuple[Side, ...] = ()
 ) -> Clip:
@@ -50,16 +50,18 @@ def sound(
     A wrist may bend as far as in the `recording` that it was made from. A hand that is `aimed`
     gives way only if its elbow and the other arm cannot.
     """
+    first = arms = Arms(body, clip)
     for tries in range(3):
-        before, arms = clip, Arms(body, clip)
         for side in SIDES:
-            space = ArmSpace.of(body, clip, side, arms.world)
-            clip = _in_range(space, recording, not tries)
-        if (arms if clip is before else Arms(body, clip)).deepest().max() > _TOO_DEEP * body.size:
-            clip = cleared(body, clip, _PRESSED * body.size, aimed)
-        if clip is before:
+            space = ArmSpace.of(body, arms.clip, side, arms.world)
+            if (eased := _in_range(space, recording, not tries)) is not arms.clip:
+                arms = Arms(body, eased)
+        if arms.deepest().max() > _TOO_DEEP * body.size:
+            arms = Arms(body, cleared(arms, _PRESSED * body.size, aimed))
+        if arms is first:
             break
-    return clip
+        first = arms
+    return arms.clip
 
 
 def _in_range(space: ArmSpace, recording: Clip | None, by_elbow: bool) -> Clip:
@@ -79,9 +81,9 @@ def _in_range(space: ArmSpace, recording: Clip | None, by_elbow: bool) -> Clip:
     return _turned_back(space, slack)
 
 
-def fault(body: Body, transition: Clip) -> float:
-    """Zero if the arms sink into nothing deeper than at its ends, and are not forced or flung."""
-    arms, found = Arms(body, transition), 0.0
+def fault(arms: Arms) -> float:
+    """Zero if a transition's arms sink into nothing deeper than at its ends, and are not forced or flung."""
+    body, transition, found = arms.body, arms.clip, 0.0
     depths = [arms.in_each_other.max(axis=(1, 2)), *(arms.in_body(s)[0].max(axis=1) for s in SIDES)]
     for deep in depths:
         found += max((deep.max() - max(deep[0], deep[-1], 0)) / body.size - _PRESSED, 0)
@@ -98,31 +100,34 @@ def steered(body: Body, direct: Clip, sides: tuple[Side, ...]) -> Clip:
 
     Where pushing them out is not enough, the wrists on these `sides` go round.
     """
-    direct = _unforced(body, direct, sides)
-    if (best := cleared(body, direct)) is direct:
-        return direct
-    least = fault(body, best := _unforced(body, best, sides))
+    arms = _unforced(Arms(body, direct), sides)
+    if (pushed := cleared(arms)) is arms.clip:
+        return pushed
+    least = fault(best := _unforced(Arms(body, pushed), sides))
     bell = np.sin(np.linspace(0, np.pi, len(direct)))[:, None] ** 2 * body.size
     for far, way in product(_DETOURS, WAYS):
         if not least or not sides:
             break
-        clip = direct
-        for side in sides:
-            wrist = body.positions(direct, [f"{side}Hand"])[:, 0]
-            around = bell * far * quat.rotate(body.facing, sided(side, way))
-            clip = with_wrist_at(body, clip, side, wrist + around)
-        clip = _unforced(body, cleared(body, clip), sides)
-        if (own := fault(body, clip)) < least:
-            best, least = clip, own
-    return best
+        around = bell * far * way
+        goals = {
+            s: arms.joints[s][:, 2] + quat.rotate(body.facing, sided(s, around)) for s in sides
+        }
+        clip = with_wrists_at(body, arms.clip, goals, world=arms.world)
+        tried = _unforced(Arms(body, cleared(Arms(body, clip))), sides)
+        if (own := fault(tried)) < least:
+            best, least = tried, own
+    return best.clip
 
 
-def _unforced(body: Body, transition: Clip, sides: tuple[Side, ...]) -> Clip:
+def _unforced(arms: Arms, sides: tuple[Side, ...]) -> Arms:
     for side in sides:
-        space = ArmSpace.of(body, transition, side)
+        own = arms.clip.rotations[:, arms.body.joints([f"{side}Hand"])]
+        if np.abs(dot(own, own[[0, -1], None])).max(axis=0).min(initial=1) > np.cos(_SLACK / 2):
+            continue  # The wrist is always much as it is at one of the ends.
+        space = ArmSpace.of(arms.body, arms.clip, side, arms.world)
         beyond = wrist_excess(space)[0]
         if beyond.max() > (slack := max(_SLACK, beyond[0], beyond[-1])) + 0.02:
-            inner = _turned_back(space, slack).rotations[1:-1]
-            transition = transition[np.arange(len(transition))]
-            transition.rotations[1:-1] = inner
-    return transition
+            eased = _turned_back(space, slack)
+            eased.rotations[[0, -1]] = arms.clip.rotations[[0, -1]]
+            arms = Arms(arms.body, eased)
+    return arms

@@ -134,7 +134,9 @@ def signed_beside(
 def seconds_beside(body: Body, before: Clip, after: Clip, tempo: float) -> float:
     """How long a transition takes past a kept hand. If the other must go round, it is longer."""
     direct = transition(body, before, after, "natural", None, tempo, steering=False)
-    return direct.duration + _DETOUR_SECONDS / tempo * (fault(body, cleared(body, direct)) > 0)
+    return direct.duration + _DETOUR_SECONDS / tempo * (
+        fault(Arms(body, cleared(Arms(body, direct)))) > 0
+    )
 
 
 def raised_digits(body: Body, pose: Clip, side: Side) -> list[str]:

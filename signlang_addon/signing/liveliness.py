@@ -21,7 +21,7 @@ from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, X, Z, length, smoothstep
 from ..support import resources
-from ..support.caches import remembered
+from ..support.caches import Scope, remembered
 from .inflection import carried as carried_target
 from .stops import Stop
 
@@ -112,7 +112,7 @@ def _target(
     return carried_target(body, side, np.array(at), was, now) if rides else np.array(at)
 
 
-@remembered(1024)
+@remembered(64, Scope.PROCESS)
 def _hands(body: Body, clip: Clip) -> Hands:
     return Hands(body, clip)
 
@@ -123,7 +123,7 @@ def _moves_its_head(body: Body, clip: Clip) -> bool:
     return bool(joints) and np.ptp(clip.rotations[:, joints], axis=0).max() > 0.01
 
 
-@remembered(1024)
+@remembered(1024, Scope.PROCESS)
 def _wanted(body: Body, drive: Drive) -> Array:
     """The trunk's and the head's angles, as (frames, 6), if they followed the hands at once."""
     hands = _hands(body, drive.clip)

@@ -11,7 +11,7 @@ from ..motion.carrying import Hands, carried
 from ..motion.roles import SIDES, Side, other, sided
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, X, Y, Z, length, smoothstep, unit
-from ..support.caches import remembered
+from ..support.caches import Scope, remembered
 from .liveliness import after_a_nod
 
 _DRIFT, _FARTHEST = 0.04, 0.028  # metres a second, and in all. A sign's own movement is longer.
@@ -33,7 +33,7 @@ def _slowness(body: Body, clip: Clip, sides: tuple[Side, ...]) -> Array:
     return 1 - smoothstep(length(steps).max(axis=1) * clip.fps / body.size, _DRIFT, 2 * _DRIFT)
 
 
-@remembered(1024)
+@remembered(1024, Scope.PROCESS)
 def drifting(sign: Performance, amount: float) -> Performance:
     """The sign with its hands easing outwards wherever they stood still. Its centroid stays."""
     body, clip = sign.body, sign.clip

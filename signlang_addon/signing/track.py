@@ -11,6 +11,7 @@ from ..motion.rest import lowered, standing
 from ..motion.roles import Side
 from ..motion.skeleton import Clip
 from ..motion.soundness import sound
+from ..motion.vector import Array
 from ..support.caches import remembered
 from ..support.errors import SignLangError
 from . import overlap
@@ -23,6 +24,7 @@ from .transitions import LINEAR_SECONDS, natural_seconds
 MAIN = "main"
 _INTO_A_PART, _BETWEEN_PARTS = 0.4, 0.6  # the least seconds that the trunk takes in a role shift
 _UNHURRIED = 1.3  # how much longer the way from rest or to it takes, as it does for a second hand
+_BY_THE_THIGH = 0.015  # metres that a hanging hand has to spare
 _HURRIED = 0.6  # the least share of its usual time in which a hand comes up for a first cue
 
 
@@ -35,7 +37,15 @@ def _resting(
     if ahead:
         gaze = body.joints((body.top, "head", "leftEye", "rightEye"))
         rest.rotations[:, gaze] = ahead.rotations[frame, gaze]
-    return sound(body, rest, clip)  # Under a trunk that leans, a hand would hang in its thigh.
+    # Under a trunk that leans to one side, a hand would hang in its thigh.
+    own, usual = (_from_the_middle(body, pose) for pose in (rest, standing(body, clip.fps)))
+    return sound(body, rest, clip) if (own < usual - _BY_THE_THIGH).any() else rest
+
+
+@remembered(8)
+def _from_the_middle(body: Body, pose: Clip) -> Array:
+    wrists = body.to_own(body.positions(pose, ["leftHand", "rightHand"])[0])
+    return wrists[:, 0] * (1, -1) / body.size
 
 
 @dataclass

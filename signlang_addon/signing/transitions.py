@@ -1,15 +1,15 @@
 """The movement from the end of one clip to the beginning of the next."""
 
-from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from ..language.sentence import TransitionStyle
 from ..motion import quat
-from ..motion.arm import Arm, ArmSpace, stretched
+from ..motion.arm import with_wrists_at
 from ..motion.body import Body
 from ..motion.hand import hand_roles
-from ..motion.roles import SIDES, Side, arm_roles
+from ..motion.roles import SIDES
 from ..motion.skeleton import Clip, joined
 from ..motion.soundness import steered
 from ..motion.vector import Array, dot, length, smoothstep
@@ -80,31 +80,23 @@ def transition(
         np.tensordot(weights, around.translations, 1),
         before.fps,
     )
-    paths = np.tensordot(weights, wrists, 1).swapaxes(0, 1)
-    moving = []
-    for side, own, hand in zip(SIDES, paths, (hands[:, 1], hands[:, 3]), strict=True):
-        if (way := length(np.ptp(own, axis=0))) > _MOVES:
-            clip = _through_space(
-                body, clip, side, own * body.size, _IN_SPACE * (1 - smoothstep(way, *_STRAIGHT))
-            )
-        if max(way, length(hand[seam] - hand[seam - 1])) > _MOVES:
-            moving.append(side)
-    return steered(body, clip, tuple(moving)) if steering else clip
+    paths = np.tensordot(weights, wrists, 1)
+    ways, turning = length(np.ptp(paths, axis=0)), length(hands[seam] - hands[seam - 1])[1::2]
+    shares = _IN_SPACE * (1 - smoothstep(ways, *_STRAIGHT)) * (ways > _MOVES)
+    clip = _through_space(body, clip, paths * body.size, shares) if shares.any() else clip
+    moving = tuple(compress(SIDES, np.maximum(ways, turning) > _MOVES))
+    return steered(body, clip, moving) if steering else clip
 
 
-def _through_space(body: Body, clip: Clip, side: Side, path: Array, share: Array) -> Clip:
-    """A signer carries the wrist along a path, and the joints turn as that needs."""
-    if not share:
-        return clip
-    world = clip.world(body.joints(arm_roles(side)))
-    space, swung = ArmSpace.of(body, clip, side, world), body.landmarks(world, [f"{side}Hand"])
-    _, wrist, hand = space.joints()
-    goal = wrist + space.direction(path - swung[:, 0]) * share
-    bones = stretched(Arm.of(body, side), space.bones(), np.zeros(3), goal)
-    bones[:, 2] = hand
-    rotations = space.posed(bones).rotations
-    rotations[[0, -1]] = clip.rotations[[0, -1]]
-    return replace(clip, rotations=rotations)
+def _through_space(body: Body, clip: Clip, paths: Array, shares: Array) -> Clip:
+    """A signer carries the wrists along paths, and the joints turn as those need."""
+    roles = [f"{side}Hand" for side in SIDES]
+    swung = body.landmarks(world := clip.world(body.joints(roles)), roles)
+    goals = (swung + (paths - swung) * shares[:, None]).swapaxes(0, 1)
+    wrists = dict(compress(zip(SIDES, goals, strict=True), shares))
+    carried = with_wrists_at(body, clip, wrists, world=world)
+    carried.rotations[[0, -1]] = clip.rotations[[0, -1]]
+    return carried
 
 
 def _context(clip: Clip) -> int:
