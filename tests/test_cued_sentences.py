@@ -1,11 +1,13 @@
 """Cues in an armature's document: pins, revised subtitles and the script."""
 
+import numpy as np
 import pytest
 
 import signlang
 from signlang import SignLangError
+from signlang.signlang_addon.blender.rig.far_tracks import FarTracks
 from support.editing import correct, corrections, middle, reopened, strips
-from support.playing import distance, play_armature
+from support.playing import distance, play_armature, play_bvh
 from support.programmes import fastest, signed_frames, signs_in, subrip, translated
 
 CUES = (1, 3, "HOUSE@left"), (3, 5, "YES GOOD"), (9, 11, "IX:HOUSE")
@@ -180,3 +182,21 @@ def test_revised_subtitles_keep_glosses_and_corrections(empty, bpy, tmp_path):
     assert "no longer has the cues 4" in report.warnings[0]
     empty.stored.active = 1
     assert corrections(bpy, empty, [middle(empty, 0)]) == pytest.approx([25], abs=1)
+
+
+def test_a_long_programme_is_filmed_and_exported_from_the_sentences_nearby(empty, tmp_path):
+    texts = "HOUSE@left", "IX:HOUSE", "YES", "NO", "GOOD", "YES", "NO"
+    cues = ((2 * n, 2 * n + 1, text) for n, text in enumerate(texts))
+    empty.import_subtitles(subrip(tmp_path / "a.srt", *cues))
+    armature, frames = empty.armature, range(1, empty.stored.document.frames.stop)
+    whole, tracks = play_armature(armature, frames), armature.animation_data.nla_tracks
+    muted = []
+    near = play_armature(
+        armature,
+        FarTracks(armature).muted_for(frames),
+        lambda: muted.append(sum(track.mute for track in tracks)),
+    )
+    assert min(muted) >= 3 and not any(track.mute for track in tracks)
+    assert all(np.allclose(near.turns[bone], whole.turns[bone]) for bone in whole.turns)
+    signlang.export(armature, tmp_path / "a.bvh")
+    assert distance(play_bvh(tmp_path / "a.bvh").at["hand.R"], whole.at["hand.R"]).max() < 0.002

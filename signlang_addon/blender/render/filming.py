@@ -14,6 +14,7 @@ from ...motion.skeleton import Clip
 from ...support.progress import Progress
 from ..rig import figure
 from ..rig.armature import Rig
+from ..rig.far_tracks import FarTracks
 from . import backdrop, cameras, encoding, graphics, own_scene, render, stage
 from .captions import Caption, Lettering
 from .layout import signer_size
@@ -97,7 +98,7 @@ def film(
 
         def counted() -> Iterator[float]:
             nonlocal done
-            for frame in reel.scene_frames():
+            for frame in FarTracks(rig.object).muted_for(reel.scene_frames()):
                 yield frame
                 done += 1
                 if progress:

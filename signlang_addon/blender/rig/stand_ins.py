@@ -10,6 +10,7 @@ import bpy
 
 from ..nla import preview
 from ..nla.generated import OWNER
+from .far_tracks import FarTracks
 
 _STRETCH = 120  # frames that one stand-in plays
 
@@ -32,8 +33,9 @@ def played(
     armature: bpy.types.Object, scene: bpy.types.Scene, frames: range
 ) -> Generator[bpy.types.Object, None, None]:
     """A stand-in as it is evaluated in each frame of a spare scene. Each lasts until the next."""
+    tracks = FarTracks(armature)
     for stretch in stretches(frames):
-        with _stand_in(armature, scene, stretch) as stand_in:
+        with _stand_in(armature, scene, stretch, tracks.at(stretch[0], stretch[-1])) as stand_in:
             for frame in stretch:
                 scene.frame_set(frame)
                 yield stand_in.evaluated_get(scene.view_layers[0].depsgraph)
@@ -41,13 +43,17 @@ def played(
 
 @contextmanager
 def _stand_in(
-    armature: bpy.types.Object, scene: bpy.types.Scene, frames: range
+    armature: bpy.types.Object, scene: bpy.types.Scene, frames: range, far: set[int]
 ) -> Iterator[bpy.types.Object]:
     """A copy without our strips of other times: for each frame, Blender goes through all strips."""
     copy = armature.copy()
     try:
         copy.hide_viewport = False
-        for track in list(copy.animation_data.nla_tracks) if copy.animation_data else ():
+        tracks = list(copy.animation_data.nla_tracks) if copy.animation_data else []
+        for index, track in enumerate(tracks):
+            if index in far:
+                copy.animation_data.nla_tracks.remove(track)
+                continue
             strips = list(track.strips)
             if track.name == preview.TRACK:
                 track.is_solo, track.mute = False, True
