@@ -42,13 +42,17 @@ def plays_as_planned(bench):
     return distance(planned, played.at["hand.R"]).max() < 0.002 and fastest(played) < 4.5
 
 
-def test_a_longer_sentence_does_not_move_the_next_and_a_new_rate_keeps_the_times(cued, bpy):
+def test_a_longer_sentence_does_not_move_the_next_and_a_new_rate_keeps_the_times(
+    cued, bpy, tmp_path
+):
     cued.insert(1, "NICE BOOK")
     assert starts(cued) == [31, 91, 271] and cued.cues()[0].state == "fitted"
     assert plays_as_planned(cued)
     bpy.context.scene.render.fps, bpy.context.scene.frame_start = 25, 40
     cued.refresh()
     assert starts(cued) == [26, 76, 226]
+    signlang.export(cued.armature, tmp_path / "a.json")
+    assert signs_in(tmp_path / "a.json")[0]["start"] == 1
 
 
 def test_a_sentence_that_is_held_up_says_so_and_comes_back(cued):
@@ -200,3 +204,21 @@ def test_a_long_programme_is_filmed_and_exported_from_the_sentences_nearby(empty
     assert all(np.allclose(near.turns[bone], whole.turns[bone]) for bone in whole.turns)
     signlang.export(armature, tmp_path / "a.bvh")
     assert distance(play_bvh(tmp_path / "a.bvh").at["hand.R"], whole.at["hand.R"]).max() < 0.002
+
+
+def test_a_row_that_would_undo_other_work_waits_and_the_rest_is_taken(cued, tmp_path):
+    cued.export_script(script := tmp_path / "script.csv")
+    cued.stored.active = 1
+    cued.build("YES NICE")
+
+    def change(rows):
+        rows[0]["glosses"], rows[1]["glosses"] = "BOOK", "NO GOOD"
+        rows[2] |= {"start": "00:00:10:00"}
+
+    translated(script, change)
+    first, second = cued.import_script(script).failures
+    assert "Cue 3 refers to a sign" in first and "both in the scene and in the file" in second
+    assert glosses(cued) == ["BOOK", "NO GOOD", "IX:HOUSE"] and cued.text == "YES NICE"
+    assert starts(cued) == [31, 91, 301]
+    cued.build("NO GOOD")
+    assert [own.state for own in cued.cues()] == ["failed", "ok", "ok"]

@@ -97,11 +97,12 @@ def test_a_referent_stays_where_an_earlier_cue_put_it(sign, tmp_path):
 
 
 def test_bad_cues_cost_only_themselves_and_are_listed_together(command, tmp_path):
-    cues = (1, 3, "HELO"), (3, 5, "YES"), (5, 7, "IX:BOOK"), (8, 7, "NO"), (9, 11, "NO")
+    cues = (1, 3, "HELO BOOK@left"), (3, 5, "YES"), (5, 7, "IX:BOOK"), (8, 7, "NO"), (9, 11, "NO")
     file, output = subrip(tmp_path / "a.srt", *cues), tmp_path / "a.json"
     status, printed = command("make", file, "--lexicon", "demo-asl", "-o", output)
     listed = printed.partition("3 cues are left out.")[2]
     assert status == 2 and all(f"\nCue {n}" in listed for n in (1, 3, 4)) and "mean HELLO" in listed
+    assert "Cue 1 has it, but is left out." in listed
     assert [(own["gloss"], own["start"]) for own in signs_in(output)] == [("YES", 3), ("NO", 9)]
     states = [own["state"] for own in json.loads(output.read_text())["cues"]]
     assert states == ["failed", "ok", "failed", "ok"]

@@ -13,7 +13,7 @@ from ..formats import script, subtitle_cues
 from ..formats.subtitle_cues import Subtitles
 from ..jobs.cue_states import Report, script_of, states_of
 from ..jobs.cueing import Cueing, misplaced
-from ..jobs.programme import cueing_for, origin_of
+from ..jobs.programme import cueing_for
 from ..language.cues import CueState, Row
 from ..language.sentence import Settings
 from ..lexicon.entries import Lexicon
@@ -34,12 +34,11 @@ class Programme(Editor):
     @property
     def origin(self) -> int:
         """The frame of time 0: the scene's start when the first sentence was pinned."""
-        return origin_of(self.stored.document, self.scene.frame_start)
+        return self.stored.document.origin(self.scene.frame_start)
 
     def cues(self) -> tuple[CueState, ...]:
         """Every sentence with its times and its state. Nothing is composed."""
-        lines, origin = self.stored.document.lines, self.origin
-        return states_of([_counted_from(line, origin) for line in lines])
+        return states_of(self.stored.document.lines, self.origin)
 
     def timecode(self, frame: float) -> str:
         return timecodes.timecode(round(frame) - self.origin, scene_fps(self.scene))
@@ -194,12 +193,6 @@ class Programme(Editor):
 
 def _ends(name: str) -> bool:
     return name.strip().casefold() in _END_MARKERS
-
-
-def _counted_from(line: Line, origin: int) -> Line:
-    return (
-        line if line.cue.origin == origin else replace(line, cue=line.cue._replace(origin=origin))
-    )
 
 
 def _checked(document: Document, uids: Sequence[int]) -> Document:

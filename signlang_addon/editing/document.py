@@ -105,6 +105,10 @@ class Document:
         built = [line for line in self.lines if line.extents]
         return range(built[0].start, built[-1].end + 1) if built else range(0)
 
+    def origin(self, otherwise: int) -> int:
+        """The frame of time 0, if any sentence is pinned."""
+        return next((line.cue.origin for line in self.lines if line.cue.pinned), otherwise)
+
     def with_line(self, line: Line) -> "Document":
         """With this line in place of the one that has its id, or else after the others."""
         lines = self.by_uid | {line.uid: line}

@@ -27,12 +27,14 @@ def fault_of(line: Line) -> str:
 
 
 @remembered(8192, Scope.SENTENCE)
-def state_of(line: Line, index: int) -> CueState:
+def state_of(line: Line, index: int, origin: int | None = None) -> CueState:
+    """Its times count from the frame `origin`, or else from its own cue's."""
+    origin = line.cue.origin if origin is None else origin
     cue, fit, fps = line.cue, line.fit, line.settings.fps
     start = end = None
     late = overrun = 0
     if signs := [extent for extent in line.extents if extent.leads]:
-        start, end = ((frame - cue.origin) / fps for frame in (signs[0].start, signs[-1].end))
+        start, end = ((frame - origin) / fps for frame in (signs[0].start, signs[-1].end))
         late, overrun = Timing.of(cue, fps, line.start, fit)
     glosses, missed = line.draft or notation.write(line.sentence), (late / fps, overrun / fps)
     fitted = fit.fluent, round(fit.haste, 2)
@@ -40,8 +42,8 @@ def state_of(line: Line, index: int) -> CueState:
     return CueState(title, cue, line.text, glosses, start, end, *missed, *fitted, fault)
 
 
-def states_of(lines: Sequence[Line]) -> tuple[CueState, ...]:
-    return tuple(state_of(line, index) for index, line in enumerate(lines))
+def states_of(lines: Sequence[Line], origin: int) -> tuple[CueState, ...]:
+    return tuple(state_of(line, index, origin) for index, line in enumerate(lines))
 
 
 def row_of(line: Line) -> Row:

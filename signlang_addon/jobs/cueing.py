@@ -11,14 +11,16 @@ from ..editing.document import Document, Line
 from ..formats.rules import read_rules
 from ..language import notation
 from ..language.cues import Cue, Row
+from ..language.loci import PLACE_NAMES
 from ..language.retyping import Numbered, retyped
 from ..language.rules import Rules
 from ..language.sentence import Pause, Sentence
 from ..language.translation import Draft, translate
-from ..lexicon.entries import Lexicon
+from ..lexicon.entries import Lexicon, gloss_key
 from ..motion.body import Body
 from ..signing.passage import Cast
 from ..signing.programme import rehearsing
+from ..signing.rhythm import referent_of
 from ..support.errors import SignLangError
 from ..support.progress import Steps, as_part
 from .cue_states import fault_of, row_of, untimed
@@ -176,7 +178,7 @@ class Cueing:
 
     def signing(self) -> Steps[Document]:
         """Try each sentence that has new glosses. One that cannot be signed keeps those that it had."""
-        cast, lines = Cast(()), []
+        cast, lines = Cast(()), list[Line]()
         for index, line in enumerate(self._lines):
             tried = None
             if line.uid in self._typed:
@@ -184,14 +186,37 @@ class Cueing:
                     tried = self._retyped(line, *self._typed[line.uid])
                     yield from as_part(self._rehearsed(tried, cast), index, 1, len(self._lines))
                 except SignLangError as error:
-                    tried, line = None, self._fail(line, str(error), self._typed[line.uid][1])
+                    fault = f"{error}{self._left_out(tried, lines)}"
+                    tried, line = None, self._fail(line, fault, self._typed[line.uid][1])
             if not tried and line.extents:
-                with suppress(SignLangError):  # If it has to be composed anew, that will say why.
+                try:
                     yield from as_part(self._rehearsed(line, cast), index, 1, len(self._lines))
-            if line.uid in self._faulty:
-                self.failures.append(f"{line.cue.title(index)}: {line.fault}")
+                except SignLangError:  # If no new glosses are to blame, composing it will say why.
+                    if self._withdrawn(line, lines):
+                        return (yield from self.signing())
             lines.append(tried or line)
+        faulty = ((index, line) for index, line in enumerate(lines) if line.uid in self._faulty)
+        self.failures += [f"{line.cue.title(i)}: {line.fault}" for i, line in faulty if line.fault]
         return replace(self.document, lines=tuple(lines), last_uid=next(self._uids) - 1)
+
+    def _left_out(self, line: Line | None, earlier: Sequence[Line]) -> str:
+        """A point at what the viewer has never seen would mean nothing. Say which cue had it."""
+        wanted = _referred(line).difference(*map(_signed, (*earlier, line))) if line else ()
+        for index, other in enumerate(earlier) if wanted else ():
+            if other.fault and any(key in gloss_key(other.draft or other.text) for key in wanted):
+                return f" {other.cue.title(index)} has it, but is left out."
+        return ""
+
+    def _withdrawn(self, line: Line, earlier: Sequence[Line]) -> bool:
+        """Take back new glosses that lack a sign to which this sentence refers."""
+        wanted = _referred(line).difference(*map(_signed, earlier))
+        for index, (was, now) in enumerate(zip(self._lines, earlier, strict=False)):
+            if was.uid in self._typed and wanted & (_signed(was) - _signed(now)):
+                title = line.cue.title(len(earlier))
+                fault = f"{title} refers to a sign that these glosses no longer have."
+                self._lines[index] = self._fail(was, fault, self._typed.pop(was.uid)[1])
+                return True
+        return False
 
     def _rehearsed(self, line: Line, cast: Cast) -> Steps[None]:
         if all(isinstance(item, Pause) for item in line.items.values()):
@@ -219,6 +244,14 @@ class Cueing:
                 "Its signs were changed both in the scene and in the file. Check the file's, and build them."
             )
         return line
+
+
+def _signed(line: Line) -> set[str]:
+    return set(filter(None, map(referent_of, line.items.values())))
+
+
+def _referred(line: Line) -> set[str]:
+    return {gloss_key(name) for name in line.sentence.references if name not in PLACE_NAMES}
 
 
 def _wording(sentence: Sentence) -> object:

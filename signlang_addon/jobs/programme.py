@@ -27,10 +27,6 @@ if TYPE_CHECKING:
 _Laid = tuple[Document, Mapping[int, Timeline | None]]
 
 
-def origin_of(document: Document, otherwise: int) -> int:
-    return next((line.cue.origin for line in document.lines if line.cue.pinned), otherwise)
-
-
 def cueing_for(
     reading: "Reading", lexicon: Lexicon, settings: Settings | None, read: Subtitles
 ) -> Cueing:
@@ -39,7 +35,7 @@ def cueing_for(
     from ..blender.nla.revising import signed_from
 
     scene, document = reading.rig.scene, reading.document
-    origin = origin_of(document, scene.frame_start)
+    origin = document.origin(scene.frame_start)
     blank = Line(0, origin, settings=settings or reading.line.settings, cue=Cue(origin=origin))
     places = tuple(reading.places(blank).items())
     own = replace(blank.settings, duration=None, fps=scene_fps(scene), places=places)
@@ -61,7 +57,7 @@ def whole(
     own = [(line.start - first, found) for line in lines if (found := timelines.get(line.uid))]
     timeline = in_sequence(own, frames)
     return (
-        replace(timeline, cues=states_of(lines))
+        replace(timeline, cues=states_of(lines, first))
         if any(line.cue.pinned for line in lines)
         else timeline
     )

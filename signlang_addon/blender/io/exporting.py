@@ -34,11 +34,11 @@ def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def frames_of(rig: Rig) -> range:
-    """From the scene's start to the end of the armature's last sentence, or else of the scene."""
-    scene, frames = rig.scene, properties.Stored(rig.object).document.frames
-    if not frames:
+    """From the cues' time 0 or the scene's start, to the end of the last sentence or of the scene."""
+    scene, document = rig.scene, properties.Stored(rig.object).document
+    if not (frames := document.frames):
         return range(scene.frame_start, scene.frame_end + 1)
-    return range(min(scene.frame_start, frames.start), frames.stop)
+    return range(min(document.origin(scene.frame_start), frames.start), frames.stop)
 
 
 def record(rig: Rig, frames: range) -> Recording:
