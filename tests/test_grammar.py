@@ -82,7 +82,8 @@ def test_what_cannot_be_signed_is_refused(text, message):
 @HANDS
 def test_a_role_shift_turns_the_body_and_the_persons_but_no_other_locus(hand, far):
     text = "IX:me IX:you me-GIVE-you IX:right HOUSE@centre MOTHER"
-    plain, shifted = composed(text, hand=hand), composed(f"[as=left: {text}]", hand=hand)
+    plain = composed(text, hand=hand, liveliness=0)
+    shifted = composed(f"[as=left: {text}]", hand=hand, liveliness=0)
     away = -1 if hand == "right" else 1
     me, you, give, right, house, mother = leading(shifted)
     for role in (BODY.top, "head", "leftEye"):
@@ -90,7 +91,7 @@ def test_a_role_shift_turns_the_body_and_the_persons_but_no_other_locus(hand, fa
         assert facing(shifted.clip(), role)[[0, -1]] == pytest.approx(0, abs=0.5)
     for own, usual in zip((me, you, give), leading(plain), strict=False):
         tips = (seen_from(s.clip, BODY.top, f"{hand}IndexDistal:end")[-1] for s in (own, usual))
-        assert length(np.subtract(*tips)) < 0.06  # The trunk follows the hands less in a part.
+        assert length(np.subtract(*tips)) < 0.04
     assert away * (finger(you, hand)[1] - finger(leading(plain)[1], hand)[1])[0] > 0.25
     assert miss(right, hand, leading(plain)[3].targets[0][1]) < 0.01
     assert length(house.performance.centroid - leading(plain)[4].performance.centroid) < 0.01
