@@ -34,7 +34,7 @@ def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment,
     """The segments of a closed track, which rests at the end until it has so many frames."""
     body, settings, stops = track.body, track.settings, track.stops
     amount = settings.liveliness
-    nodding = enliven(body, stops, sentence, amount) if amount else set()
+    nodding = enliven(body, stops, sentence, amount) if amount else {}
     for stop in stops:
         if stop.recording is not stop.segment.base:
             aimed = tuple(side for side, _ in stop.segment.targets)
@@ -67,7 +67,7 @@ def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment,
         segments.append(segment)
         pose = segment.clip
         for wait in stop.waits:
-            pose = _wait(track, pose, stop, wait, stop in nodding and wait is stop.waits[0])
+            pose = _wait(track, pose, stop, wait, nodding.get(stop, 0) * (wait is stop.waits[0]))
             if stop in lifts and wait is stop.waits[-1]:
                 pose = overlap.lifted(body, pose, lifts[stop])
             add("hold", pose, wait.item, HOLD)
@@ -86,7 +86,7 @@ def _way(track: Track, before: Clip, after: Clip, way: Way) -> Clip:
     return between_turns(way.again, clip) if way.again else clip
 
 
-def _wait(track: Track, pose: Clip, stop: Stop, wait: Wait, nodded: bool) -> Clip:
+def _wait(track: Track, pose: Clip, stop: Stop, wait: Wait, nodded: float) -> Clip:
     settings = track.settings
     settles = wait.pause and settings.transition == "natural"
     still = (settling if settles else _held)(pose, wait.frames)
@@ -100,4 +100,4 @@ def _wait(track: Track, pose: Clip, stop: Stop, wait: Wait, nodded: bool) -> Cli
 
 def _at_rest(track: Track, pose: Clip, frames: int) -> Clip:
     still, amount = _held(pose, frames), track.settings.liveliness
-    return waiting(track.body, still, (), False, False, False, amount) if amount else still
+    return waiting(track.body, still, (), False, False, 0, amount) if amount else still

@@ -57,8 +57,10 @@ class Phrasing(NamedTuple):
     head: float  # the share of its usual movement that the head makes
 
 
-def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float) -> set[Stop]:
-    """Let the body take part in all but the recordings, and return the stops that end in a nod."""
+def enliven(
+    body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float
+) -> dict[Stop, float]:
+    """Let the body take part in all but the recordings, and return the degrees of each last nod."""
     drives = [
         None if stop.recording or stop.exact else Drive(stop.segment.base, stop.acting)
         for stop in stops
@@ -68,7 +70,7 @@ def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float
         drive if stop.segment.kind != "point" else None
         for stop, drive in zip(stops, drives, strict=True)
     ]
-    nodding, denies = set(), False
+    nodding, denies = {}, False
     for index, (stop, drive) in enumerate(zip(stops, drives, strict=True)):
         segment, last = stop.segment, index == len(stops) - 1
         opens = not index or _pauses(stops[index - 1])
@@ -90,7 +92,7 @@ def enliven(body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float
                 for side, at in segment.targets
             )
         if nods and not _moves_its_head(body, drive.clip):
-            nodding.add(stop)
+            nodding[stop] = _nod(body, drive.clip) * amount
     return nodding
 
 
@@ -188,13 +190,19 @@ def _lively(
         head[:, 0] -= _LIFT * (1 - smoothstep(seconds, 0, 2 * _NOD_SECONDS))
     if phrasing.nods:  # The head is down as the sign ends, and comes up in what follows.
         down = smoothstep(seconds, clip.duration - time, clip.duration + 1e-9)
-        head[:, 0] += _NOD * hands.room_to_nod[-1] * down
+        head[:, 0] += _nod(body, clip) * down
     if _moves_its_head(body, clip):
         head = trunk
     chest = body.bones_in(hands.world.rotations, [body.top])[:, 0]
     trunk, head = (quat.rotate(chest, np.radians(angles) * amount) for angles in (trunk, head))
     shoulders = {side: _following(body, hands, side) * min(amount, 1) for side in aimed}
     return carried(hands, trunk, head, shoulders, free=aimed)
+
+
+@remembered(1024)
+def _nod(body: Body, clip: Clip) -> float:
+    """A short sign, such as a letter, has no time for a whole one."""
+    return _NOD * _hands(body, clip).room_to_nod[-1] * min(clip.duration / _NOD_SECONDS, 1)
 
 
 def _following(body: Body, hands: Hands, side: Side) -> Array:
@@ -208,9 +216,9 @@ def _following(body: Body, hands: Hands, side: Side) -> Array:
     return quat.to_vector(quat.positive(quat.mul(wanted, quat.inverse(collar))))
 
 
-def after_a_nod(hands: Hands, amount: float) -> Array:
+def after_a_nod(hands: Hands, degrees: float) -> Array:
     """The head's turn, in each frame of a wait, by which it comes up again."""
     body, clip = hands.body, hands.clip
     up = smoothstep(np.arange(len(clip)) / clip.fps, 0, _NOD_SECONDS)
     across = quat.rotate(body.bones_in(hands.world.rotations, [body.top])[:, 0], X)
-    return -np.radians(_NOD * hands.room_to_nod[0] * amount) * up[:, None] * across
+    return -np.radians(degrees) * up[:, None] * across

@@ -72,7 +72,7 @@ def waiting(
     acting: tuple[Side, ...],
     pointing: bool,
     pause: bool,
-    nodded: bool,
+    nodded: float,
     amount: float,
 ) -> Clip:
     """A hold or a pause that breathes. Its first pose stays as it was.
@@ -88,7 +88,7 @@ def waiting(
     shoulders = {
         side: -_SHRUG * breath * sided(side, X)[0] * quat.rotate(chest, Y) for side in SIDES
     }
-    head = after_a_nod(hands, amount) if nodded else 0 * trunk
+    head = after_a_nod(hands, nodded)
     shifts = {}
     for side in acting:
         free = float(hands.loose(acting)[0])
