@@ -61,15 +61,18 @@ def command(*arguments: object) -> str:
 
 
 def median_seconds(
-    job: Callable[[], object], prepare: Callable[[], object] = cold, runs: int = 7
+    job: Callable[[], object],
+    prepare: Callable[[], object] = cold,
+    runs: int = 7,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> float:
     seconds = []
     for _ in range(runs):
         with quiet():
             prepare()
-            start = time.perf_counter()
+            start = clock()
             job()
-            seconds.append(time.perf_counter() - start)
+            seconds.append(clock() - start)
     return float(np.median(seconds))
 
 

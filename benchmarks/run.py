@@ -45,6 +45,7 @@ OTHERS = (
     starting.starting,
     *features.BENCHMARKS,
     sentences.playback,
+    sentences.rebuilding_thousands,
     window.in_the_window,
     exports.exporting,
     exports.reading,

@@ -1,11 +1,11 @@
 """Building sentences as NLA strips."""
 
 import sys
+import time
 import tracemalloc
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import bpy
 from measuring import REAL_SIGNS, Result, cold, empty_scene, median_seconds, with_signer
@@ -93,15 +93,43 @@ def rebuilding(_folder: Path) -> Iterator[Result]:
     for count in (10, 300):
         with_signer()
         _build(long_sentence(count))
-        editor, speeds = (
-            bpy.context.scene.signlang_editor,
-            iter([0.5, 1.4, 0.6, 1.5, 0.7, 1.6, 0.8] * 2),
-        )
-        editor.row = 2
-        yield from _edits(editor, count, speeds)
+        yield from _edits(count)
 
 
-def _edits(editor: Any, count: int, speeds: Iterator[float]) -> Iterator[Result]:
+def rebuilding_thousands(_folder: Path) -> Iterator[Result]:
+    """In 30 sentences of 100 signs. This takes minutes, and 3 GB of memory."""
+    with_signer()
+    bench = signlang.workbench(bpy.context.object)
+    for index in range(30):
+        if index:
+            bench.new_sentence()
+        _build(long_sentence(100))
+    bench.stored.active = 0
+    yield from _edits(3000)
+
+
+def _blender_alone(count: int) -> Iterator[Result]:
+    """What Blender itself needs after any change of a strip, which no rebuild can be quicker than."""
+    armature, layer = bpy.context.object, bpy.context.view_layer
+    strips = armature.animation_data.nla_tracks[-1].strips
+
+    def add() -> None:
+        strips.new("Added", int(strips[-1].frame_end) + 1, strips[0].action)
+
+    for name, change in (
+        ("is changed", lambda: armature.update_tag(refresh={"TIME"})),
+        ("is added", add),
+    ):
+        seconds = median_seconds(layer.update, change, clock=time.process_time)
+        yield Result(f"Blender's own update of {count} signs after a strip {name}", seconds)
+
+
+def _edits(count: int) -> Iterator[Result]:
+    editor, speeds = (
+        bpy.context.scene.signlang_editor,
+        iter([0.5, 1.4, 0.6, 1.5, 0.7, 1.6, 0.8] * 2),
+    )
+
     def retype() -> None:
         words = editor.text.split()
         words[2] = f"{words[2].partition('(')[0]}(speed={next(speeds) + 0.01})"
@@ -115,9 +143,9 @@ def _edits(editor: Any, count: int, speeds: Iterator[float]) -> Iterator[Result]
     }
     for name, (edit, limit) in edits.items():
         editor.row = 2
-        yield Result(
-            f"Rebuild {count} signs after {name}", median_seconds(edit, lambda: None), limit=limit
-        )
+        seconds = median_seconds(edit, list, clock=time.process_time)
+        yield Result(f"Rebuild {count} signs after {name}", seconds, limit=limit)
+    yield from _blender_alone(count)
 
 
 def playback(_folder: Path) -> Iterator[Result]:

@@ -1,5 +1,7 @@
 """A document moves to another character in one step, with its places and edits."""
 
+import shutil
+
 import pytest
 
 import signlang
@@ -15,7 +17,8 @@ from support.editing import (
     reopened,
     turn,
 )
-from support.playing import distance, worst_gap
+from support.playing import worst_gap
+from support.programmes import signed_frames, subrip
 
 
 def stranger(bpy, mode="QUATERNION"):
@@ -52,7 +55,7 @@ def test_every_kind_of_edit_plays_the_same_on_other_bones(modes, bpy, bench, tmp
     for bone in bench.armature.pose.bones:
         bone.rotation_mode = modes[0]
     bench.refresh()
-    plain = joints(bench)
+    plain = joints(bench, 0)
     correct(bpy, bench, middle(bench, 0), 25)
     if modes[0] == "QUATERNION":
         raise_elbow_in_strip(bench, 1)
@@ -61,10 +64,10 @@ def test_every_kind_of_edit_plays_the_same_on_other_bones(modes, bpy, bench, tmp
     bench.hold_pose(bench.extent_of(2).start, bench.extent_of(2).end, ["upper_arm.R"])
     bench.move_point(3, (0.05, 0, 0))
     bench.new_sentence()
-    bench.build("DREAM NAHA@left")
+    bench.build("DREAM")
     bench.stored.active = 0
-    before, keyed = [joints(bench, index) for index in range(4)], middle(bench, 0)
-    assert distance(joints(bench).at["rightHand"][keyed], plain.at["rightHand"][keyed]) > 0.05
+    before = [joints(bench, index) for index in range(4)]
+    assert worst_gap(before[0], plain) > 0.05
 
     other = stranger(bpy, modes[1])
     assert bench.move_to(other) == []
@@ -117,12 +120,12 @@ def test_shape_keys_modifiers_places_and_own_actions_go_along(bpy, bench):
 
 def test_an_edit_that_cannot_show_is_named_and_comes_back(bpy, bench):
     correct(bpy, bench, middle(bench, 0), 40, finger := bench.bone_map()["rightLittleDistal"])
-    before, other = poses(bench), signlang.add_signer()
+    before, other = poses(bench, 0), signlang.add_signer()
     remove_bones(other, finger)
     assert "rightLittleDistal are kept" in bench.move_to(other)[0]
     signlang.workbench(other).refresh()
     assert signlang.workbench(other).move_to(bench.armature) == []
-    assert worst_gap(poses(bench), before) < 1e-3
+    assert worst_gap(poses(bench, 0), before) < 1e-3
 
 
 def test_a_character_with_sentences_of_its_own_is_refused(bpy, bench, signs):
@@ -131,3 +134,23 @@ def test_a_character_with_sentences_of_its_own_is_refused(bpy, bench, signs):
     with pytest.raises(signlang.SignLangError, match="has sentences of its own"):
         bench.move_to(other)
     assert bench.stored.document is before and signlang.workbench(other).text == "DREAM"
+
+
+def test_cues_are_still_met_after_a_slide_a_move_and_a_new_take(bpy, own_signs, tmp_path):
+    bench = signlang.workbench(signlang.add_signer())
+    cues = subrip(tmp_path / "film.srt", (1, 2.9, "NAHA DREAM RAIN"), (4, 8, "DREAM NAHA"))
+    bench.import_subtitles(cues, own_signs)
+    bench.stored.active = 1
+    start = bench.extent_of(1).start
+    assert "is pinned" in " ".join(bench.slide(0, 2).warnings)
+    bench.slide(1, 4)
+    assert bench.extent_of(1).start == start + 4
+    correct(bpy, bench, middle(bench, 1), 25)
+    before = [line.cue for line in bench.stored.document.lines]
+    bench.move_to(other := stranger(bpy))
+    moved = signlang.workbench(other)
+    moved.replace_take("NAHA", shutil.copy(own_signs / "NAGOYA.bvh", tmp_path))
+    assert [line.cue for line in moved.stored.document.lines] == before
+    (first, last), (second, end) = signed_frames(moved)
+    assert (first, second) == (31, 121) and last <= 88 and end <= 241
+    assert any(edit.channel.bone == "lower_arm.R" for edit in moved.stored.document.edits)

@@ -169,3 +169,16 @@ def test_a_change_of_interpolation_alone_is_an_edit_and_is_kept(others, bpy, ben
     bench.change(1, speed=2)
     assert {key.interpolation for key in curves_of(action)[0].keyframe_points} == {"CONSTANT"}
     assert action.frame_range[1] == 15
+
+
+def test_faces_stay_with_sentences_that_an_earlier_one_pushes_and_lets_back(bpy, signer, signs):
+    bench = signlang.workbench(signer)
+    bench.build("[q: NAHA]", signlang.open_lexicon(signs))
+    bench.new_sentence()
+    bench.build("[q: DREAM]", signlang.open_lexicon(signs))
+    bench.stored.active = 0
+    for speed in (0.5, 2):
+        bench.change(0, speed=speed)
+    faces = (key.animation_data for key in bpy.data.shape_keys if key.animation_data)
+    starts = {s.frame_start for own in faces for track in own.nla_tracks for s in track.strips}
+    assert starts == {line.start for line in bench.stored.document.lines}

@@ -139,6 +139,10 @@ def _reordered(
     for earlier, uid in pairwise(order):
         gap, item = now[uid][0] - now[earlier][1], items[uid]
         stayed = earlier in before and uid in before and gap == before[uid][0] - before[earlier][1]
+        # A pinned sentence's first sign goes back to its time, which must not pull the others along.
+        if line.cue.start is not None and earlier == order[0] == next(iter(before)):
+            lengths = {round(own[earlier][1] - own[earlier][0], 2) for own in (before, now)}
+            stayed |= len(lengths) == 1 and now[uid] == before.get(uid)
         if not stayed and not isinstance(item, Pause):
             seconds = min(round(round(gap) / line.settings.fps, 4), MAX_SECONDS)
             items[uid] = replace(item, transition=seconds if gap >= 1 else None)

@@ -56,7 +56,7 @@ class Extent(NamedTuple):
         return self.start + (time - self.first) * self.rate
 
     def shifted(self, frames: float) -> "Extent":
-        return self._replace(start=self.start + frames, end=self.end + frames)
+        return Extent(self.owner, self.kind, self.start + frames, self.end + frames, *self[4:])
 
 
 def uid_of(owner: str) -> int:

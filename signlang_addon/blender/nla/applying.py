@@ -109,7 +109,13 @@ def _write_strips(reading: Reading, plan: Plan, writers: Writers) -> dict[int, l
             had, warnings[uid] = _write_line(reading, plan, line, writers.get(uid))
             released += had
         elif uid in written and (frames := line.start - written[uid].start):
-            for found in (*survey.strips.get(uid, ()), *survey.faces.get(uid, ())):
+            own, track = survey.strips.get(uid, []), survey.tracks.get(uid)
+            if own and len(track.strips) == len(own) == sum(s.track is track for s in own):
+                track.strips.foreach_set("frame_start_raw", [s.start + frames for s in own])
+                track.strips.foreach_set("frame_end_raw", [s.end + frames for s in own])
+                reading.rig.object.update_tag(refresh={"TIME"})
+                own = []
+            for found in (*own, *survey.faces.get(uid, ())):
                 start, end = found.strip.frame_start + frames, found.strip.frame_end + frames
                 found.strip.frame_start_raw, found.strip.frame_end_raw = start, end
     tracks = (survey.tracks[uid] for uid in lines if lines[uid].extents and uid in survey.tracks)

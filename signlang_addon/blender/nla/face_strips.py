@@ -12,7 +12,7 @@ from ...editing.document import Line
 from ...editing.edits import Basis, Channel, Edit
 from ...motion.vector import Array
 from ..rig.face import Face
-from ..rig.targets import Target, has
+from ..rig.targets import Target, has, numbers_of
 from . import generated, resting
 from .actions import curves_of
 from .generated import OWNER, SOURCE, Change
@@ -124,7 +124,10 @@ def write(
                 action[OWNER], action[SOURCE] = f"{uid}/{layer}", source
             for holder in dict.fromkeys(t.holder for t in amounts if t.holder.id_type == kind):
                 at, found = start + (slid or {}).get(layer, 0), old.pop((holder, layer), None)
-                _place(found.strip if found else _new_strip(holder, layer, action, at), action, at)
+                if found:
+                    _place(found, action, at)
+                else:
+                    _new_strip(holder, layer, action, at)
                 warnings += _masked(holder, action)
     for holder, track, strip, _ in old.values():
         for curve in curves_of(strip.action) if holder.id_type == "KEY" else ():
@@ -143,9 +146,7 @@ def play(face: Face, layers: Mapping[str, Mapping[str, Array]], start: int) -> l
     return warnings + notes
 
 
-def _new_strip(
-    holder: bpy.types.ID, layer: str, action: bpy.types.Action, start: int
-) -> bpy.types.NlaStrip:
+def _new_strip(holder: bpy.types.ID, layer: str, action: bpy.types.Action, start: int) -> None:
     name, end = f"SignLang {layer}", start + action.frame_range[1]
     tracks = (holder.animation_data or holder.animation_data_create()).nla_tracks
     ours = (track for track in tracks if track.name == name)
@@ -155,16 +156,21 @@ def _new_strip(
     strip = track.strips.new(action.name, start, action)
     strip.action_slot, strip.blend_type, strip.use_sync_length = action.slots[0], "ADD", False
     strip.extrapolation, strip.select = "NOTHING", False
-    return strip
 
 
-def _place(strip: bpy.types.NlaStrip, action: bpy.types.Action, start: int) -> None:
-    last = action.frame_range[1]
+def _place(found: FaceStrip, action: bpy.types.Action, start: int) -> None:
+    strip, row, last = found.strip, found.track.strips, action.frame_range[1]
     if strip.action != action:
         strip.action = action
         strip.action_slot = action.slots[0]
     if (strip.frame_start, strip.frame_end, strip.action_frame_end) != (start, start + last, last):
+        # A strip whose range is set pushes its neighbours aside, so those are put back.
+        ends = {
+            name: numbers_of(row, name).ravel() for name in ("frame_start_raw", "frame_end_raw")
+        }
         strip.action_frame_start, strip.action_frame_end, strip.scale = 0, last, 1
+        for name, frames in ends.items():
+            row.foreach_set(name, frames)
         strip.frame_start_raw, strip.frame_end_raw = start, start + last
 
 
