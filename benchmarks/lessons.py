@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from measuring import ROOT, SHARED, Result, command, median_seconds
 
 from signlang.signlang_addon.lessons import lessons
@@ -19,17 +20,11 @@ from signlang.signlang_addon.library.opening import open_lexicon
 
 sys.path.append(str(ROOT / "tests"))
 _FIRST_SIGN_BYTES = 5e6
-# Each key's time, with the layout that follows it, as a learner types a word and rubs it out again.
-_TYPING = """(words) => words.flatMap((word) => {
-    const typed = [...word].map((_, count) => word.slice(0, count + 1));
-    return [...typed, ...typed.toReversed().slice(1), ""].map((text) => {
-        const start = performance.now();
-        $("search").value = text;
-        $("search").dispatchEvent(new Event("input"));
-        $("list").offsetHeight;
-        return (performance.now() - start) / 1000;
-    });
-})"""
+_TYPING = """(text) => {
+    $("search").value = text;
+    $("search").dispatchEvent(new Event("input"));
+    return new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+}"""
 
 
 def _stretched(sign: str, factor: float) -> str:
@@ -60,7 +55,7 @@ def teaching(folder: Path, signs: int = 200) -> Iterator[Result]:
 
 def dutch_site(folder: Path) -> Iterator[Result]:
     """The command as a teacher gives it, and then the site as a learner opens and searches it."""
-    from support.lessons import Visit, catalogue, chromium, serving, three
+    from support.lessons import catalogue, three
 
     site, os.environ["SIGNLANG_DATA"] = folder / "site", str(folder / "data")
     command("get", "ngt", "--from", SHARED / "sigml/ngt.zip")
@@ -73,6 +68,11 @@ def dutch_site(folder: Path) -> Iterator[Result]:
         )
         job = job.format(len(catalogue(site)["words"]))
         yield Result(f"{job} ({user + system:.0f} s of processor time in all)", elapsed, limit=120)
+    yield from _visited(site)
+
+
+def _visited(site: Path) -> Iterator[Result]:
+    from support.lessons import Visit, chromium, serving
 
     with chromium() as browser, serving(site) as address:
         visit = Visit(browser, address + "#word=HOND").shown("HOND")
@@ -80,14 +80,20 @@ def dutch_site(folder: Path) -> Iterator[Result]:
             .reduce((sum, entry) => sum + (entry.decodedBodySize ?? 0), 0)]""")
         assert 1e6 < size < _FIRST_SIGN_BYTES, size
         yield Result(f"Show its first sign, after {size / 1e6:.1f} MB", seconds)
-        metrics = visit.page.context.new_cdp_session(visit.page)
-        metrics.send("Performance.enable", {"timeDomain": "threadTicks"})
-        keys = sorted(visit(_TYPING, ["verjaardag", "een uur", "school", "a"]))
-        spent = {
-            own["name"]: own["value"] for own in metrics.send("Performance.getMetrics")["metrics"]
-        }
-        mean = f"{1e3 * spent['TaskDuration'] / len(keys):.0f} ms of processor time a key"
-        yield Result(f"Search it: the slowest of {len(keys)} keys ({mean})", keys[-1], limit=0.05)
+        meter = visit.page.context.new_cdp_session(visit.page)
+        meter.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def spent(text: str) -> float:
+            visit(_TYPING, text)
+            metrics = meter.send("Performance.getMetrics")["metrics"]
+            return next(own["value"] for own in metrics if own["name"] == "TaskDuration")
+
+        words = "verjaardag", "een uur", "school", "a"
+        typed = [word[:count] for word in words for count in range(len(word) + 1)]
+        keys = np.diff(list(map(spent, [*typed, *reversed(typed)])))
+        yield Result(
+            f"Search it: processor time of the slowest of {len(keys)} keys", keys.max(), limit=0.05
+        )
 
 
 if __name__ == "__main__":

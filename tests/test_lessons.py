@@ -280,6 +280,10 @@ def test_a_site_of_format_1_keeps_its_addresses_and_removed_text_is_not_publishe
     (signs / "RAIN.bvh").rename(signs / "POUR.bvh")
     (signs / "sentences.csv").write_text("text,sentence\nIn Naha,NAHA\nIt pours!,POUR\n")
     lessons(site, **small)
+    (signs / "sentences.csv").write_text("text,sentence\nIn Naha,NAHA\nIt pours!,PUOR\n")
+    assert lessons(site, **small).failures and "pours" not in repr(catalogue(site))
+    (signs / "sentences.csv").write_text("text,sentence\nIn Naha,NAHA\nIt pours!,POUR\n")
+    lessons(site, **small)
     written = catalogue(site)
     assert leads_to(written["sentences"], "Rain, Secret")["name"] == "It pours!"
     assert leads_to(written["sentences"], "Rain, Secret.\n2")["name"] == "In Naha"

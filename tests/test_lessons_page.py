@@ -138,6 +138,8 @@ def test_a_turned_rig_with_a_driven_shape_key_faces_the_learner_and_agrees_too(
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "rig.blend"))
     bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
 
+    (tmp_path / "one").mkdir()
+    shutil.copy(lexicon / "B.sign", lexicon := tmp_path / "one")
     site = lessons(tmp_path / "site", lexicon, rig=tmp_path / "rig.blend", offline=three())
     visit = Visit(browser, site.page.as_uri() + "#word=B").shown("B")
     bpy.context.scene.render.fps = 30
@@ -315,6 +317,11 @@ def test_on_a_phone_a_finger_turns_the_signer_and_signs_load_on_demand(browser, 
 
     visit.swipe((200, 300), (150, 300), (100, 300))
     assert visit("player.stage.placing")[0] > 30
+    touch = visit.page.context.new_cdp_session(visit.page)
+    for kind, apart in (("Start", 20), ("Move", 40), ("Move", 80), ("End", 0)):
+        fingers = [{"x": 180, "y": 330 + way * apart, "id": way + 1} for way in (-1, 1) if apart]
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+    assert visit("player.stage.placing")[2] < 1.5
     visit.page.tap("#list a:has-text('café')")
     assert visit.shown("HOUSE")("$('signer').getBoundingClientRect().top") > 0
     assert not visit.errors
@@ -382,6 +389,8 @@ def test_a_link_opens_the_corrected_sentence_of_the_new_site_and_not_the_cached_
     browser, own_signs, tmp_path
 ):
     site, table = tmp_path / "site", tmp_path / "week.csv"
+    for name in ("NAGOYA", "DREAM", "STILL"):
+        (own_signs / f"{name}.bvh").unlink()
 
     def write(text, topic, **more):
         table.write_text(f"text,sentence,topic\nNaha,NAHA\n{text},RAIN,{topic}\n")

@@ -28,7 +28,8 @@ class Catalogue {
         const { name, meaning = "", reading = "" } = lesson;
         lesson.kind = kind;
         lesson.address = addressOf(kind, lesson.id);
-        lesson.names = searchable([name, meaning, reading].join(";")).split(SEPARATORS);
+        const names = searchable([name, meaning, reading].join(";")).split(SEPARATORS);
+        lesson.names = names.filter(Boolean);
         // Each name stands between tabs, so that a whole one can be told from a part.
         lesson.index = `\t${lesson.names.join("\t")}\t`;
       }

@@ -11,6 +11,7 @@ function shortcutOf({ key, code }) {
 function onKey(event) {
   const { key, target } = event;
   if (key === "Escape" && isFilling()) setFilling(false);
+  else if (key === "Escape" && target === $("typed")) $("signer").focus();
   const typing = target.matches("#search, #typed, #topic, #pool");
   if (event.ctrlKey || event.metaKey || event.altKey || typing) return;
   const click = (id) => () => $(id).click();

@@ -63,7 +63,10 @@ function offerTyping(field, button, onSubmit) {
   $("submit").textContent = label(button);
   $("typing").onsubmit = (event) => {
     event.preventDefault();
-    if ($("typed").value.trim()) onSubmit($("typed").value.trim());
+    const text = $("typed").value.trim();
+    // Once there is an answer, Enter goes on. Before that, an empty field asks to see it again.
+    if (text || $("submit").hidden) onSubmit(text);
+    else player?.setPlaying(true);
   };
 }
 
@@ -72,5 +75,6 @@ function showVerdict(text = "", right) {
   $("verdict").textContent = text;
   $("verdict").className = right === undefined ? "" : right ? "right" : "wrong";
   $("onward").textContent = label(right === undefined ? "show_answer" : "go_on");
+  $("submit").hidden = right !== undefined;
   $("onward").className = right === undefined ? "" : "main";
 }

@@ -2,13 +2,14 @@
 
 const CHOICES = 4;
 
-const meaningOf = (word) => word.meaning?.replaceAll(/\s*;\s*/g, "; ") ?? word.name;
+const glossOf = (word) => word.name.replace(/^fs-/i, ""); // without the mark of a letter
+const meaningOf = (word) => word.meaning?.replaceAll(/\s*;\s*/g, "; ") ?? glossOf(word);
 
 /** What counts as typing a sign's meaning. A gloss may have a number or a sense in brackets. */
 function answersTo(word) {
-  const gloss = word.name.replace(/^fs-/i, "");
+  const gloss = glossOf(word);
   const short = word.meaning ? [] : [gloss.replace(/(?<=\p{L})(-\d+|\s*[({].*[)}])$/u, "")];
-  return [...word.names, gloss, ...short].filter(Boolean).map(bare);
+  return [...word.names, gloss, ...short].map(bare);
 }
 
 class Practice {
@@ -113,7 +114,6 @@ class Practice {
     showForm(player.motion.form);
     showVerdict(right ? label("right") : label("wrong", meaningOf(word)), right);
     $("choices").children[this.offered.indexOf(word)].className = "right";
-    $("submit").textContent = label("go_on");
     // A phone's keyboard stays up for as long as the field keeps the focus.
     if (document.activeElement !== $("typed")) $("onward").focus({ preventScroll: true });
     return true;

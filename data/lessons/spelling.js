@@ -26,6 +26,8 @@ class Spelling {
     showReview(reviewOfSigns(this.alphabet.signs, true), this.alphabet.signs);
     showRows("details", creditRows({}, this.alphabet.signs));
     $("typing").hidden = false;
+    // On a touch screen this would bring up a keyboard that hides the signer.
+    if (matchMedia("(pointer: fine)").matches) $("typed").focus({ preventScroll: true });
   }
 
   #play() {
@@ -86,7 +88,7 @@ class Spelling {
       showScore();
       showVerdict(right ? label("right") : label("wrong", word), right);
       $("name").textContent = word;
-      $("submit").textContent = label("go_on");
+      if (document.activeElement !== $("typed")) $("onward").focus({ preventScroll: true });
       player.reveal();
     };
     this.#options = { secret: true, once: true };

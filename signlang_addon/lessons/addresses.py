@@ -26,26 +26,38 @@ def checksum(text: str) -> int:
 
 def give_addresses(
     words: Sequence[About], sentences: Sequence[About], earlier: Mapping[str, Any]
-) -> list[About]:
-    """Set each sentence's `id` and each lesson's `former` addresses. Return the topics, with theirs."""
-    word_pairs = _paired(words, earlier.get("words", ()), [_fields("name"), _fields("clip")])
+) -> dict[str, object]:
+    """Set each sentence's `id` and each lesson's `former` addresses.
+
+    Return the catalogue's `topics` with theirs, and the addresses of lessons that are `absent`.
+    """
+    old_words, old_sentences = earlier.get("words", ()), earlier.get("sentences", ())
+    word_pairs = _paired(words, old_words, [_fields("name"), _fields("clip")])
     keys = [_fields("name", "meaning"), _fields("name"), _fields("meaning", "signs")]
-    pairs = _paired(sentences, earlier.get("sentences", ()), keys, similar=True)
+    pairs = _paired(sentences, old_sentences, keys, similar=True)
     _name_sentences(sentences, pairs)
     for new, old in (*word_pairs, *pairs):
         handed_out = [old["id"], old["id"].rstrip(_CUT_OFF)] * (old["id"] != new["id"])
         new["former"] = [*old.get("former", ()), *map(checksum, handed_out)]
+    # A lesson that a fault kept out of one run has its addresses again when it comes back.
+    absent, paired = dict(earlier.get("absent", {})), {id(old) for _, old in (*word_pairs, *pairs)}
+    for old in (*old_words, *old_sentences):
+        if id(old) not in paired and old.get("former"):
+            absent[str(checksum(old["name"]))] = old["former"]
+    for lesson in (lesson for lesson in (*words, *sentences) if "former" not in lesson):
+        lesson["former"] = absent.pop(str(checksum(lesson["name"])), [])
     # Format 1 went by the whole text, with a number on a second line for a repeated one.
     inherited, seen = {own for new, _ in pairs for own in new["former"]}, Counter[str]()
     for sentence in sentences:
         seen[name := sentence["name"]] += 1
         whole = name if seen[name] == 1 else f"{name}\n{seen[name]}"
         own = [checksum(whole), checksum(whole.rstrip(_CUT_OFF))]
-        sentence["former"] = [*sentence.get("former", ()), *(set(own) - inherited)]
+        sentence["former"] = [*sentence["former"], *(set(own) - inherited)]
     for lesson in (*words, *sentences):
-        if former := sorted(set(lesson.pop("former", ()))):
+        if former := sorted(set(lesson.pop("former"))):
             lesson["former"] = former
-    return _topics([*words, *sentences], [*word_pairs, *pairs], earlier.get("topics", ()))
+    topics = _topics([*words, *sentences], [*word_pairs, *pairs], earlier.get("topics", ()))
+    return {"topics": topics, "absent": absent}
 
 
 def _plain(text: str) -> str:

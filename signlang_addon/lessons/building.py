@@ -93,7 +93,7 @@ def lessons(
             "library": library.pinned() | ({"bundle": bundle} if offline else {}),
             "character": site.add_data("character", stock.character()),
             "hand": settings.hand,
-            "topics": give_addresses(words, signed_sentences, site.catalogue()),
+            **give_addresses(words, signed_sentences, site.catalogue()),
             "words": words,
             "sentences": signed_sentences,
             "alphabet": alphabet,
