@@ -76,13 +76,20 @@ def explained(extent, old, now, before):
     return f"{extent}\n{gaps.T}\nhad {edits[0]}\nhas {edits[1]}"
 
 
+def resting(line, extents):
+    """The watched bones of a hand that rests in one of these signs. RAIN is the one with two hands."""
+    single = (e for e in extents if e and getattr(line.items[e.uid], "gloss", "") != "RAIN")
+    sides = tuple("Right" if extent.mirror else "Left" for extent in single)
+    return [index for index, name in enumerate(WATCHED) if name.startswith(sides)]
+
+
 def assert_untouched_plays_as_before(now, before, touched):
     """A transition, a hold and a point are made from their neighbours, and count only if those do."""
     layout, around = before.document.layout, (now.surroundings(), before.surroundings())
     # Only the head's corrections run on across signs, and stretch when anything under them is retimed.
     lengths = [[extent.frames for extent in seen.document.layout.extents] for seen in (now, before)]
-    bones = slice("Head" in touched or lengths[0] != lengths[1], None)
-    for extent in (extent for line in now.document.lines for extent in line.extents):
+    watched = range("Head" in touched or lengths[0] != lengths[1], len(WATCHED))
+    for line, extent in ((own, e) for own in now.document.lines for e in own.extents):
         if (
             extent.owner not in layout
             or extent.uid in touched
@@ -109,8 +116,14 @@ def assert_untouched_plays_as_before(now, before, touched):
             assert any(own.duration or own.pace == "fluent" for own in settings), extent
         elif extent.leads or not any(line.settings.duration for line in now.document.lines):
             inner = slice(None) if extent.leads else slice(1, -1)
+            # A resting hand sinks and sets off as the signs before and after ask.
+            changed = before.document.by_uid[line.uid].sentence != line.sentence
+            beside = [extent] if extent.leads else around[0][extent.owner]
+            bones = [bone for bone in watched if not (changed and bone in resting(line, beside))]
             assert (
-                np.abs(now.of(extent, "tips") - before.of(old, "tips"))[inner, bones].max(initial=0)
+                np.abs(now.of(extent, "tips") - before.of(old, "tips"))[inner][:, bones].max(
+                    initial=0
+                )
                 < 1e-3
             ), explained(extent, old, now, before)
             assert (
