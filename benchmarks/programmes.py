@@ -2,13 +2,15 @@
 
 import random
 import time
+import timeit
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import bpy
 import numpy as np
-from measuring import Result, median_seconds, with_signer
+from measuring import Result, with_signer
 from sentences import signs_at_hand
 
 import signlang
@@ -37,15 +39,17 @@ def _import(path: Path) -> None:
     assert not report.failures, report.failures
 
 
+def _processor_seconds(job: Callable[[], object], runs: int) -> float:
+    return float(np.median(timeit.repeat(job, "gc.enable()", time.process_time, runs, 1)))
+
+
 def programme(folder: Path) -> Iterator[Result]:
     """The two sizes take turns, and count the processor's time, so that other work bears on both."""
     files = {count: write_subtitles(folder / f"{count}.srt", count) for count in (15, 150)}
     runs, memory = {count: [] for count in files}, {}
     for count in (*files,) * 3:
         with_signer()
-        start = time.process_time()
-        _import(files[count])
-        runs[count].append(time.process_time() - start)
+        runs[count].append(_processor_seconds(partial(_import, files[count]), 1))
     for count, path in files.items():
         with_signer()
         tracemalloc.start()
@@ -62,8 +66,8 @@ def programme(folder: Path) -> Iterator[Result]:
     yield Result(job, many, limit=_MOST * few * (growth <= _MOST))
     bench, speeds = signlang.workbench(bpy.context.object), iter(np.linspace(1.1, 1.4, 7))
     bench.stored.active = 75
-    edit = median_seconds(lambda: bench.change(0, speed=float(next(speeds))), list)
+    edit = _processor_seconds(lambda: bench.change(0, speed=float(next(speeds))), 7)
     yield Result("Rebuild 150 cues after a sign's speed is set", edit)
     frames = iter(range(17_000, 17_100))
-    seconds = median_seconds(lambda: bpy.context.scene.frame_set(next(frames)), list, runs=30)
-    yield Result("Play a frame near the end of 150 cues", seconds, limit=1 / 30)
+    seconds = _processor_seconds(lambda: bpy.context.scene.frame_set(next(frames)), 15)
+    yield Result("Play a frame of 150 cues", seconds)

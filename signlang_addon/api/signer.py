@@ -216,7 +216,10 @@ class Signer:
     ) -> Steps[list[str]]:
         from ..blender.render.child import film_copy, frames_to_film
 
-        frames = frames or frames_to_film(self.rig.scene, self._frames())
+        if not frames:
+            signed = self._frames()
+            first = min(self.stored.document.origin(signed.start), signed.start)
+            frames = frames_to_film(self.rig.scene, range(first, signed.stop))
         check_outputs([Path(path)], video.inputs if video else ())
         self.end_preview()
         return film_copy(self.rig, frames, Path(path), video or Video())
