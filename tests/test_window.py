@@ -36,7 +36,7 @@ def take_walk(archive, folder, size, pictures, *walk):
 
 def test_a_new_users_walk(archive, tmp_path):
     pictures = Path(os.environ.get("SIGNLANG_PICTURES") or tmp_path)
-    take_walk(archive, tmp_path, (1500, 1000), pictures, "first_hour")
+    take_walk(archive, tmp_path, (1600, 1000), pictures, "first_hour")
     assert (tmp_path / "sentence.mp4").stat().st_size > 5000
 
 

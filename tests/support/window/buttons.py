@@ -1,6 +1,7 @@
 """Clicking buttons and typing in fields. They are found by moving the mouse over them."""
 
 import inspect
+import re
 
 import bpy
 
@@ -10,6 +11,15 @@ from .screen import VIEW
 SIDEBAR = (VIEW, "UI")
 _spots = {}  # where each button was last seen, by what it does
 _copies = []
+_PAGES = {
+    "time": "speed hold transition automatic letter clip_in clip_out target finger",
+    "space": "place origin size turn repeat show_places",
+    "face": "face mouth",
+    "correct": "move_hand apply_handshape add_control_point hold_pose run_on clear_edits "
+    "save_corrections save_action move_point",
+    "style": "liveliness",
+}
+_FROM_THE_RIGHT = {"dismiss": 50, "refresh": 160}  # pixels, for what is small or off the usual lines
 
 
 def _hovered(where):
@@ -27,25 +37,50 @@ def hover(name, where=SIDEBAR):
     """Put the mouse on a field whose path ends with `name`, or a button whose command has it."""
 
     def fits(found):
-        return found.endswith(name) or f".{name}(" in found
+        return re.sub(r"_\d$", "", found).endswith(name) or f".{name}(" in found
 
-    own, row = screen.region(*where), 18 * bpy.context.preferences.system.ui_scale
+    if where == SIDEBAR:
+        yield from turn_to(next((own for own in _PAGES if _short(name) in _PAGES[own].split()), ""))
+    own, scale = screen.region(*where), bpy.context.preferences.system.ui_scale
     own.tag_redraw()
     yield
-    known = [spot for found, spot in _spots.items() if fits(found)]
+    known = [spot for found, spot in _spots.items() if fits(found)][::-1]
+    across = [own.width * share for share in (0.7, 0.3, 0.5)]
+    if _short(name) in _FROM_THE_RIGHT:
+        across = [own.width - _FROM_THE_RIGHT[_short(name)] * scale]
     grid = [
-        (own.x + own.width * share, own.y + own.height - row * (line + 0.5))
-        for share in (0.7, 0.3, 0.5)
-        for line in range(int(own.height / row))
+        (own.x + x, own.y + own.height - 18 * scale * (line + 0.5))
+        for x in across
+        for line in range(int(own.height / (18 * scale)))
     ]
-    for spot in (*known, *sorted(grid, key=lambda s: abs(s[1] - known[0][1]) if known else 0)):
+    if known:  # It has most likely moved up or down a little.
+        grid.sort(key=lambda spot: (spot[0] != known[0][0], abs(spot[1] - known[0][1])))
+    for spot in (*known, *grid):
         yield from screen.move_to(*spot)
         yield from screen.move_by(1, 0)  # The first move only leaves the button before.
         found = _hovered(where)
+        _spots.pop(found, None)
         _spots[found] = spot
         if fits(found):
             return
     raise AssertionError(f"There is no '{name}' to click on, or it is locked.")
+
+
+def _short(name):
+    return name.rpartition(".")[2].partition("(")[0]
+
+
+def turn_to(page):
+    """Click on the tab of one of the pages beneath the sentence's rows."""
+    fields, own = bpy.context.window_manager.signlang, screen.region(*SIDEBAR)
+    if page and page != fields.page:
+        yield from hover("signlang.page")
+        scale, share = bpy.context.preferences.system.ui_scale, (list(_PAGES).index(page) + 0.5) / 5
+        x = own.x + 16 * scale + share * (own.width - 56 * scale)
+        yield from screen.move_to(x, screen.mouse["y"])
+        yield from screen.move_by(1, 0)
+        yield from screen.keys("LEFTMOUSE")
+        assert fields.page == page, fields.page
 
 
 def click(name, then=""):
@@ -55,16 +90,10 @@ def click(name, then=""):
 
 
 def fill(name, value, where=SIDEBAR):
-    yield from hover(name if where != SIDEBAR else f"signlang_editor.{name}", where)
+    yield from hover(name if where != SIDEBAR or "." in name else f"signlang_editor.{name}", where)
     yield from screen.keys("LEFTMOUSE ctrl+A")
     yield from screen.write(str(value))
     yield from screen.keys("RET")
-
-
-def scroll(notches):
-    sidebar = screen.region(*SIDEBAR)
-    yield from screen.move_to(sidebar.x + 12, sidebar.y + sidebar.height // 2)
-    yield from screen.keys(f"WHEEL{'DOWN' if notches > 0 else 'UP'}MOUSE " * abs(notches))
 
 
 def show_tab(name):

@@ -8,7 +8,7 @@ import numpy as np
 import signlang
 
 from . import screen
-from .buttons import SIDEBAR, open_only, scroll, show_tab
+from .buttons import SIDEBAR, open_only, show_tab, turn_to
 from .screen import VIEW, picture
 
 folder, window, viewport = Path.cwd(), screen.window(), screen.area(VIEW)
@@ -36,7 +36,6 @@ def walk():
     editor = bpy.context.scene.signlang_editor
     editor.text = "HELLO MY HOUSE IX SCHOOL IX"
     editor.row = 3
-    bpy.context.window_manager.signlang.search = "ho"
     yield from picture("sentence")
 
     before = editor.text
@@ -71,7 +70,7 @@ def walk():
     press(operators.add_control_point)
     press(operators.view, part="right")
     assert (wrist() - moved).length < 1e-3
-    yield from scroll(40)
+    yield from turn_to("correct")
     yield from picture("correct")
 
     editor.row = 2  # the I key on a bone that has no control point yet
@@ -106,8 +105,9 @@ def walk():
     press(operators.build_sentence)
     bpy.context.scene.signlang_editor.row = 6
     press(operators.view, part="body")
-    yield from open_only("text", "sentence", "face", "space", "style")
-    yield from open_only("signer", "bones", "sentence", "sentences", "output")
+    for page in ("time", "space", "face", "style"):
+        yield from turn_to(page)
+    yield from open_only("signer", "bones", "shape_keys", "words", "output")
     yield from capturing()
 
 

@@ -93,5 +93,4 @@ def checks_are_there_after_reopening():
     assert bench().problems() == problems and not bpy.data.is_dirty
     plays_as(before)
     shot.checks_agree()
-    yield from buttons.show_tab("Sign")
     yield from screen.picture("reopened")

@@ -4,12 +4,13 @@ import shutil
 
 import bpy
 
-from signlang.operators import following
+from signlang.operators import following, playhead
 
 VIEW, NLA, DOPE, GRAPH = "VIEW_3D", "NLA_EDITOR", "DOPESHEET_EDITOR", "GRAPH_EDITOR"
 _DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 _KEYS = {".": "PERIOD", "-": "MINUS", **dict(zip("0123456789", _DIGITS, strict=True))}
-_mouse = {"x": 0, "y": 0}
+_TIMERS = (following._follow, playhead.follow, playhead._show)
+mouse = {"x": 0, "y": 0}
 
 
 def window():
@@ -29,18 +30,18 @@ def inside(kind, part="WINDOW"):
 
 
 def move_to(x, y):
-    _mouse.update(x=int(x), y=int(y))
-    window().event_simulate("MOUSEMOVE", "NOTHING", **_mouse)
+    mouse.update(x=int(x), y=int(y))
+    window().event_simulate("MOUSEMOVE", "NOTHING", **mouse)
     yield
 
 
 def move_by(x, y):
-    yield from move_to(_mouse["x"] + x, _mouse["y"] + y)
+    yield from move_to(mouse["x"] + x, mouse["y"] + y)
 
 
 def _stroke(key, text="", **held):
-    window().event_simulate(key, "PRESS", **_mouse, **held, **({"unicode": text} if text else {}))
-    window().event_simulate(key, "RELEASE", **_mouse)
+    window().event_simulate(key, "PRESS", **mouse, **held, **({"unicode": text} if text else {}))
+    window().event_simulate(key, "RELEASE", **mouse)
 
 
 def write(text):
@@ -76,7 +77,7 @@ def settled():
         running = [operator.bl_idname for operator in window().modal_operators]
         working = any(name.endswith(("build_sentence", "refresh")) for name in running)
         waiting = running or bpy.context.scene.is_nla_tweakmode
-        if not working and (waiting or not bpy.app.timers.is_registered(following._follow)):
+        if not working and (waiting or not any(map(bpy.app.timers.is_registered, _TIMERS))):
             return
         yield 0.05
     raise AssertionError("SignLang does not come to rest.")

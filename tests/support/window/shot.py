@@ -125,7 +125,7 @@ def retype(old, new):
 def load(name):
     bpy.ops.wm.open_mainfile(filepath=str(Path(name).resolve()))
     yield
-    yield from buttons.show_tab("Open")
+    yield from buttons.show_tab("Sign")
     yield from screen.settled()
 
 
@@ -215,7 +215,7 @@ def set_up(character):
         bench().armature.select_set(True)
         bpy.ops.signlang.import_signs(directory=str(Path("lexicon").resolve()))
         bpy.ops.signlang.view(part="body")
-    yield from buttons.open_only("sentence", "space", "correct")
+    yield from buttons.show_tab("Sign")
     yield from buttons.fill("text", SENTENCE)
     assert bench().text == SENTENCE, bench().stored.refusal
     yield from screen.keys_in(VIEW, "ctrl+TAB")
