@@ -76,7 +76,7 @@ def settled():
         yield
         running = [operator.bl_idname for operator in window().modal_operators]
         working = any(name.endswith(("build_sentence", "refresh")) for name in running)
-        waiting = running or bpy.context.scene.is_nla_tweakmode
+        waiting = running or bpy.context.scene.is_nla_tweakmode or following.is_playing()
         if not working and (waiting or not any(map(bpy.app.timers.is_registered, _TIMERS))):
             return
         yield 0.05
