@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support import movies, studio
 from support.processes import ROOT, run, run_script
 
 BLENDER = os.environ.get("SIGNLANG_BLENDER")
@@ -23,7 +24,7 @@ def take_walk(archive, folder, size, pictures, *walk):
     script = ["--python", ROOT / "tests/support/window/start.py", "--", archive, folder, *walk]
     # The walk shares neither preferences nor a shader cache with other programs.
     own = {"BLENDER_USER_RESOURCES": str(folder / "user"), "MESA_SHADER_CACHE_DIR": str(folder)}
-    result = run(*screen, *blender, *script, env=own, timeout=1200)
+    result = run(*screen, *blender, *script, env=own, timeout=2400)
     for dump in folder.glob("*.xwd"):
         data = dump.read_bytes()
         header = struct.unpack(">25I", data[:100])
@@ -38,6 +39,14 @@ def test_a_new_users_walk(archive, tmp_path):
     pictures = Path(os.environ.get("SIGNLANG_PICTURES") or tmp_path)
     take_walk(archive, tmp_path, (1600, 1000), pictures, "first_hour")
     assert (tmp_path / "sentence.mp4").stat().st_size > 5000
+
+
+def test_a_studio_signs_a_programme_and_revises_it(archive, tmp_path):
+    studio.write_video(tmp_path / "programme.mp4")
+    studio.write_subtitles(tmp_path / "programme.srt")
+    pictures = Path(os.environ.get("SIGNLANG_PICTURES") or tmp_path)
+    take_walk(archive, tmp_path, (1600, 1000), pictures, "studio")
+    studio.check_delivery(tmp_path / "signed.mp4")
 
 
 @pytest.mark.parametrize("character", ["mixamo", "rigify", "linked"])

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from pathlib import Path
 
 import bpy
 
@@ -19,7 +20,9 @@ _PAGES = {
     "save_corrections save_action move_point",
     "style": "liveliness",
 }
-_FROM_THE_RIGHT = {"dismiss": 50, "refresh": 160}  # pixels, for what is small or off the usual lines
+# Pixels, for the buttons that are small or lie off the usual lines.
+_FROM_THE_RIGHT = {"dismiss": 50, "refresh": 160, "remove_sentence": 92, "view": 150, "next_problem": 95, "render_video": 95, "pin": 165}
+_MENU = ("load_video", "import_subtitles", "export_script", "import_script", "move_to_character")
 
 
 def _hovered(where):
@@ -37,7 +40,7 @@ def hover(name, where=SIDEBAR):
     """Put the mouse on a field whose path ends with `name`, or a button whose command has it."""
 
     def fits(found):
-        return re.sub(r"_\d$", "", found).endswith(name) or f".{name}(" in found
+        return re.sub(r"_\d$", "", found).endswith(name) or f".{name}(" in found or (name[-1] == ")" and f".{name[:-1]}" in found)
 
     if where == SIDEBAR:
         yield from turn_to(next((own for own in _PAGES if _short(name) in _PAGES[own].split()), ""))
@@ -94,6 +97,28 @@ def fill(name, value, where=SIDEBAR):
     yield from screen.keys("LEFTMOUSE ctrl+A")
     yield from screen.write(str(value))
     yield from screen.keys("RET")
+
+
+def programme_menu(name):
+    """Choose an entry of the menu that stands beside the Programme panel's minus."""
+    yield from hover("remove_sentence")
+    yield from screen.move_by(21, 0)
+    yield from screen.move_by(1, 0)
+    yield from screen.keys(f"LEFTMOUSE {_MENU.index(name) + 1}")
+
+
+def choose_file(name, pictured=""):
+    """Answer the file browser, and wait until the work is done."""
+    yield from [0.25] * 4
+    dialog = bpy.context.window_manager.windows[-1]
+    browser = dialog.screen.areas[0]
+    browser.spaces[0].params.directory = bytes(Path.cwd())
+    browser.spaces[0].params.filename = name
+    yield from screen.picture(pictured) if pictured else [0.25] * 4
+    with bpy.context.temp_override(window=dialog, area=browser):
+        bpy.ops.file.execute()
+    yield from [0.25] * 2
+    yield from screen.finished()
 
 
 def show_tab(name):

@@ -8,7 +8,7 @@ import numpy as np
 import signlang
 
 from . import screen
-from .buttons import SIDEBAR, open_only, show_tab, turn_to
+from .buttons import SIDEBAR, choose_file, open_only, show_tab, turn_to
 from .screen import VIEW, picture
 
 folder, window, viewport = Path.cwd(), screen.window(), screen.area(VIEW)
@@ -95,7 +95,7 @@ def walk():
     assert not window.modal_operators
     assert not [*folder.glob("stopped*"), *folder.glob(".signlang-*")]
     press(operators.render_video, glosses=True)
-    yield from chosen("draft.webm", "render")
+    yield from choose_file("draft.webm")
     assert (folder / "draft.webm").stat().st_size > 5000
     signlang.make("A", folder / "script.mp4", video=signlang.Video(size=(320, 180)))
 
@@ -148,20 +148,5 @@ def capturing():
     yield from picture("capture")
     press(operators.end_following)
     press(operators.choose_recording)
-    yield from chosen("glove.txt")
+    yield from choose_file("glove.txt")
     assert (folder / "own" / "WAVE-3.bvh").exists()
-
-
-def chosen(name, pictured=""):
-    """Answer the file browser, and wait until the work is done."""
-    yield from [0.25] * 4
-    dialog = bpy.context.window_manager.windows[-1]
-    browser = dialog.screen.areas[0]
-    browser.spaces[0].params.directory = bytes(folder)
-    browser.spaces[0].params.filename = name
-    yield from picture(pictured) if pictured else [0.25] * 4
-    with bpy.context.temp_override(window=dialog, area=browser):
-        bpy.ops.file.execute()
-    yield from [0.25] * 2
-    while window.modal_operators:
-        yield 0.25

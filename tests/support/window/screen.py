@@ -3,6 +3,7 @@
 import shutil
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from signlang.operators import following, playhead
 
@@ -81,6 +82,21 @@ def settled():
             return
         yield 0.05
     raise AssertionError("SignLang does not come to rest.")
+
+
+def finished():
+    """Wait for work that shows its progress."""
+    while window().modal_operators:
+        yield 0.25
+    yield from settled()
+
+
+def click_on(position):
+    """Click in the viewport on a position in the world."""
+    own = region(VIEW)
+    spot = location_3d_to_region_2d(own, own.data, position)
+    yield from move_to(own.x + spot.x, own.y + spot.y)
+    yield from keys("LEFTMOUSE")
 
 
 def picture(name):

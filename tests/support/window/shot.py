@@ -169,15 +169,20 @@ def _add(path):
     head["squash"] = 0.25
     head.property_overridable_library_set('["squash"]', True)
     if path == "linked":
-        group, library = bpy.data.collections.new("Character"), str(Path("library.blend").resolve())
-        for thing in (armature, *meshes):
-            group.objects.link(thing)
-        bpy.data.libraries.write(library, {group})
-        bpy.data.batch_remove([group, armature, *meshes])
-        bpy.data.orphans_purge(do_recursive=True)
-        with bpy.data.libraries.load(library, link=True) as (_, wanted):
-            wanted.collections = ["Character"]
-        wanted.collections[0].override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+        link_instead([armature, *meshes], "library.blend")
+
+
+def link_instead(things, name):
+    """Move a character to a file of its own, link it from there, and override it."""
+    group, library = bpy.data.collections.new(Path(name).stem), str(Path(name).resolve())
+    for thing in things:
+        group.objects.link(thing)
+    bpy.data.libraries.write(library, {group})
+    bpy.data.batch_remove([group, *things])
+    bpy.data.orphans_purge(do_recursive=True)
+    with bpy.data.libraries.load(library, link=True) as (_, wanted):
+        wanted.collections = [Path(name).stem]
+    wanted.collections[0].override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
 
 
 def _arrange_editors():
