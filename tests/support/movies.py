@@ -50,19 +50,19 @@ def flash(pictures):
     return np.argmax(pictures[:, 4, 30, :3].min(axis=-1) > 200)
 
 
-def _samples(path):
+def samples(path):
     data = ffmpeg("-i", path, "-af", "aresample=48000:first_pts=0", "-f", "f32le", "-")
     return np.frombuffer(data, np.float32).reshape(-1, streams(path)[1]["channels"])
 
 
 def beep(path):
     """When it is first loud, in seconds."""
-    return np.argmax(np.abs(_samples(path)).max(axis=1) > 0.1) / 48000
+    return np.argmax(np.abs(samples(path)).max(axis=1) > 0.1) / 48000
 
 
 def tones(path):
     """The pitch of each channel."""
-    return np.abs(np.fft.rfft(_samples(path)[:48000], axis=0)).argmax(axis=0).tolist()
+    return np.abs(np.fft.rfft(samples(path)[:48000], axis=0)).argmax(axis=0).tolist()
 
 
 def frames(path):

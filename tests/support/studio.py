@@ -74,15 +74,17 @@ def write_video(path):
 
 def check_delivery(path):
     """It has the programme's frames and sound, and the signer moves in every cue."""
-    pictures = movies.frames(path)[..., :3]
-    assert pictures.shape[:3] == (FPS * SECONDS, *SIZE[::-1])
+    facts = movies.stream(path)
+    assert (facts["width"], facts["height"], facts["r_frame_rate"]) == (*SIZE, f"{FPS}/1")
+    data = ffmpeg("-i", path, "-an", "-f", "rawvideo", "-pix_fmt", "rgb24", "-")
+    pictures = np.frombuffer(data, np.uint8).reshape(-1, *SIZE[::-1], 3)
+    assert len(pictures) == FPS * SECONDS
     bright = pictures[:, 4, 4].min(axis=-1) > 200
     loud = np.flatnonzero(np.abs(movies.samples(path)).max(axis=1) > 0.1) / 48000
     for time in BEEPS:
         assert bright[round(time * FPS)] and not bright[round(time * FPS) - 1], time
         assert abs(loud[loud > time - 0.5][0] - time) < 1 / FPS, time
-    skin = movies.skin(pictures)
-    at_rest = skin[round(118.5 * FPS)]
+    at_rest = movies.skin(pictures[round(118.5 * FPS)].astype(int))
     for index in range(len(SCRIPT)):
-        first_sign = skin[round(times_of(index)[0] * FPS) + 14 * (index == MOVED)]
-        assert (first_sign != at_rest).sum() > 15, index
+        first_sign = pictures[round(times_of(index)[0] * FPS) + 2 + 12 * (index == MOVED)]
+        assert (movies.skin(first_sign.astype(int)) != at_rest).sum() > 15, index
