@@ -17,7 +17,7 @@ from bpy.props import (
 
 from ..signlang_addon import api
 from ..signlang_addon.api.corrections import Workbench
-from ..signlang_addon.api.review import transition_of
+from ..signlang_addon.api.review import frames_of, transition_of
 from ..signlang_addon.api.terms import (
     AS,
     DIGITS,
@@ -36,6 +36,7 @@ from ..signlang_addon.api.terms import (
 )
 from . import playhead
 from .base import active_armature, bench, scene_lexicon
+from .programme import TIMES
 
 Choices = Sequence[tuple[str, str, str]]
 HEIGHTS = (2, 3, 4, 6, 9)  # lines
@@ -136,7 +137,18 @@ def _set_row(editor: Any, row: int) -> None:
 def _set_sentence(editor: Any, index: int) -> None:
     playhead.take_up(editor.bench, index)
     editor.bench.stored.row = 0
-    playhead.go_to(editor.bench.line.start)
+    playhead.go_to(frames_of(editor.bench.line)[0])
+
+
+def _pin(end: int) -> dict[str, Any]:
+    """How to get and set the start of the sentence's cue, or its end."""
+
+    def write(editor: Any, text: str) -> None:
+        times = list(editor.bench.pins())
+        times[end] = text.strip()
+        _attempt(editor, lambda bench: bench.pin(*times))
+
+    return {"get": lambda editor: editor.bench.pins()[end], "set": write}
 
 
 def _get_transition(editor: Any) -> float:
@@ -221,10 +233,16 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
     row: IntProperty(name="Item", get=_get_row, set=_set_row)
     sentence: IntProperty(name="Sentence", get=lambda e: e.bench.stored.active, set=_set_sentence)
     start: IntProperty(
-        name="Start",
+        name="First Frame",
         description="The sentence's first frame",
         get=lambda e: e.bench.line.start,
         set=lambda editor, frame: _attempt(editor, lambda bench: bench.move_sentence(frame)),
+    )
+    cue_start: StringProperty(
+        name="Cue Start", description=f"When the first sign starts, as {TIMES}", **_pin(0)
+    )
+    cue_end: StringProperty(
+        name="Cue End", description=f"By when the last sign is over, as {TIMES}", **_pin(1)
     )
 
     clip_in: FloatProperty(

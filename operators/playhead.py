@@ -56,6 +56,8 @@ def follow() -> float | None:
     if not workbench.stored.readable or workbench.previewed[0]:
         return None
     found, stored = workbench.item_at(frame), workbench.stored
+    if (unsigned := Review(workbench).unsigned_at(frame)) is not None:
+        found = unsigned, 0
     if found and found != (stored.active, stored.row):
         if following.is_busy() or (following.is_playing() and _on_a_field()):
             return _PAUSE

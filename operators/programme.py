@@ -1,5 +1,6 @@
-"""Operators on a programme: subtitles in, pins, and the script out and in."""
+"""Operators on a programme: its video and subtitles in, pins, and the script out and in."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
@@ -10,7 +11,7 @@ from ..signlang_addon.api.programmes import Report
 from ..signlang_addon.api.terms import Steps, Timeline
 from .base import LongVerb, SignerVerb, bench, scene_lexicon
 
-_TIMES = "timecode such as 00:01:02:12, seconds such as 62.5s, or a frame. Empty is not pinned"
+TIMES = "timecode such as 00:01:02:12, seconds such as 62.5s, or a frame. Empty is not pinned"
 _MOST_REPORTS = 20
 
 
@@ -39,6 +40,24 @@ class _Importing(SignerVerb, LongVerb, ImportHelper):
         if report.failures:
             text = bpy.app.translations.pgettext_rpt("Cues that are not signed: {}.")
             self.warn([text.format(len(report.failures))])
+
+
+class SIGNLANG_OT_load_video(SignerVerb, ImportHelper, bpy.types.Operator):
+    """Show the programme's video beside the signer, and give the scene its sound, rate and length"""
+
+    bl_idname = "signlang.load_video"
+    bl_label = "Load Video"
+
+    filter_movie: BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+
+    def run(self, context: bpy.types.Context) -> None:
+        self.warn(bench(context).load_video(bpy.path.abspath(self.filepath)))
+        for area in context.screen.areas if context.screen else ():
+            if area.type == "DOPESHEET_EDITOR":  # The Timeline then shows the whole programme.
+                region = next(own for own in area.regions if own.type == "WINDOW")
+                with context.temp_override(area=area, region=region), suppress(RuntimeError):
+                    bpy.ops.anim.scene_range_frame()
 
 
 class SIGNLANG_OT_import_subtitles(_Importing, bpy.types.Operator):
@@ -101,8 +120,8 @@ class SIGNLANG_OT_pin(SignerVerb, bpy.types.Operator):
     bl_idname = "signlang.pin"
     bl_label = "Pin"
 
-    start: StringProperty(name="Start", description=f"As {_TIMES}", options={"SKIP_SAVE"})
-    end: StringProperty(name="End By", description=f"As {_TIMES}", options={"SKIP_SAVE"})
+    start: StringProperty(name="Start", description=f"As {TIMES}", options={"SKIP_SAVE"})
+    end: StringProperty(name="End By", description=f"As {TIMES}", options={"SKIP_SAVE"})
     playhead: EnumProperty(
         items=[(name, name.title(), "") for name in ("NONE", "START", "END")],
         options={"HIDDEN", "SKIP_SAVE"},

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..signlang_addon.api.filming import scene_movie
 from .base import SignerPanel
 
 
@@ -10,7 +11,8 @@ class SIGNLANG_PT_output(SignerPanel, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
-        self.layout.operator("signlang.render_video", icon="RENDER_ANIMATION")
+        button = self.layout.operator("signlang.render_video", icon="RENDER_ANIMATION")
+        button.over_strip = bool(scene_movie(context.scene))
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

@@ -44,9 +44,12 @@ def _time(context: bpy.types.Context, layout: Layout, editor: Any) -> None:
     column = layout.column(align=True)
     column.row(align=True).prop(editor, "hands" if isinstance(item, Point) else "hand", expand=True)
     _side_by_side(column, editor, "speed", "hold")
-    row = column.split(factor=0.72, align=True)
+    row = column.split(factor=0.6, align=True)
     row.prop(editor, "transition")
+    row = row.row(align=True)
     row.prop(editor, "automatic", text="Auto", toggle=True)
+    row.operator("signlang.slide_item", text="", icon="TRIA_LEFT").frames = -1
+    row.operator("signlang.slide_item", text="", icon="TRIA_RIGHT").frames = 1
     if isinstance(item, Spelled) and editor.letter:
         column.prop(editor, "letter")
     if isinstance(item, Sign):

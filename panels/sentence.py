@@ -108,7 +108,7 @@ class SIGNLANG_PT_sentence(SignerPanel, bpy.types.Panel):
             words = buttons.operator("wm.call_panel", text="", icon="ALIGN_LEFT")
             words.name = "SIGNLANG_PT_words"
         field = layout.column()
-        field.alert = bool(line.draft and refusal)
+        field.alert = bool(line.draft and (refusal or line.fault))
         whole_field(context, field, "text", "HELLO IX:me NAME fs-ANNA")
         if refusal:
             paragraph(context, layout, refusal, "ERROR")

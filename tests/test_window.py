@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import movies, studio
+from support import studio
 from support.processes import ROOT, run, run_script
 
 BLENDER = os.environ.get("SIGNLANG_BLENDER")

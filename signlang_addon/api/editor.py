@@ -292,6 +292,7 @@ class Editor(Signer):
 
     def _timelines(self, reading: Reading, lines: list[Line]) -> list[tuple[Line, Timeline]]:
         plan, found = reading.plan(reading.document, {line.uid for line in lines}), []
+        watch.untouched.update(reading.survey.unchanged())
         known, placement = watch.known(self.armature).timelines, self.armature.matrix_world.copy()
         for stored in (line for line in lines if plan.staged.get(line.uid)):
             line, timeline = plan.document.by_uid[stored.uid], plan.timeline(stored.uid)

@@ -8,6 +8,7 @@ from ..blender.nla import preview
 from ..blender.nla.actions import scene_fps
 from ..blender.nla.reading import Reading
 from ..blender.nla.revising import revising
+from ..blender.render import monitor
 from ..editing.document import Document, Line
 from ..formats import script, subtitle_cues
 from ..formats.subtitle_cues import Subtitles
@@ -117,6 +118,19 @@ class Programme(Editor):
 
         self._revise(verb)
         return len(spans)
+
+    def load_video(self, file: FilePath) -> list[str]:
+        """Show and play a programme's video from time 0, and return warnings.
+
+        The scene takes its rate, its size and its length, and the sentences follow the rate.
+        """
+        path, before = Path(file), scene_fps(self.scene)
+        if not path.is_file():
+            raise SignLangError(f"{path}: there is no such file.")
+        warnings = monitor.show(self.rig, path, self.origin)
+        if self.stored.document.frames and scene_fps(self.scene) != before:
+            self.refresh()
+        return warnings
 
     def importing_subtitles(
         self,

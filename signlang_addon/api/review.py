@@ -8,6 +8,7 @@ from ..blender.nla import findings
 from ..blender.rig.face import GOES_WITHOUT
 from ..editing.document import Document, Line
 from ..editing.layout import Layout, uid_of
+from ..jobs.cue_states import fault_of
 from ..language.notation import label
 from ..signing.checks import check
 from ..signing.timeline import Problem
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from .editor import Editor
 
 _MEASURED = ("penetration", "range", "speed")  # the kinds of problem that the checks find
+_CUE, _FAILED = "cue", "failed"  # the kinds of problem that are about a whole sentence
 _AT_A_TIME = 4  # sentences that are composed in order to be checked
 
 
@@ -87,16 +89,24 @@ class Review:
     def stretches(self, first: float, last: float, items: bool) -> Iterator[Stretch]:
         """The sentences between two frames, or their items."""
         for line in self.document.lines:
-            if not line.extents or line.end < first or last < line.start:
+            start, end = frames_of(line)
+            if end < first or last < start or start == end:
                 continue
-            if not items:
+            if not (items and line.extents):
                 state = self.is_edited(line), bool(self.problems(line))
-                yield Stretch(gist(line), line.start, line.end, *state)
+                yield Stretch(gist(line), start, end, *state)
             for item, row in (
                 zip(line.sentence.items, self.rows(line), strict=True) if items else ()
             ):
                 if row.frames and label(item):
                     yield Stretch(label(item), *row.frames, row.edited, row.troubled)
+
+    def unsigned_at(self, frame: float) -> int | None:
+        """The index of a sentence that has no signs yet, but whose cue covers a frame."""
+        for index, line in enumerate(self.document.lines):
+            if not line.extents and line.cue.pinned and line.start <= frame <= frames_of(line)[1]:
+                return index
+        return None
 
     def unchecked(self) -> list[Line]:
         return [line for line in self.document.lines if self._findings.awaits(line)]
@@ -122,6 +132,14 @@ def gist(line: Line) -> str:
     return " ".join(filter(None, map(label, line.sentence.items))) or line.draft or line.text
 
 
+@remembered(1024, Scope.BLEND)
+def frames_of(line: Line) -> tuple[int, int]:
+    """From a sentence's first sign to the end of its last, or else those of its cue."""
+    if signs := [extent for extent in line.extents if extent.leads]:
+        return round(signs[0].start), round(signs[-1].end)
+    return line.start, max(line.cue.last_frame(line.settings.fps) or line.start, line.start)
+
+
 def transition_of(line: Line, index: int) -> float:
     """The seconds that the transition to an item takes."""
     return _times(line)[index][1]
@@ -129,7 +147,7 @@ def transition_of(line: Line, index: int) -> float:
 
 def _subject(line: Line, problem: Problem) -> str:
     """What is dismissed with a problem. A measured fault comes back if its figure changes."""
-    if problem.kind in _MEASURED:
+    if problem.kind in (*_MEASURED, _FAILED):
         return f"{line.uid}: {problem.message}"
     lacks_a_face = problem.message.endswith(GOES_WITHOUT)
     return problem.message.rpartition(": ")[0] if lacks_a_face else problem.message
@@ -139,12 +157,15 @@ def _subject(line: Line, problem: Problem) -> str:
 def _placed(line: Line, found: tuple[Problem, ...]) -> list[tuple[Problem, int | None]]:
     """The problems in order, each at a frame of the scene and with the id of the item that it is about."""
     every = [own._replace(frame=line.start + own.frame) for own in (*line.problems, *found)]
-    layout = Layout([(line.uid, line.extents)] if every else [])
-    return sorted((_with_item(line, layout, own) for own in every), key=lambda own: own[0].frame)
+    layout, fault = Layout([(line.uid, line.extents)] if every else []), fault_of(line)
+    placed = sorted((_with_item(line, layout, own) for own in every), key=lambda own: own[0].frame)
+    return [(Problem(fault, line.start, _FAILED), None), *placed] if fault else placed
 
 
 def _with_item(line: Line, layout: Layout, problem: Problem) -> tuple[Problem, int | None]:
     """A warning lies where its item ends or where the one before it does, so its words must decide."""
+    if problem.kind == _CUE:
+        return problem, None
     here, after = (layout.at(problem.frame + ahead).uid for ahead in (0, 0.5))
     if problem.kind in _MEASURED:
         return problem, here if here in line.items else line.uids[-1]

@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from ..blender.nla.place_objects import objects_of
 from ..blender.nla.properties import Stored
+from ..editing.document import Line
 from ..language.sentence import Sign
 from ..motion.body import Body
 from ..motion.skeleton import Clip
@@ -57,11 +58,22 @@ def strokes(timeline: Timeline, frame: float) -> list[Stroke]:
 
 
 def place_labels(armature: bpy.types.Object) -> Iterator[tuple[Vector, str, list[str]]]:
-    """Each visible place's position and name, and the signs that the active sentence puts there."""
+    """Each visible place's position and name, and the signs put there last, up to the active sentence."""
     things = {name: own for name, own in objects_of(armature).items() if own.visible_get()}
     stored = Stored(armature)
-    line = stored.line if things and stored.readable else None
-    signs = [item for item in line.items.values() if isinstance(item, Sign)] if line else []
+    lines = stored.document.lines[: stored.active + 1] if things and stored.readable else ()
+    standing: dict[str, list[str]] = {}
+    for line in lines:
+        standing |= _put(line)
     for name, thing in things.items():
-        there = dict.fromkeys(sign.gloss for sign in signs if sign.place == name)
-        yield thing.matrix_world.translation, name, list(there)
+        yield thing.matrix_world.translation, name, standing.get(name, [])
+
+
+@remembered(1024, Scope.BLEND)
+def _put(line: Line) -> dict[str, list[str]]:
+    """By place, the signs that a sentence puts there."""
+    pairs = [(item.place, item.gloss) for item in line.items.values() if isinstance(item, Sign)]
+    found: dict[str, list[str]] = {}
+    for place, name in dict.fromkeys((*pairs, *((r.place, r.name) for r in line.fit.referents))):
+        found.setdefault(place, []).append(name)
+    return found

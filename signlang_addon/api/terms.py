@@ -6,6 +6,8 @@ from ..blender.render.video import SUFFIXES as VIDEO_SUFFIXES
 from ..blender.render.video import TRANSPARENT, Video
 from ..editing.document import Line
 from ..formats.sensors import SUFFIXES as SENSOR_SUFFIXES
+from ..jobs.cue_states import state_of
+from ..language.cues import CueState
 from ..language.expressions import AS, KEEP, span_names
 from ..language.loci import PLACE_NAMES
 from ..language.notation import write_item

@@ -91,6 +91,10 @@ class Survey:
             self.shaped.add(action.session_uid)
         return found
 
+    def unchanged(self) -> set[int]:
+        """The session ids of the Actions that were looked into, and are as they were written."""
+        return self.seen - {action.session_uid for action in self.changed}
+
     def _paths(self) -> Iterable[tuple[str, int]]:
         every = tuple(self._bones.joints.values())
         for bone, name, count in Channels(self._rig, every, every).paths:

@@ -21,7 +21,15 @@ _PAGES = {
     "style": "liveliness",
 }
 # Pixels, for the buttons that are small or lie off the usual lines.
-_FROM_THE_RIGHT = {"dismiss": 50, "refresh": 160, "remove_sentence": 92, "view": 150, "next_problem": 95, "render_video": 95, "pin": 165}
+_FROM_THE_RIGHT = {
+    "dismiss": 50,
+    "refresh": 160,
+    "remove_sentence": 92,
+    "view": 150,
+    "next_problem": 95,
+    "render_video": 95,
+    "pin": 165,
+}
 _MENU = ("load_video", "import_subtitles", "export_script", "import_script", "move_to_character")
 
 
@@ -40,7 +48,11 @@ def hover(name, where=SIDEBAR):
     """Put the mouse on a field whose path ends with `name`, or a button whose command has it."""
 
     def fits(found):
-        return re.sub(r"_\d$", "", found).endswith(name) or f".{name}(" in found or (name[-1] == ")" and f".{name[:-1]}" in found)
+        return (
+            re.sub(r"_\d$", "", found).endswith(name)
+            or f".{name}(" in found
+            or (name[-1] == ")" and f".{name[:-1]}" in found)
+        )
 
     if where == SIDEBAR:
         yield from turn_to(next((own for own in _PAGES if _short(name) in _PAGES[own].split()), ""))
