@@ -35,6 +35,8 @@ def enable() -> None:
     spec.loader.exec_module(signlang)
     overlay = importlib.import_module("signlang.panels.overlay")
     overlay._draw = lambda draw=overlay._draw: timed(draw)
+    ribbon = importlib.import_module("signlang.panels.ribbon")
+    ribbon._draw = lambda draw=ribbon._draw: timed(draw)
     for panel in bpy.types.Panel.__subclasses__():
         if panel.__name__.startswith("SIGNLANG_"):
             open_and_time(panel)
@@ -43,8 +45,10 @@ def enable() -> None:
 
 def open_and_time(panel: type) -> None:
     draw, poll = panel.draw, getattr(panel, "poll", lambda context: True)
-    panel.bl_options = set()
+    panel.bl_options = getattr(panel, "bl_options", set()) - {"DEFAULT_CLOSED"}
     panel.draw = lambda self, context: timed(draw, self, context)
+    if header := getattr(panel, "draw_header_preset", None):
+        panel.draw_header_preset = lambda self, context: timed(header, self, context)
     panel.poll = classmethod(lambda cls, context: timed(poll, context))
 
 
@@ -55,6 +59,20 @@ def redraw() -> float:
         bpy.ops.wm.redraw_timer(type="DRAW_WIN_SWAP", iterations=1)
     assert spent[0], "nothing of SignLang was drawn"
     return spent[0]
+
+
+def programme(words: list[str], count: int = 150) -> Iterator[None]:
+    stamps = (f"00:{4 * n // 60:02}:{4 * n % 60:02}" for n in range(count))
+    cues = (
+        f"{n}\n{at},000 --> {at},900\n{words[n % len(words)]}\n\n" for n, at in enumerate(stamps)
+    )
+    order.with_name("cues.srt").write_text("".join(cues))
+    bpy.ops.signlang.remove_sentence()
+    bpy.ops.signlang.import_subtitles(filepath=str(order.with_name("cues.srt")), text=False)
+    yield
+    drawing = f"Draw all panels and overlays of {count} sentences"
+    times[f"{drawing}, first"] = redraw()
+    times[f"{drawing}, again"] = median(redraw() for _ in range(5))
 
 
 def steps() -> Iterator[None]:
@@ -76,6 +94,7 @@ def steps() -> Iterator[None]:
             editor.speed = speed
             after_edits.append(redraw())
         times[f"{drawing}, after an edit"] = median(after_edits)
+    yield from programme(next(iter(passages.values())).split()[:4])
     order.with_name("times.json").write_text(json.dumps(times))
 
 

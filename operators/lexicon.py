@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..signlang_addon import api
+from ..signlang_addon.api.revisions import sign_from_copy
 from ..signlang_addon.api.terms import (
     CLIP_SUFFIXES,
     DEMOS,
@@ -88,14 +89,16 @@ class SIGNLANG_OT_import_zip(Verb, bpy.types.Operator):
 
 
 class SIGNLANG_OT_copy_lexicon(_ChoosesFolder, bpy.types.Operator):
-    """Copy the lexicon to a folder of your own, and use the copy"""
+    """Copy the lexicon to a folder of your own, and use the copy, also for the sentences so far"""
 
     bl_idname = "signlang.copy_lexicon"
     bl_label = "Copy Lexicon"
 
     def run(self, context: bpy.types.Context) -> None:
-        api.copy_lexicon(scene_lexicon(context), bpy.path.abspath(self.directory))
+        original = scene_lexicon(context)
+        api.copy_lexicon(original, bpy.path.abspath(self.directory))
         use_lexicon(self, context, self.directory)
+        sign_from_copy(original, scene_lexicon(context))
 
 
 class SIGNLANG_OT_add_clips(Verb, bpy.types.Operator):

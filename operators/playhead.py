@@ -71,10 +71,12 @@ def follow() -> float | None:
 
 def take_up(workbench: Workbench, index: int) -> None:
     """Make another sentence the active one."""
+    before = workbench.line
     workbench.stored.active, workbench.stored.refusal = index, ""
     show_soon()
-    # What is typed next is then in the sentence's own language.
-    if workbench.items and workbench.line.source != bpy.context.scene.signlang.source:
+    # What is typed next is then in the sentence's own language. Within one language, a lexicon
+    # that the animator has just chosen stays chosen.
+    if workbench.items and (workbench.line.source != before.source or not before.items):
         with suppress(api.SignLangError):
             bpy.context.scene.signlang.point_at(workbench.lexicon)
 

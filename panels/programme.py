@@ -34,7 +34,7 @@ class SIGNLANG_UL_sentences(Listing, bpy.types.UIList):
         gloss.label(text=gist(line) or "...", translate=False)
         state = state_of(line, index)
         if text := _timing(state):
-            note.alignment, note.alert = "RIGHT", state.state != "fitted"
+            note.alignment, note.alert = "RIGHT", bool(state.late or state.overrun)
             note.active = note.alert
             note.label(text=text, translate=False)
         marks(layout, review.is_edited(line), bool(review.problems(line)))
@@ -96,7 +96,7 @@ class SIGNLANG_PT_programme(SignerPanel, bpy.types.Panel):
             editor,
             "sentence",
             rows=2,
-            maxrows=4,
+            maxrows=5,
         )
         self._draw_cue(context)
 

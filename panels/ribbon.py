@@ -45,11 +45,13 @@ def _box(stretch: Stretch, left: float, right: float, bottom: float, scale: floa
     corners = [(x, y) for x in (left, right) for y in (bottom, top)]
     batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
     gpu.state.blend_set("NONE")
-    room, width = right - left - 4 * scale, blf.dimensions(0, stretch.text)[0]
-    letters = int(len(stretch.text) * min(room / width, 1)) if width else 0
-    if letters >= min(len(stretch.text), 2):
+    room, text = right - left - 3 * scale, stretch.text
+    while (width := blf.dimensions(0, text)[0]) > room and text:
+        text = text[: int(len(text) * max(room, 0) / width)]
+    first = stretch.text.partition(" ")[0]
+    if len(text) >= (len(first) if first.isdecimal() else min(len(first), 2)):  # 12 is not 120.
         blf.position(0, left + 2 * scale, bottom + 4 * scale, 0)
-        blf.draw(0, stretch.text[:letters])
+        blf.draw(0, text)
 
 
 def register() -> None:

@@ -6,7 +6,7 @@ import bpy
 from bpy.app.translations import pgettext_iface
 
 from ..operators.base import bench
-from ..signlang_addon.api.review import Review, Row
+from ..signlang_addon.api.review import Review, Row, number_of
 from ..signlang_addon.api.terms import Line, Pause, Point, Sign, write_item
 from . import pages
 from .base import (
@@ -95,7 +95,10 @@ class SIGNLANG_PT_sentence(SignerPanel, bpy.types.Panel):
     bl_label = "Sentence"
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
-        self.layout.operator("signlang.retype", text="", icon="FULLSCREEN_ENTER", emboss=False)
+        row, workbench = self.layout.row(), bench(context)
+        if len(workbench.stored.document.lines) > 1:
+            row.label(text=number_of(workbench.line, workbench.stored.active), translate=False)
+        row.operator("signlang.retype", text="", icon="FULLSCREEN_ENTER", emboss=False)
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, editor, workbench = self.layout, context.scene.signlang_editor, bench(context)
@@ -117,7 +120,7 @@ class SIGNLANG_PT_sentence(SignerPanel, bpy.types.Panel):
             _draw_account(context, layout, line)
         else:
             self._draw_rows(context, editor, line)
-        if line.draft and line.account and not refusal:
+        if line.draft and line.account and not (refusal or line.fault):
             note = pgettext_iface("A draft, not a translation. Check it, then Build.")
             paragraph(context, layout, note, "INFO")
         pages.draw(context, layout)
@@ -154,7 +157,7 @@ class SIGNLANG_PT_problems(SignerPanel, bpy.types.Panel):
     def draw_header_preset(self, context: bpy.types.Context) -> None:
         review = Review(bench(context))
         count = sum(len(review.problems(line)) for line in review.document.lines)
-        text = pgettext_iface("Next of {}").format(count)
+        text = pgettext_iface("Next ({})").format(count)
         self.layout.operator("signlang.next_problem", text=text, translate=False)
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -3,6 +3,7 @@
 import pytest
 
 import signlang
+from support import movies
 
 
 def review_of(bench):
@@ -145,3 +146,52 @@ def test_settings_take_zero_and_a_tall_field_takes_several_lines(bpy, bench):
     assert (settings.liveliness, settings.duration, settings.blinks) == (0, None, False)
     editor.text_4 = "NAHA\nDREAM"
     assert editor.text == "NAHA DREAM"
+
+
+def test_a_copied_demo_becomes_the_sentences_lexicon_so_that_a_new_take_reaches_them(bpy, tmp_path):
+    bench = signlang.workbench(signlang.add_signer())
+    bench.build("HELLO")
+    frames = bench.extent_of(0).frames
+    signlang.make("HELLO(speed=0.5)", tmp_path / "take.bvh")
+    bpy.ops.signlang.copy_lexicon(directory=str(tmp_path / "own"))
+    bpy.ops.signlang.replace_take(gloss="HELLO", filepath=str(tmp_path / "take.bvh"))
+    assert bench.extent_of(0).frames > 1.5 * frames
+
+
+def test_a_cue_is_typed_and_one_that_cannot_be_signed_is_a_problem_at_its_time(
+    bpy, signer, tmp_path
+):
+    from signlang.operators import playhead
+
+    cues = "1\n00:00:01,000 --> 00:00:04,000\nNAHA\n\n2\n00:00:06,000 --> 00:00:08,000\nNAAH\n"
+    (tmp_path / "cues.srt").write_text(cues)
+    bpy.ops.signlang.import_subtitles(filepath=str(tmp_path / "cues.srt"), text=False)
+    bench, editor = signlang.workbench(signer), bpy.context.scene.signlang_editor
+    editor.cue_start = "2s"
+    assert (bench.extent_of(0).start, editor.cue_end) == (61, "00:00:04:00")
+    editor.cue_end = "soon"
+    assert "'soon' is not a time" in bench.stored.refusal and editor.cue_end == "00:00:04:00"
+    assert "NAAH" in messages(bench, 1)[0]
+    assert [own[:3] for own in review_of(bench).stretches(170, 300, True)] == [
+        ("2  NAAH", 181, 241)
+    ]
+    bpy.context.scene.frame_set(200)
+    playhead.follow()
+    assert editor.text == "NAAH"
+    editor.text = "DREAM"
+    assert bench.extent_of(0).start == 181 and not any("NAAH" in own for own in messages(bench, 1))
+
+
+def test_a_loaded_video_gives_the_scene_its_rate_length_and_sound_once(bpy, bench, tmp_path):
+    bench.pin("1s")
+    for name, rate in (("first.mp4", 50), ("second.mp4", 25)):
+        bpy.ops.signlang.load_video(filepath=str(movies.programme(tmp_path / name, rate)))
+    scene = bpy.context.scene
+    assert (scene.render.fps, scene.render.resolution_x, bench.extent_of(0).start) == (25, 96, 26)
+    assert sorted(strip.type for strip in scene.sequence_editor.strips) == ["MOVIE", "SOUND"]
+    screens = [thing.data for thing in scene.objects if thing.type == "EMPTY"]
+    assert [image.name for image in screens] == ["second.mp4"]
+    (tmp_path / "notes.mp4").write_text("no video")
+    with pytest.raises(signlang.SignLangError, match="notes.mp4"):
+        bench.load_video(tmp_path / "notes.mp4")
+    assert len(scene.sequence_editor.strips) == 2

@@ -88,13 +88,13 @@ class Review:
 
     def stretches(self, first: float, last: float, items: bool) -> Iterator[Stretch]:
         """The sentences between two frames, or their items."""
-        for line in self.document.lines:
+        for index, line in enumerate(self.document.lines):
             start, end = frames_of(line)
             if end < first or last < start or start == end:
                 continue
             if not (items and line.extents):
                 state = self.is_edited(line), bool(self.problems(line))
-                yield Stretch(gist(line), start, end, *state)
+                yield Stretch(f"{number_of(line, index)}  {gist(line)}", start, end, *state)
             for item, row in (
                 zip(line.sentence.items, self.rows(line), strict=True) if items else ()
             ):
@@ -138,6 +138,11 @@ def frames_of(line: Line) -> tuple[int, int]:
     if signs := [extent for extent in line.extents if extent.leads]:
         return round(signs[0].start), round(signs[-1].end)
     return line.start, max(line.cue.last_frame(line.settings.fps) or line.start, line.start)
+
+
+def number_of(line: Line, index: int) -> str:
+    """What messages call a sentence by: its cue's name, or else its number in the list."""
+    return line.cue.name or str(index + 1)
 
 
 def transition_of(line: Line, index: int) -> float:

@@ -84,10 +84,7 @@ def replace_in_scene(
 ) -> list[str]:
     """As `replace_take`, and for all who sign from the lexicon in the open scene. Return warnings."""
     retake = Retake(lexicon, gloss, Path(clip), keep_points, keep_corrections)
-    assert bpy.context.scene is not None
-    armatures = (o for o in bpy.context.scene.objects if o.type == "ARMATURE" and not o.library)
-    signers = [Reviser(armature) for armature in armatures if Stored(armature).readable]
-    signers = [own for own in signers if _signed_from(own.stored.document, lexicon)]
+    signers = _signing_from(lexicon)
     for signer in signers:
         signer.refresh()  # What waits to be taken in was done to the old take.
         for line in _signed_from(signer.stored.document, lexicon) if keep_points else ():
@@ -97,6 +94,23 @@ def replace_in_scene(
     for signer in signers:
         signer._revise(partial(_retaken, lexicon, gloss, keep_points, keep_corrections))
     return list(retake.take.warnings)
+
+
+def sign_from_copy(lexicon: Lexicon, copy: Lexicon) -> None:
+    """Let the scene's sentences of a lexicon be those of its copy. They play as they did."""
+    for signer in _signing_from(lexicon):
+        document = signer.stored.document
+        for line in _signed_from(document, lexicon):
+            source = line.source._replace(folder=sources.source_of(copy).folder, relative="")
+            document = document.with_line(replace(line, source=source))
+        signer.stored.document = document
+
+
+def _signing_from(lexicon: Lexicon) -> list[Reviser]:
+    assert bpy.context.scene is not None
+    armatures = (o for o in bpy.context.scene.objects if o.type == "ARMATURE" and not o.library)
+    signers = [Reviser(armature) for armature in armatures if Stored(armature).readable]
+    return [own for own in signers if _signed_from(own.stored.document, lexicon)]
 
 
 def _signed_from(document: Document, lexicon: Lexicon) -> list[Line]:

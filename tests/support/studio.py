@@ -3,7 +3,7 @@
 import numpy as np
 
 from support import movies
-from support.movies import RED, ffmpeg
+from support.movies import ffmpeg
 
 FPS, SECONDS, SIZE = 25, 120, (192, 108)
 BEEPS = (0.8, 119.0)  # seconds; each comes with a flash
@@ -65,7 +65,7 @@ def write_subtitles(path):
 def write_video(path):
     now = "+".join(f"between(t,{time - 0.001},{time + 0.19})" for time in BEEPS)
     picture = (
-        f"color=0x{bytes(RED[::-1]).hex()}:{SIZE[0]}x{SIZE[1]}:r={FPS}:d={SECONDS},"
+        f"smptehdbars={SIZE[0]}x{SIZE[1]}:r={FPS}:d={SECONDS},"
         f"drawbox=c=white:t=fill:enable='{now}',format=yuv420p"
     )
     sound = f"aevalsrc='({now})*0.5*sin(2*PI*1000*t)':s=48000:d={SECONDS}"

@@ -14,7 +14,7 @@ from .sequencer import strips_of
 from .stage import looking
 
 _OURS = "signlang_monitor"  # on the strips and on the screen
-_BESIDE, _WIDTH = np.array([-0.66, 0.3, 0.3]), 0.7  # of the screen, for a body of usual size
+_BESIDE, _WIDTH = np.array([-0.62, 0.3, 0.34]), 0.62  # of the screen, for a body of usual size
 
 
 def show(rig: Rig, path: Path, origin: int) -> list[str]:

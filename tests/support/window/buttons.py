@@ -54,8 +54,9 @@ def hover(name, where=SIDEBAR):
             or (name[-1] == ")" and f".{name[:-1]}" in found)
         )
 
-    if where == SIDEBAR:
-        yield from turn_to(next((own for own in _PAGES if _short(name) in _PAGES[own].split()), ""))
+    page = next((own for own in _PAGES if _short(name) in _PAGES[own].split()), "")
+    if page and where == SIDEBAR:
+        yield from turn_to(page)
     own, scale = screen.region(*where), bpy.context.preferences.system.ui_scale
     own.tag_redraw()
     yield
@@ -70,6 +71,8 @@ def hover(name, where=SIDEBAR):
     ]
     if known:  # It has most likely moved up or down a little.
         grid.sort(key=lambda spot: (spot[0] != known[0][0], abs(spot[1] - known[0][1])))
+    elif page and (tabs := _spots.get("signlang.page")):
+        grid.sort(key=lambda spot: (spot[1] > tabs[1], abs(spot[1] - tabs[1])))
     for spot in (*known, *grid):
         yield from screen.move_to(*spot)
         yield from screen.move_by(1, 0)  # The first move only leaves the button before.
@@ -88,7 +91,7 @@ def _short(name):
 def turn_to(page):
     """Click on the tab of one of the pages beneath the sentence's rows."""
     fields, own = bpy.context.window_manager.signlang, screen.region(*SIDEBAR)
-    if page and page != fields.page:
+    if page != fields.page:
         yield from hover("signlang.page")
         scale, share = bpy.context.preferences.system.ui_scale, (list(_PAGES).index(page) + 0.5) / 5
         x = own.x + 16 * scale + share * (own.width - 56 * scale)
@@ -124,8 +127,10 @@ def choose_file(name, pictured=""):
     yield from [0.25] * 4
     dialog = bpy.context.window_manager.windows[-1]
     browser = dialog.screen.areas[0]
-    browser.spaces[0].params.directory = bytes(Path.cwd())
-    browser.spaces[0].params.filename = name
+    folder, _, file = name.rpartition("/")
+    Path(folder).mkdir(exist_ok=True)
+    browser.spaces[0].params.directory = bytes(Path(folder).resolve())
+    browser.spaces[0].params.filename = file
     yield from screen.picture(pictured) if pictured else [0.25] * 4
     with bpy.context.temp_override(window=dialog, area=browser):
         bpy.ops.file.execute()

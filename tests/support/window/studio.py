@@ -1,7 +1,6 @@
 """A studio's job, as docs/tutorial.md tells it. The client's files are in the walk's folder."""
 
 import time
-from pathlib import Path
 
 import bpy
 
@@ -57,10 +56,6 @@ def draft():
     yield from buttons.choose_file("programme.mp4")
     scene = bpy.context.scene
     assert (scene.render.fps, scene.frame_start, scene.frame_end) == (FPS, 1, FPS * SECONDS)
-    yield from buttons.show_tab("Lexicon")
-    with screen.inside(VIEW):
-        bpy.ops.signlang.copy_lexicon(directory=str(Path("signs").resolve()))
-    yield from buttons.show_tab("Sign")
     yield from buttons.click("import_subtitles")
     yield from buttons.choose_file("programme.srt")
     states = bench().cues()
@@ -124,8 +119,13 @@ def retake():
         return notes._position("leftHand")[0] - notes._position("rightHand")[0]
 
     before = span()
-    signlang.make("HOUSE(size=1.3)", "take.bvh", lexicon="signs")
+    signlang.make("HOUSE(size=1.3)", "take.bvh")
     yield from buttons.show_tab("Lexicon")
+    yield from buttons.hover("signlang.search")
+    yield from screen.move_by(0, 26)  # to the menu above it
+    yield from screen.keys("LEFTMOUSE UP_ARROW UP_ARROW RET")
+    yield from buttons.choose_file("signs/")
+    assert bench().lexicon.folder.name == "signs"
     yield from buttons.fill("signlang.search", "HOUSE")
     yield from buttons.click("replace_take")
     yield from buttons.choose_file("take.bvh")
