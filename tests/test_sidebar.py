@@ -192,6 +192,6 @@ def test_a_loaded_video_gives_the_scene_its_rate_length_and_sound_once(bpy, benc
     screens = [thing.data for thing in scene.objects if thing.type == "EMPTY"]
     assert [image.name for image in screens] == ["second.mp4"]
     (tmp_path / "notes.mp4").write_text("no video")
-    with pytest.raises(signlang.SignLangError, match="notes.mp4"):
+    with pytest.raises(signlang.SignLangError, match=r"notes\.mp4"):
         bench.load_video(tmp_path / "notes.mp4")
     assert len(scene.sequence_editor.strips) == 2
