@@ -30,7 +30,7 @@ class SIGNLANG_OT_view(SignerVerb, bpy.types.Operator):
 
 
 class SIGNLANG_OT_show_places(SignerVerb, bpy.types.Operator):
-    """Show the named places as objects. Drag them, and Refresh"""
+    """Show the named places as objects. Drag one, and the signing follows"""
 
     bl_idname = "signlang.show_places"
     bl_label = "Show Places"

@@ -12,6 +12,7 @@ class SIGNLANG_PT_output(SignerPanel, bpy.types.Panel):
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
         button = self.layout.operator("signlang.render_video", icon="RENDER_ANIMATION")
+        button.review = False  # Blender would else remember it for the final video.
         button.over_strip = bool(scene_movie(context.scene))
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -122,7 +122,7 @@ def programme_menu(name):
     yield from screen.keys(f"LEFTMOUSE {_MENU.index(name) + 1}")
 
 
-def choose_file(name, pictured=""):
+def choose_file(name):
     """Answer the file browser, and wait until the work is done."""
     yield from [0.25] * 4
     dialog = bpy.context.window_manager.windows[-1]
@@ -131,7 +131,7 @@ def choose_file(name, pictured=""):
     Path(folder).mkdir(exist_ok=True)
     browser.spaces[0].params.directory = bytes(Path(folder).resolve())
     browser.spaces[0].params.filename = file
-    yield from screen.picture(pictured) if pictured else [0.25] * 4
+    yield from [0.25] * 4
     with bpy.context.temp_override(window=dialog, area=browser):
         bpy.ops.file.execute()
     yield from [0.25] * 2

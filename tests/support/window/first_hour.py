@@ -36,6 +36,7 @@ def walk():
     editor = bpy.context.scene.signlang_editor
     editor.text = "HELLO MY HOUSE IX SCHOOL IX"
     editor.row = 3
+    yield from screen.settled()
     yield from picture("sentence")
 
     before = editor.text

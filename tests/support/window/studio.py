@@ -75,7 +75,6 @@ def gloss():
     yield from buttons.choose_file("glossed.xlsx")
     assert [i for i, state in enumerate(bench().cues()) if state.fault] == [_TYPED]
     yield from _go_to_problem(_TYPED)
-    yield from screen.picture("glossed")
     yield from buttons.fill("text", SCRIPT[_TYPED][1])
     assert [state.glosses for state in bench().cues()] == [glosses for _, glosses in SCRIPT]
 
@@ -145,7 +144,7 @@ def reopen():
 
 def deliver():
     yield from buttons.click("render_video")
-    yield from buttons.choose_file("signed.mp4", "render")
+    yield from buttons.choose_file("signed.mp4")
 
 
 def walk():
