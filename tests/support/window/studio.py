@@ -46,7 +46,7 @@ def cues_are_met(times):
 def notes_are_kept(results):
     for note, (before, after) in zip(NOTES, results, strict=True):
         now = notes.measured(note)
-        assert abs(now - after) < 0.25 * abs(after - before), (note.text, before, after, now)
+        assert abs(now - after) < 0.1 * abs(after - before), (note.text, before, after, now)
 
 
 def draft():
