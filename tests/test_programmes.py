@@ -96,6 +96,15 @@ def test_a_referent_stays_where_an_earlier_cue_put_it(sign, tmp_path):
     assert min(distance(mother, father), distance(mother, house), distance(father, house)) > 0.1
 
 
+def test_the_seventh_referent_takes_the_place_that_is_longest_unused(sign):
+    texts = [f"{gloss} IX" for gloss in ("MOTHER", "FATHER", "DEAF", "KNOW", "SORRY", "PLEASE")]
+    texts += ["IX:MOTHER", "MY IX"]
+    timeline = sign(*((4 * n, 4 * n + 3, text) for n, text in enumerate(texts)), fps=10)
+    targets = [tuple(own.targets[0][1].round(3)) for own in timeline.segments if own.targets]
+    assert len(set(targets)) == 6 and targets[6:] == targets[:2]
+    assert len(timeline.warnings) == 1 and "'left' is given out again" in timeline.warnings[0]
+
+
 def test_bad_cues_cost_only_themselves_and_are_listed_together(command, tmp_path):
     cues = (1, 3, "HELO BOOK@left"), (3, 5, "YES"), (5, 7, "IX:BOOK"), (8, 7, "NO"), (9, 11, "NO")
     file, output = subrip(tmp_path / "a.srt", *cues), tmp_path / "a.json"

@@ -108,6 +108,11 @@ def fitting(
             guess = step + math.ceil(_STEPS * math.log(max(share, 0.01), FASTEST))
             step = min(max(min(guess, high - 1), low + 1), high)
         work = tried[high]
+    for place in work.referents.reused:
+        work.warn(
+            f"Every place stands for something, so '{place}' is given out again. "
+            "Place its earlier referent anew before pointing at that."
+        )
     lead, signed = _signing(work)
     ending = None
     if slot.next is not None:

@@ -25,6 +25,7 @@ class Referents:
     last: str | None = None
     pointed_at: dict[str, Locus] = field(default_factory=dict)
     _beside: dict[str, Locus] = field(default_factory=dict)  # where a sign names another's locus
+    reused: list[str] = field(default_factory=list)  # places that were taken from earlier referents
     recalled: dict[str, Referent] = field(default_factory=dict)  # from earlier sentences
 
     def __post_init__(self) -> None:
@@ -138,6 +139,7 @@ class Referents:
             if all(distinguishable(self.body, self._named(locus), other) for other in near)
         ]
         oldest = [locus for locus in self.passage.taken if locus in unused]
+        self.reused += [] if free else oldest[:1]
         return (
             clear or free or oldest or [FOR_REFERENTS[len(self.assigned) % len(FOR_REFERENTS)]]
         )[0]
