@@ -1,6 +1,7 @@
 """The body takes part, each hand has its own time, and no sign loses its meaning by that."""
 
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from signlang.signlang_addon.motion.vector import Y, length, reject, unit
 from signlang.signlang_addon.signing.compose import compose
 from signlang.signlang_addon.support.caches import forget_all
 from support.liveliness import faults_of, measure, varied_sentence
+from support.playing import sign
 
 BODY = signer_body()
 
@@ -120,14 +122,45 @@ def test_hands_that_go_to_and_fro_shake_no_head():
         ("IX:me NOT WANT BOOK. YES", False),
         ("[neg: IX:me] WANT BOOK. YES", False),
         ("[topic: IX:me WANT BOOK]. YES", False),
+        ("NOT HOUSE, BOOK. YES", False),
+        ("NOT HOUSE. WANT BOOK. YES", True),
+        ("[q: IX:you WANT] BOOK. YES", False),
+        ("IX:me WANT BOOK, YES", False),
     ],
 )
 def test_a_phrase_ends_in_a_nod_unless_that_would_say_something_else(text, nods):
     timeline = composed(text)
-    book, pause = leading(timeline)[-2], next(s for s in timeline.segments if s.kind == "hold")
+    book, pause = leading(timeline)[-2], timeline.segments[-4]
     down = angles(timeline.clip(), "head")[1]
     assert (down[book.end] - max(down[book.end - 10], down[pause.end]) > 5) == nods
     assert "wide" not in timeline.face["eyes"]
+
+
+@pytest.mark.parametrize("gloss", ["never(r)#1", "no_one", "DON'T-KNOW", "NOG_NIET", "YES"])
+def test_a_negative_gloss_has_no_nod_however_its_lexicon_writes_it(gloss, tmp_path):
+    shutil.copy(signlang.open_lexicon()["YES"].path, tmp_path / "sign.sign")
+    (tmp_path / "lexicon.csv").write_text(f"gloss,file\n{gloss},sign.sign\n")
+    assert (angles(composed(gloss, tmp_path).clip(), "head")[1].max() > 5) == (gloss == "YES")
+
+
+def test_the_head_does_not_snap_from_one_locus_to_another():
+    clip = composed("MOTHER@left FATHER@right MOTHER@left", pace="fluent", fps=60).clip()
+    assert np.abs(np.diff(angles(clip, "head")[0])).max() * 60 < 200
+
+
+def test_between_cues_the_signer_breathes_and_a_second_hand_sinks_in_the_next_sign(tmp_path):
+    cues = [
+        ("01,000", "02,000", "BOOK"),
+        ("02,300", "03,500", "MOTHER"),
+        ("10,000", "11,000", "YES"),
+    ]
+    (tmp_path / "a.srt").write_text(
+        "".join(f"1\n00:00:{first} --> 00:00:{last}\n{text}\n\n" for first, last, text in cues)
+    )
+    signed = sign(tmp_path / "a.srt", "demo-asl", tmp_path)
+    assert np.ptp(signed["head"][150:260], axis=0).max() > 0.002
+    height, mother = signed["leftHand"][:, 2], signed.frames(signed.segments("sign")[1])
+    assert height[mother][0] - height[mother][-1] > 0.06
 
 
 def test_the_second_hand_sets_off_in_the_sign_before_and_sinks_in_the_sign_after():

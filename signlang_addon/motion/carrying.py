@@ -19,7 +19,8 @@ from .skin import Skin
 from .vector import Array, distances, length, smoothstep
 
 # Metres on a body of usual size: up to the first a joint counts as touching, and from the second as free.
-_ON_THE_BODY, _TOGETHER, _TOUCHING = (0.035, 0.09), (0.06, 0.14), (0.025, 0.04)
+_AT_THE_HEAD, _ON_THE_TRUNK = (0.065, 0.13), (0.035, 0.09)
+_TOGETHER, _TOUCHING = (0.06, 0.14), (0.025, 0.04)
 _ELBOW = 0.045  # its radius
 _HANGING = (-0.44, -0.36)  # the wrist's height above the shoulder
 _OF_A_HAND = (
@@ -86,8 +87,10 @@ class Hands:
     @cached_property
     def on(self) -> dict[Side, Array]:
         """For each hand, how far it lies on the head and on the trunk, of which the hips are no part."""
+        touching, free = np.transpose([_AT_THE_HEAD, _ON_THE_TRUNK])
         return {
-            side: (1 - smoothstep(gaps, *_ON_THE_BODY)) * (1 - self.hanging[side])[:, None]
+            side: (1 - smoothstep((gaps - touching) / (free - touching)))
+            * (1 - self.hanging[side])[:, None]
             for side, gaps in self._gaps.items()
         }
 

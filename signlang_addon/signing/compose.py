@@ -52,8 +52,9 @@ def composing(
 def timeline_of(work: Composition, ending: Ending | None = None) -> Timeline:
     """End a composition that has all its items, and add the face."""
     sentence, body, settings, tiers = work.sentence, work.body, work.settings, work.tiers
+    frames = work.track.end + ending.breathing if ending else _frames(settings)
     work.track.close(ending)
-    segments = flowing(work.track, sentence, 0 if ending else _frames(settings))
+    segments = flowing(work.track, sentence, frames)
     tiers.face.phases += face.phases(sentence, segments, settings)
     face.move_head(body, segments, tiers.face)
     layers = face.layers(body, sentence.items, segments, tiers.face, settings)

@@ -249,7 +249,7 @@ def _lids(body: Body, clip: Clip) -> Array | None:
 def _blinks(
     items: Sequence[Item], segments: Sequence[Segment], shown: Sequence[_Shown], fps: float
 ) -> Iterator[int]:
-    """At the ends of phrases, and between two signs where a phrase is long."""
+    """At the ends of phrases, between two signs where a phrase is long, and in a long hold."""
     ends = {face.end for face in shown} | {
         segments[-1].start if segments[-1].kind == "transition" else segments[-2].start
     }
@@ -266,3 +266,7 @@ def _blinks(
         ):
             last = segment.start
             yield segment.start + round(0.1 * fps)
+        if segment.kind == "hold":
+            stare = round(_LONGEST_STARE * fps)
+            for last in range(segment.start + stare, segment.end - round(fps), stare):
+                yield last

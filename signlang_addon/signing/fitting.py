@@ -24,6 +24,10 @@ from .timeline import Timeline
 _SETTLE, _WAY = 0.1, 0.2  # the least seconds between two sentences: a hold, and then a transition
 _EASY_WAY = 0.45  # seconds that are left for that transition where the gap has them
 _LONG_GAP = 1.5  # seconds, from which the hands have time to rest
+_WAY_UP, _BREATHING = (
+    1.0,
+    60,
+)  # seconds that are left for the next rise, and the most of a rest's strip
 _STEPS = 12  # between the recorded tempo and the fastest; few tempos let cues share their signs
 
 
@@ -119,7 +123,10 @@ def fitting(
         gap = slot.next + lead * pinned - work.track.end
         stays_up = gap < _LONG_GAP * fps
         ending = Ending(
-            max(gap - round(_EASY_WAY * fps), settle) if stays_up else gap // 2, stays_up
+            max(gap - round(_EASY_WAY * fps), settle) if stays_up else gap // 2,
+            stays_up,
+            min(gap - round(_WAY_UP * fps), round(_BREATHING * fps))
+            * bool(settings.liveliness and not stays_up),
         )
     timeline = timeline_of(work, ending)
     pose = ""

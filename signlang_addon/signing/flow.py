@@ -41,7 +41,8 @@ def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment,
             stop.generate(sound(body, stop.segment.base, stop.recording, aimed))
     lifts = {}
     if overlap.is_on(settings):
-        lifts = overlap.overlapped(body, stops, track.tiers, settings.fps / track.tempo)
+        entered = track.entrance.pose if track.entrance else None
+        lifts = overlap.overlapped(body, stops, track.tiers, settings.fps / track.tempo, entered)
     segments: list[Segment] = []
 
     def add(kind: Kind, clip: Clip, item: int | None, part: str) -> Clip:

@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..language.expressions import AS, NOD, marker
 from ..language.loci import ME
 from ..language.sentence import Sentence
-from ..lexicon.entries import gloss_key
 from ..motion import quat
 from ..motion.arm import Arm, clavicle_turn
 from ..motion.body import Body
@@ -20,9 +18,9 @@ from ..motion.carrying import Hands, carried
 from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, X, Z, length, smoothstep
-from ..support import resources
 from ..support.caches import Scope, remembered
 from .inflection import carried as carried_target
+from .phrasing import UNDER_GRAMMAR, Phrasing, phrasings
 from .stops import Stop
 
 # Angles are in degrees, about the chest's axes: leaning forward, tilting left and turning left.
@@ -40,8 +38,6 @@ _SLOWNESS = np.array([0.2, 0.2, 0.2, 0.17, 0.25, 0.45])
 _TURNED = (2.0, 12.0)
 _GAP = 0.25  # seconds that are taken to lie between two signs, whatever an edit has made of them
 _NOD, _LIFT, _NOD_SECONDS = 9.0, 4.0, 0.35  # at the end of a phrase, and at its beginning
-_UNDER_GRAMMAR = 0.3  # what is left of the head's part where it has something to say itself
-_HEAD_MARKERS = frozenset(("q", "whq", "topic", "neg", NOD))
 
 
 class Drive(NamedTuple):
@@ -49,12 +45,6 @@ class Drive(NamedTuple):
 
     clip: Clip
     acting: tuple[Side, ...]
-
-
-class Phrasing(NamedTuple):
-    opens: bool
-    nods: bool
-    head: float  # the share of its usual movement that the head makes
 
 
 def enliven(
@@ -70,20 +60,12 @@ def enliven(
         drive if stop.segment.kind != "point" else None
         for stop, drive in zip(stops, drives, strict=True)
     ]
-    nodding, denies = {}, False
-    for index, (stop, drive) in enumerate(zip(stops, drives, strict=True)):
-        segment, last = stop.segment, index == len(stops) - 1
-        opens = not index or _pauses(stops[index - 1])
-        spans = {marker(name).name for name in sentence.faces[segment.item or 0]}
-        denies = (denies and not opens) or "neg" in spans or _is_negative(segment.gloss)
+    nodding, around = {}, [None, *beside, None]
+    for index, phrasing in enumerate(phrasings(stops, sentence) if any(drives) else ()):
+        stop, drive, before, after = stops[index], drives[index], around[index], around[index + 2]
         if not drive:
             continue
-        marked = not spans.isdisjoint(_HEAD_MARKERS)
-        nods = (last or _pauses(stop)) and not (marked or denies)
-        share = _UNDER_GRAMMAR if marked or AS in spans else 1.0
-        phrasing = Phrasing(opens and not marked, nods, share)
-        before = None if not index or stops[index - 1].waits else beside[index - 1]
-        after = None if last or stop.waits else beside[index + 1]
+        segment = stop.segment
         aimed = () if segment.gloss == ME else tuple(side for side, _ in segment.targets)
         stop.generate(_lively(body, before, drive, after, phrasing, aimed, stop.way.looks, amount))
         if segment.targets:
@@ -91,18 +73,9 @@ def enliven(
                 (side, _target(body, side, tuple(at), drive.clip, segment.base, aimed))
                 for side, at in segment.targets
             )
-        if nods and not _moves_its_head(body, drive.clip):
-            nodding[stop] = _nod(body, drive.clip) * amount
+        if phrasing.nod and not _moves_its_head(body, drive.clip):
+            nodding[stop] = _nod(body, drive.clip) * phrasing.nod * amount
     return nodding
-
-
-def _pauses(stop: Stop) -> bool:
-    return any(wait.pause for wait in stop.waits)
-
-
-@remembered(4096)
-def _is_negative(gloss: str) -> bool:
-    return gloss_key(gloss) in map(gloss_key, resources.table("negations")["glosses"])
 
 
 @remembered(1024)
@@ -183,14 +156,14 @@ def _lively(
 ) -> Clip:
     clip, hands = drive.clip, _hands(body, drive.clip)
     trunk, head = np.split(_followed(body, before, drive, after), 2, axis=1)
-    head *= _UNDER_GRAMMAR if looks else phrasing.head
+    head *= UNDER_GRAMMAR if looks else phrasing.head
     seconds = np.arange(len(clip)) / clip.fps
     time = min(_NOD_SECONDS, max(clip.duration, 1e-3))
     if phrasing.opens:
         head[:, 0] -= _LIFT * (1 - smoothstep(seconds, 0, 2 * _NOD_SECONDS))
-    if phrasing.nods:  # The head is down as the sign ends, and comes up in what follows.
+    if phrasing.nod:  # The head is down as the sign ends, and comes up in what follows.
         down = smoothstep(seconds, clip.duration - time, clip.duration + 1e-9)
-        head[:, 0] += _nod(body, clip) * down
+        head[:, 0] += _nod(body, clip) * phrasing.nod * down
     if _moves_its_head(body, clip):
         head = trunk
     chest = body.bones_in(hands.world.rotations, [body.top])[:, 0]
@@ -202,7 +175,8 @@ def _lively(
 @remembered(1024)
 def _nod(body: Body, clip: Clip) -> float:
     """A short sign, such as a letter, has no time for a whole one."""
-    return _NOD * _hands(body, clip).room_to_nod[-1] * min(clip.duration / _NOD_SECONDS, 1)
+    room = _hands(body, clip).room_to_nod[-round(_NOD_SECONDS * clip.fps) - 1 :].min()
+    return _NOD * room * min(clip.duration / _NOD_SECONDS, 1)
 
 
 def _following(body: Body, hands: Hands, side: Side) -> Array:

@@ -63,15 +63,22 @@ def left_to_the_transition(
 
 
 def overlapped(
-    body: Body, stops: list[Stop], tiers: Tiers, lead: float
+    body: Body, stops: list[Stop], tiers: Tiers, lead: float, entered: Clip | None
 ) -> dict[Stop, tuple[Lift, ...]]:
     """Lift the resting hands in the signs, and return the lifts that fall in a sign's last wait.
 
-    `lead` is the number of frames that stand for a second at this tempo.
+    `lead` is the number of frames that stand for a second at this tempo. The sentence
+    before may have left the hands up, in the pose that this one is `entered` from.
     """
     lifts: dict[Stop, dict[Side, Lift]] = {}
     waiting: dict[Stop, tuple[Lift, ...]] = {}
     whole = _LEAD * lead
+    if entered and stops[0].way.frames:
+        first = stops[0].segment
+        for side in (side for side in SIDES if side not in stops[0].raised):
+            if _height(body, entered, side, 0) - _height(body, first.base, side, 0) > _HIGH_ENOUGH:
+                sinking = min(round(whole), first.end - first.start)
+                lifts.setdefault(stops[0], {})[side] = Lift(side, sinking, lead=whole)
     for before, after in pairwise(stops):
         if before.raised == after.raised or not after.way.frames:
             continue

@@ -43,6 +43,7 @@ class Ending(NamedTuple):
 
     frames: int  # of the pause, or the most for the way to rest
     stays_up: bool
+    breathing: int = 0  # frames after the last sign, until which the signer breathes at rest
 
 
 @dataclass(eq=False, slots=True)

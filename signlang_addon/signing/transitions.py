@@ -23,6 +23,7 @@ _MEMORY = 0.2  # seconds over which a movement stays like itself
 _HANDSHAPE, _WRIST, _GAZE, _TRAILING = (0.0, 0.8), (0.0, 0.9), (0.0, 0.6), (0.15, 1.0)
 # Metres on a body of usual size.
 _MOVES, _FAR = 0.02, 0.25
+_LONGEST, _HEAD_SPEED = 0.6, np.radians(110)  # seconds, and the head's mean turn in one
 _IN_SPACE = 0.8  # On real takes, this mix of the wrist's own path and the joints' is the truest.
 _STRAIGHT = (0.25, 0.45)  # up to the first a wrist goes straight, and from the second it swings
 
@@ -67,7 +68,9 @@ def transition(
     progress = np.linspace(0, 1, frames + 1)
     wrists = hands[:, ::2]
     drops = wrists[seam - 1, :, 2] - wrists[seam, :, 2]
-    timed = [(body.joints(("head", "leftEye", "rightEye")), _GAZE)] * looks
+    head = min(max(_head_seconds(body, before, after) * before.fps / frames, _GAZE[1]), 1)
+    timed = [(body.joints(("leftEye", "rightEye")), _GAZE), (body.joints(["head"]), (0.0, head))]
+    timed *= looks
     for side, drop in zip(SIDES, drops, strict=True):
         timed.append((body.joints(hand_roles(side)), _TRAILING if drop > _FAR else _HANDSHAPE))
         timed.append((body.joints([f"{side}Hand"]), _TRAILING if abs(drop) > _FAR else _WRIST))
@@ -114,7 +117,7 @@ def _ends(body: Body, clip: Clip) -> tuple[Array, Array]:
 
 def _seconds(ends: Array, shares: tuple[float, ...] = (1.0, 1.0)) -> float:
     distance = float((length(ends[1] - ends[0]) * np.repeat(shares, 2)).max())
-    return min(0.16 + 0.1 * distance**0.5 + 0.42 * distance, 0.6)
+    return min(0.16 + 0.1 * distance**0.5 + 0.42 * distance, _LONGEST)
 
 
 @remembered(4096)
@@ -125,7 +128,15 @@ def natural_seconds(
 
     `shares` say how much of each hand's way is made in that time.
     """
-    return _seconds(np.stack([_ends(body, before)[1][-1], _ends(body, after)[0][0]]), shares)
+    ends = np.stack([_ends(body, before)[1][-1], _ends(body, after)[0][0]])
+    return max(_seconds(ends, shares), min(_head_seconds(body, before, after), _LONGEST))
+
+
+def _head_seconds(body: Body, before: Clip, after: Clip) -> float:
+    """The least in which the head turns from one pose to the other without snapping."""
+    head = body.joints(["head"])
+    likeness = np.abs(dot(before.rotations[-1, head], after.rotations[0, head])).min(initial=1)
+    return 2 * float(np.arccos(likeness)) / _HEAD_SPEED
 
 
 def _turns(body: Body, rotations: Array, seam: int) -> Array:
