@@ -21,7 +21,9 @@ def main() -> int:
     # What `make zip` has fetched serves a Blender that lacks these libraries.
     sys.path += map(str, sorted(Path(__file__).resolve().with_name("wheels").glob("*.whl")))
     arguments = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else sys.argv[1:]
-    return importlib.import_module("signlang.signlang_addon.cli").main(arguments)
+    cli = importlib.import_module("signlang.signlang_addon.cli")
+    cli.tune_process()
+    return cli.main(arguments)
 
 
 if __name__ == "__main__":

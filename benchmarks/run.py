@@ -36,6 +36,7 @@ TARGETS = (
     sentences.long_passages,
     programmes.programme,
     video.drafting,
+    video.one_word,
     lexicons.browsing,
     lexicons.surveying,
     written.compiling,
@@ -58,7 +59,7 @@ OTHERS = (
 def _row(result: Result) -> str:
     stock = ratio = target = ""
     if result.baseline:
-        stock, ratio = f"{result.baseline * 1e3:.0f} ms", f"{result.baseline / result.seconds:.1f}x"
+        stock, ratio = f"{result.baseline * 1e3:.0f} ms", f"{result.baseline / result.seconds:.3g}x"
     if result.ratio:
         target = f"{result.ratio}x"
     elif result.limit:

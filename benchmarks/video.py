@@ -1,10 +1,12 @@
-"""Draft video at 1280x720, encoded, beside Workbench at its default 8 samples."""
+"""Draft video at 1280x720, encoded, beside Workbench at its default 8 samples; and one word."""
 
+import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import bpy
-from measuring import REAL_SIGNS, Result, empty_scene, median_seconds
+from measuring import REAL_SIGNS, Result, command, empty_scene, median_seconds, run
 
 import signlang
 
@@ -31,12 +33,24 @@ def drafting(folder: Path) -> Iterator[Result]:
 
     signlang.make(SENTENCE, folder / "video.blend")
     stock = median_seconds(lambda: bpy.ops.render.render(animation=True), staged, 1)
+    stock /= _WORKBENCH_FRAMES
     ours = a_frame()
-    yield Result("Draft video, a frame", ours, stock / _WORKBENCH_FRAMES, ratio=20)
-    yield Result("The same, against real time", ours, limit=1 / 30)
+    yield Result("Draft video, a frame", ours, stock, ratio=40)
     if REAL_SIGNS.is_dir():
         glosses = [entry.gloss for entry in signlang.open_lexicon(REAL_SIGNS)][-8:]
-        yield Result(
-            "A frame of recorded signs", a_frame(" ".join(glosses), REAL_SIGNS), limit=1 / 30
-        )
+        recorded = a_frame(" ".join(glosses), REAL_SIGNS)
+        yield Result("A frame of recorded signs", recorded, stock, ratio=40)
     yield Result("A frame of a close-up", a_frame(view="hands"))
+    programme = folder / "programme.mp4"
+    signlang.make(SENTENCE, programme)
+    yield Result("A frame over a programme", a_frame(over=str(programme)))
+
+
+def one_word(folder: Path) -> Iterator[Result]:
+    """The whole command, from its start to the closed file, beside loading Blender."""
+    loading = partial(run, sys.executable, "-c", "import bpy")
+    making = partial(command, "make", "HELLO", "-o", folder / "word.mp4")
+    for job in (loading, making):
+        job()  # which leaves its bytecode, and the driver's compiled shaders
+    stock, ours = (median_seconds(job, list, runs=5) for job in (loading, making))
+    yield Result("One word to video, as a command", ours, stock, ratio=1 / 4)

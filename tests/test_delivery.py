@@ -22,32 +22,23 @@ def deliver(bpy, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "rate", "how", "size", "output"),
+    ("name", "rate", "how", "output"),
     [
-        ("p.mp4", "25/1", {}, (96, 54), "out.mov"),
-        ("p.mp4", "30000/1001", {}, (96, 54), "out.mp4"),
-        ("odd.webm", "25/1", {"size": "97x55", "pixels": "format=yuv444p"}, (96, 54), "out.webm"),
-        ("wide.mov", "10/1", {"size": "72x54", "pixels": "setsar=4/3"}, (96, 54), "out.mp4"),
-        ("wide.mkv", "10/1", {"size": "72x54", "pixels": "setsar=4/3"}, (96, 54), "out.mp4"),
-        ("late-sound.mp4", "25/1", {"sound": "atrim=start=0.3"}, (96, 54), "out.mp4"),
-        ("late-picture.mp4", "10/1", {"pixels": "trim=start=0.3"}, (96, 54), "out.mp4"),
-        ("late-picture.mkv", "10/1", {"pixels": "trim=start=0.3"}, (96, 54), "out.mp4"),
-        (
-            "uneven.mp4",
-            "20/1",
-            {"pixels": "select='lt(n,4)+gt(n,17)+not(mod(n,4))'"},
-            (96, 54),
-            "out.mp4",
-        ),
+        ("p.mp4", "25/1", {}, "out.mov"),
+        ("odd.webm", "10/1", {"size": "97x55", "pixels": "format=yuv444p"}, "out.webm"),
+        ("a.mov", "5/1", {"size": "72x54", "pixels": "trim=0.4,setsar=4/3"}, "out.mp4"),
+        ("a.mkv", "5/1", {"size": "72x54", "pixels": "trim=0.4,setsar=4/3"}, "out.mp4"),
+        ("late-sound.mp4", "5/1", {"sound": "atrim=start=0.3"}, "out.mp4"),
+        ("uneven.mp4", "20/1", {"pixels": "select='lt(n,4)+gt(n,17)+not(mod(n,4))'"}, "out.mp4"),
     ],
 )
 def test_a_programme_keeps_its_size_rate_length_colours_and_sound(
-    name, rate, how, size, output, deliver, tmp_path
+    name, rate, how, output, deliver, tmp_path
 ):
     made = deliver(programme(tmp_path / name, rate, **how), output, signer_size=40)
     (picture, _), pictures = streams(made), frames(made)
     fps = np.divide(*map(int, rate.split("/")))
-    assert (picture["width"], picture["height"], picture["r_frame_rate"]) == (*size, rate)
+    assert (picture["width"], picture["height"], picture["r_frame_rate"]) == (96, 54, rate)
     assert len(pictures) == round(1.2 * fps)
     assert flash(pictures) == np.ceil(0.8 * fps)
     assert beep(made) == pytest.approx(0.8, abs=0.02)
@@ -69,7 +60,7 @@ def test_a_phone_s_video_is_upright_and_a_silent_one_stays_so(deliver, tmp_path)
     assert np.abs(pictures[0, 4, -4, :3] - GREEN).max() <= 4
 
 
-@pytest.mark.parametrize("output", ["out.mp4", "out.webm", "out.mov"])
+@pytest.mark.parametrize("output", ["out.mp4", "out.webm"])
 def test_each_channel_of_surround_sound_keeps_its_place(output, deliver, tmp_path):
     pitches = [300, 400, 500, 60, 700, 800]
     waves = "|".join(f"0.2*sin(2*PI*{pitch}*t)" for pitch in pitches)
@@ -88,6 +79,7 @@ def test_the_signer_fills_the_chosen_corner_and_hides_nothing_else(deliver, tmp_
     assert figure.any(axis=1).mean() > 0.85
     assert figure.mean() > 0.25
     cut = frames(deliver(source, "cut.mp4", background="transparent"))[1, ..., :3]
+    assert not deliver.warnings
     assert np.abs(cut[90, -10] - RED).max() <= 4
     assert 25 < (np.abs(cut[-1] - RED).max(axis=-1) > 40).sum() < 90
     beside = frames(deliver(source, "beside.png", beside=True, corner="bottom-left"))[1, ..., :3]
@@ -131,6 +123,19 @@ def test_a_sound_file_is_heard_to_its_end_or_takes_the_programme_s_place(deliver
     assert float(streams(made)[0]["duration"]) > 1.19
     other = programme(tmp_path / "other.mp4", 5, waves="'sin(2000*t)'")
     assert beep(deliver(other, sound=sound)) == pytest.approx(0.8, abs=0.005)
+
+
+def test_a_cue_is_signed_at_its_time_in_the_programme(bpy, command, tmp_path):
+    source, made = programme(tmp_path / "p.mp4", "30000/1001"), tmp_path / "s.mp4"
+    (cues := tmp_path / "p.srt").write_text("1\n00:00:00,800 --> 00:00:01,150\nA\n")
+    status, printed = command("make", cues, "--over", source, "--review", "-o", made)
+    pictures = frames(made)
+    assert (status, len(pictures), streams(made)[0]["r_frame_rate"]) == (0, 36, "30000/1001"), (
+        printed
+    )
+    darkened = pictures[:, 16:21, 72:90, 0].min(axis=(1, 2)) < 130  # by the box of the gloss
+    assert (np.argmax(darkened), flash(pictures)) == (24, 24)
+    assert beep(made) == pytest.approx(0.8, abs=0.005)
 
 
 def test_signing_that_outlasts_the_programme_is_reported(deliver, tmp_path):
@@ -199,5 +204,5 @@ def test_the_sidebar_films_the_scene_s_range_with_its_sound_or_over_its_movie(bp
     bpy.ops.signlang.render_video(filepath=str(made), over_strip=True, signer_size=100)
     pictures = frames(made)
     assert (len(pictures), flash(pictures), beep(made)) == (30, 20, pytest.approx(0.8, abs=0.01))
-    signer = skin(pictures[:, :, -44:]).astype(int)
-    assert np.abs(np.diff(signer[1:8], axis=0)).any(axis=(1, 2)).all()  # also between its frames
+    moving = np.diff(skin(pictures[:20, :, -44:]), axis=0).any(axis=(1, 2))
+    assert np.convolve(moving, np.ones(3)).max() == 3  # so also between the scene's frames

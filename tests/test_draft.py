@@ -36,7 +36,7 @@ def by_cycles(scene, folder):
 
     render.choose_engine(scene, "cycles", samples=16)
     scene.cycles.use_denoising = False
-    files = render.render_frames(scene, folder, [scene.frame_current])
+    files = render.render_frames(scene, folder, [None])
     return pictures.read_picture(*files).astype(int)
 
 
@@ -158,7 +158,7 @@ def test_leaving_out_hidden_backs_changes_nothing(view, staged, painter, monkeyp
 def test_the_back_of_a_surface_shows_where_it_is_in_view(fault, card, painter, bpy):
     import bmesh
 
-    bpy.ops.mesh.primitive_uv_sphere_add(radius=0.2, location=(0, 0, 1.3))
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=64, radius=0.2, location=(0, 0, 1.3))
     mesh, ball = bpy.context.object.data, bmesh.new()
     ball.from_mesh(mesh)
     near = [face for face in ball.faces if face.normal.y < -0.8]

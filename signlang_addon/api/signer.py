@@ -216,13 +216,14 @@ class Signer:
     ) -> Steps[list[str]]:
         from ..blender.render.child import film_copy, frames_to_film
 
-        if not frames:
+        video, origin = video or Video(), self.stored.document.origin
+        if video.over or not frames:
             signed = self._frames()
-            first = min(self.stored.document.origin(signed.start), signed.start)
-            frames = frames_to_film(self.rig.scene, range(first, signed.stop))
-        check_outputs([Path(path)], video.inputs if video else ())
+            first = min(origin(signed.start), signed.start)
+            frames = frames_to_film(self.rig.scene, range(first, signed.stop), video)
+        check_outputs([Path(path)], video.inputs)
         self.end_preview()
-        return film_copy(self.rig, frames, Path(path), video or Video())
+        return film_copy(self.rig, frames, Path(path), video, origin(self.rig.scene.frame_start))
 
     def render_video(
         self, path: FilePath, video: Video | None = None, frames: range | None = None

@@ -1,5 +1,6 @@
 """The `signlang` command."""
 
+import gc
 import io
 import os
 import signal
@@ -10,8 +11,17 @@ from ..api import SignLangError
 from .parser import build_parser
 
 
+def tune_process() -> None:
+    """For a process that does nothing but run one command."""
+    # Most objects are made by imports and last to the end, so looking through them often is in vain.
+    gc.set_threshold(100_000)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or NumPy's idle threads keep spinning
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 0, or 2 for a refusal."""
+    if arguments is None:
+        tune_process()
     try:
         options = build_parser().parse_args(arguments)
     except SystemExit as stop:  # help, or a mistake that argparse has explained

@@ -39,7 +39,9 @@ def make(options: Namespace) -> None:
     )
     failures = timeline.failures
     warn(warning for warning in to_report(timeline) if warning not in failures)
-    print(f"Wrote {', '.join(options.output)}: {timeline.frames} frames.")
+    # A programme or a sound gives the video its own length.
+    length = "" if options.over or options.sound else f": {timeline.frames} frames"
+    print(f"Wrote {', '.join(options.output)}{length}.")
     if failures:
         count = "1 cue is" if len(failures) == 1 else f"{len(failures)} cues are"
         raise SignLangError("\n".join((f"{options.sentence.file}: {count} left out.", *failures)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..blender.render import video
+from ..blender.render import driver, video
 from ..blender.render.video import Video
 from ..formats import bone_map_json, bvh, face_map_json, face_track_json, hanim, script, vrm
 from ..formats.face_track_json import Extras
@@ -100,16 +100,16 @@ class Job:
     @contextmanager
     def _scene(self, fps: float) -> Iterator[None]:
         from ..blender import lifetime
-        from ..blender.render import graphics, stage
+        from ..blender.render import stage
 
-        if self.video.quality == "draft" and any(map(_is_video, self.outputs)):
-            graphics.probe()
         lifetime.watch()
         with (stage.fresh_file if self.fresh_file else stage.scratch_scene)(fps):
             yield
 
     @contextmanager
     def performer(self, fps: float) -> Iterator[Performer]:
+        if self.video.quality == "draft" and any(map(_is_video, self.outputs)):
+            driver.probe()  # which goes on while Blender loads
         if self.rig and self.rig.suffix.lower() == ".bvh":
             with self.own_skeleton(
                 self.reader.source(self.rig, self._bone_map()), self.rig, fps

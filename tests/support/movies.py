@@ -47,7 +47,7 @@ def stream(path):
 
 
 def flash(pictures):
-    return np.argmax(pictures[:, 4, 30, :3].min(axis=-1) > 200)
+    return np.argmax(pictures[:, 30, 10, :3].min(axis=-1) > 200)
 
 
 def samples(path):

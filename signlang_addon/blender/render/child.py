@@ -20,7 +20,7 @@ from ...support.files import staged
 from ...support.progress import Steps
 from ..rig.armature import Rig
 from ..rig.posing import played_poses
-from . import encoding, filming, graphics, own_scene, sound
+from . import driver, encoding, filming, own_scene, sound
 from .captions import stored_captions
 from .video import Video
 
@@ -30,14 +30,19 @@ _STRETCH = 1000  # frames whose poses are held at a time
 _START_UP_RANGE = range(1, 251)
 
 
-def frames_to_film(scene: bpy.types.Scene, sentences: range) -> range:
+def frames_to_film(scene: bpy.types.Scene, sentences: range, video: Video) -> range:
     """The scene's range. If nobody has chosen one, and there is no sound, it is the sentences."""
     frames = range(scene.frame_start, scene.frame_end + 1)
+    if video.over:  # which is filmed whole, so the camera must suit every sentence
+        return range(min(frames.start, sentences.start), max(frames.stop, sentences.stop))
     return sentences if frames == _START_UP_RANGE and not sound.is_in(scene) else frames
 
 
-def film_copy(rig: Rig, frames: range, path: Path, video: Video) -> Steps[list[str]]:
-    """Yield the frames that are done, and return any warnings. Closing it stops the other Blender."""
+def film_copy(rig: Rig, frames: range, path: Path, video: Video, origin: int) -> Steps[list[str]]:
+    """Yield the frames that are done, and return any warnings. Closing it stops the other Blender.
+
+    The frame `origin` is time 0.
+    """
     video.check_output(path)
     with staged([path]) as (draft,), tempfile.TemporaryDirectory(prefix="signlang-") as name:
         folder = Path(name)
@@ -46,7 +51,7 @@ def film_copy(rig: Rig, frames: range, path: Path, video: Video) -> Steps[list[s
         paths = {
             name: os.path.abspath(p) for name in ("over", "sound") if (p := getattr(video, name))
         }
-        order = copy, frames, draft, asdict(video) | paths, captions
+        order = copy, frames, draft, asdict(video) | paths, captions, origin
         (folder / "order").write_bytes(pickle.dumps(order))
         ticks, log, result = folder / "ticks", folder / "log", folder / "result"
         ticks.write_bytes(struct.pack(_TICK, 0, len(frames)))
@@ -74,10 +79,10 @@ def film_copy(rig: Rig, frames: range, path: Path, video: Video) -> Steps[list[s
 def serve(name: str) -> None:
     """What the other Blender does."""
     folder = Path(name)
-    copy, frames, draft, options, captions = pickle.loads((folder / "order").read_bytes())
+    copy, frames, draft, options, captions, origin = pickle.loads((folder / "order").read_bytes())
     video = Video(**options)
     if video.quality == "draft":
-        graphics.probe()
+        driver.probe()
     with own_scene.opened_copy(*copy) as armature, (folder / "ticks").open("r+b", 0) as ticks:
 
         def tick(done: int, total: int) -> None:
@@ -90,7 +95,7 @@ def serve(name: str) -> None:
             starts = range(0, len(frames), _STRETCH)
             poses = (played_poses(rig, frames[start : start + _STRETCH]) for start in starts)
             warnings = filming.dress(rig, poses, video)
-            result = "", warnings + filming.film(rig, video, [draft], captions, tick)
+            result = "", warnings + filming.film(rig, video, [draft], captions, tick, origin)
         except SignLangError as error:
             result = str(error), []
         except OSError as error:

@@ -5,13 +5,17 @@ and again, and the next picture is put there before each frame. No frames pile u
 encoder's threads work while the next one is drawn.
 """
 
+import ctypes
 import os
 import shutil
 import struct
+import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -27,6 +31,8 @@ _MOVIES = {
     ".webm": ("WEBM", "WEBM", "HIGH"),
     ".mov": ("QUICKTIME", "PRORES", "NONE"),
 }
+# M_MMAP_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD, while encoding and as glibc would have them by then.
+_MALLOC = {-4: (0, 65536), -3: (32 << 20, 32 << 20), -1: (256 << 20, 64 << 20)}
 _SOUNDS = {".mp4": "AAC", ".webm": "OPUS", ".mov": "PCM"}
 
 
@@ -52,10 +58,25 @@ def _tiff_header(width: int, height: int) -> bytes:
     return (b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries).ljust(start, b"\0")
 
 
+@contextmanager
+def _keeping_memory() -> Iterator[None]:
+    """Blender borrows 64 MB to read each picture, and glibc would fetch it from the system anew."""
+    library = ctypes.CDLL(None) if sys.platform == "linux" else None
+    tune: Any = getattr(library, "mallopt", None)
+    for option, (meanwhile, _) in _MALLOC.items() if tune else ():
+        tune(option, meanwhile)
+    try:
+        yield
+    finally:
+        for option, (_, afterwards) in _MALLOC.items() if tune else ():
+            tune(option, afterwards)
+
+
 def encode(reel: Reel, pictures: Iterator[Picture], path: Path, quick: bool) -> None:
     """Write the reel with these pictures on top. The suffix is the format."""
     header = _tiff_header(*reel.size)
     with (
+        _keeping_memory(),
         sequencing(reel.fps) as scene,
         tempfile.TemporaryDirectory(prefix="signlang-") as folder,
     ):

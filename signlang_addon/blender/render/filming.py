@@ -1,8 +1,9 @@
 """Dress a scene as a `Video` asks, and film it. Both change the scene, so it must be a spare one."""
 
+import math
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import repeat
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from .reel import Reel, reel_of
 from .video import WITH_ALPHA, WITH_SOUND, Video
 
 Shot = Callable[[], Iterator[Picture]]  # every frame, as often as it is called
-Frames = Callable[[], Iterator[float]]  # the scene's frame for each of the video's
+Frames = Callable[[], Iterator[float]]  # takes the scene through the video's frames
 
 OUT_OF_PICTURE = (
     "A hand leaves the picture of the scene's camera while it signs. "
@@ -69,7 +70,8 @@ def dress(rig: Rig, poses: Clip | Iterable[Clip], video: Video) -> list[str]:
     if video.quality == "final":
         render.choose_engine(scene, video.engine)
     encoding.set_format(scene, ".mov" if video.transparent else ".mp4", video.transparent)
-    return [OUT_OF_PICTURE] if cameras.loses_hands(scene, body, points) else []
+    # Over a programme the camera is ours, and only a hand that rises or sinks crosses its edge.
+    return [OUT_OF_PICTURE] if not video.over and cameras.loses_hands(scene, body, points) else []
 
 
 def film(
@@ -78,19 +80,22 @@ def film(
     paths: Sequence[Path],
     captions: Sequence[Caption],
     progress: Progress | None = None,
+    origin: int | None = None,
 ) -> list[str]:
     """Write the scene's frames to each path, and return any warnings.
 
-    PNG frames go beside their path, for `place_frames` to move.
+    The frame `origin` is time 0, if the scene's first is not. PNG frames go beside their path,
+    for `place_frames` to move.
     """
     scene = rig.scene
     scene.render.film_transparent &= bool(video.over) or all(p.suffix in WITH_ALPHA for p in paths)
     audible = any(path.suffix in WITH_SOUND for path in paths)
     # The last caption is the empty one with which the hands go down.
     end = captions[-1][0] if captions and not captions[-1][1] else scene.frame_end + 1
+    signing = scene.frame_start if origin is None else origin, end
     drafting, done = video.quality == "draft", 0
-    with tempfile.TemporaryDirectory(prefix="signlang-") as folder:
-        reel = reel_of(scene, video, Path(folder), audible, end)
+    with tempfile.TemporaryDirectory(prefix="signlang-") as folder, ExitStack() as stack:
+        reel = reel_of(scene, video, Path(folder), audible, signing)
         warnings = list(reel.warnings)
         if (drafting or scene.render.engine != "CYCLES") and not graphics.work():
             render.choose_engine(scene, "cycles", samples=4 if drafting else 24)
@@ -98,7 +103,9 @@ def film(
 
         def counted() -> Iterator[float]:
             nonlocal done
-            for frame in FarTracks(rig.object).muted_for(reel.scene_frames()):
+            near = FarTracks(rig.object).muted_for(reel.scene_frames())
+            for frame in stack.enter_context(closing(near)):  # while the tracks are still there
+                scene.frame_set(math.floor(frame), subframe=frame % 1)
                 yield frame
                 done += 1
                 if progress:
@@ -137,7 +144,7 @@ def _drawn(rig: Rig, frames: Frames, warnings: list[str]) -> Iterator[Shot]:
 
     render.show_as_rendered()
     painter = Painter(rig.scene, rig.body.heart, rig.body.size)
-    yield lambda: painter.pictures(render.go_to(rig.scene, frame) for frame in frames())
+    yield lambda: painter.pictures(frames())
     if painter.plain:
         warnings.append(
             f"A draft shows these materials in one colour: {', '.join(sorted(painter.plain))}. "

@@ -56,16 +56,22 @@ class Reel:
             yield sheet
 
 
-def reel_of(scene: bpy.types.Scene, video: Video, folder: Path, audible: bool, end: float) -> Reel:
-    """For a dressed scene whose signing ends before the frame `end`. Its sound is mixed in `folder`."""
+def reel_of(
+    scene: bpy.types.Scene, video: Video, folder: Path, audible: bool, signing: tuple[int, float]
+) -> Reel:
+    """For a dressed scene, whose sound is mixed in `folder`.
+
+    `signing` is the frame of time 0, and the frame at which the last sign ends.
+    """
     output, fps = scene.render, scene_fps(scene)
     size, frames = (
         (output.resolution_x, output.resolution_y),
         scene.frame_end - scene.frame_start + 1,
     )
     reel = Reel(size, fps, frames, output.film_transparent, scene.frame_start)
+    reel = replace(reel, first_code=scene.frame_start - signing[0])
     if video.over:
-        reel = _over(reel, read_programme(Path(video.over)), scene, video, end)
+        reel = _over(reel, read_programme(Path(video.over)), scene, video, signing)
     if not audible:
         return replace(
             reel, warnings=(*reel.warnings, *[_SILENT.format(video.sound)] * bool(video.sound))
@@ -92,11 +98,16 @@ def _of_file(path: Path) -> Sound:
 
 
 def _over(
-    plain: Reel, programme: Programme, scene: bpy.types.Scene, video: Video, end: float
+    plain: Reel,
+    programme: Programme,
+    scene: bpy.types.Scene,
+    video: Video,
+    signing: tuple[int, float],
 ) -> Reel:
-    """The programme begins where the sequencer has it, or else with the scene."""
+    """The programme begins where the sequencer has it, or else at time 0."""
+    origin, end = signing
     strip = scene_movie(scene, programme.path)
-    start, step = content(strip)[0] if strip else plain.start, plain.fps / programme.fps
+    start, step = content(strip)[0] if strip else origin, plain.fps / programme.fps
     step = 1.0 if abs(step - 1) < 1e-5 else step  # 29.97 stands for 30000/1001
     warnings = list(programme.warnings)
     if (late := end - start - programme.frames * step) >= 1:
@@ -108,7 +119,7 @@ def _over(
         False,
         start,
         step,
-        0,
+        round((start - origin) / step),
         programme.sound,
         programme,
         lay_out(programme.size, plain.size, video),

@@ -1,6 +1,5 @@
 """Blender's own renderers."""
 
-import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -94,12 +93,8 @@ def render_animation(scene: bpy.types.Scene, each: Callable[[], None], handlers:
         raise SignLangError(_STOPPED)
 
 
-def go_to(scene: bpy.types.Scene, frame: float) -> None:
-    scene.frame_set(math.floor(frame), subframe=frame % 1)
-
-
-def render_frames(scene: bpy.types.Scene, folder: Path, frames: Iterable[float]) -> list[Path]:
-    """Render each frame, which need not be whole, to a PNG file with the scene's own engine."""
+def render_frames(scene: bpy.types.Scene, folder: Path, steps: Iterable[object]) -> list[Path]:
+    """Render the scene with its own engine to a PNG file, after each step, such as a new frame."""
     output, image = scene.render, scene.render.image_settings
     if hasattr(image, "media_type"):  # Blender 5
         image.media_type = "IMAGE"
@@ -107,8 +102,7 @@ def render_frames(scene: bpy.types.Scene, folder: Path, frames: Iterable[float])
     output.use_file_extension = output.use_sequencer = False
     output.use_multiview = output.use_crop_to_border = False
     files: list[Path] = []
-    for frame in frames:
-        go_to(scene, frame)
+    for _ in steps:
         files.append(folder / f"{len(files)}.png")
         output.filepath = template(files[-1])
         _render(scene, write_still=True)

@@ -1,7 +1,7 @@
 """Mute the sentences that have no say in a frame, since Blender goes through all their curves in each."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 
 import bpy
 
@@ -32,7 +32,7 @@ class FarTracks:
         before, indices = max(begin - 2, 0), list(self._ours)
         return set(indices[:before] + indices[end + 1 :]).difference(*self._showing[before:][:1])
 
-    def muted_for(self, frames: Iterable[float]) -> Iterator[float]:
+    def muted_for(self, frames: Iterable[float]) -> Generator[float, None, None]:
         """Hand the frames on, each with its far tracks muted. Afterwards none is."""
         muted: set[int] = set()
         try:

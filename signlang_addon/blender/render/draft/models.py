@@ -13,11 +13,14 @@ import numpy as np
 from ....motion.vector import Array
 from ..nodes import upstream
 from .materials import Paint, paint_of
-from .openings import Openings, reaching, sides
+from .openings import FIRST, Openings, reaching, sides
 
 # Left, top, right and bottom, from -1 to 1 across the picture. This one is empty.
 NOWHERE = np.array([np.inf, np.inf, -np.inf, -np.inf])
 EVERYWHERE = np.array([-1.0, -1.0, 1.0, 1.0])
+_UNMOVED = np.eye(4, dtype=np.float32).tobytes()
+_MOSTLY = 0.6  # of a model's numbers, beyond which it is not worth finding out where they changed
+_FEW = 1500  # triangles, which are drawn sooner than those that are hidden are found
 _COARSE = 0.01  # square metres of a triangle, above which light at its corners is too little
 
 
@@ -31,7 +34,8 @@ class Piece(NamedTuple):
 
 
 def union(*boxes: Array) -> Array:
-    return np.concatenate([np.min(boxes, axis=0)[:2], np.max(boxes, axis=0)[2:]])
+    rows = np.array(boxes)
+    return np.concatenate([rows[:, :2].min(axis=0), rows[:, 2:].max(axis=0)])
 
 
 def vertex_buffer(**attributes: Array) -> gpu.types.GPUVertBuf:
@@ -42,6 +46,10 @@ def vertex_buffer(**attributes: Array) -> gpu.types.GPUVertBuf:
     for name, values in attributes.items():
         buffer.attr_fill(name, np.ascontiguousarray(values, np.float32))
     return buffer
+
+
+def _order(shapes: Array) -> gpu.types.GPUIndexBuf:
+    return gpu.types.GPUIndexBuf(type="TRIS" if shapes.shape[1] == 3 else "LINES", seq=shapes)
 
 
 def _read(items: Any, name: str, width: int, kind: type = np.float32) -> Array:
@@ -81,6 +89,20 @@ def _areas(corners: Array) -> Array:
     return np.abs(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]) / 2
 
 
+def _alike(looks: Array, vertices: Array) -> tuple[Array, Array]:
+    """One corner for each look of each vertex, and for every corner, which of these it is."""
+    first = np.zeros(vertices.max() + 1, np.intp)
+    first[vertices] = np.arange(len(vertices))
+    like = first[vertices]
+    # Sorting whole rows is slow, and most vertices have one look, so only the others are sorted.
+    others = np.flatnonzero((looks != looks[like]).any(axis=1))
+    rows = looks[others].view(f"V{looks.strides[0]}")[:, 0]
+    _, firsts, kinds = np.unique(rows, return_index=True, return_inverse=True)
+    like[others] = others[firsts[kinds]]
+    corners = np.flatnonzero(like == np.arange(len(like)))
+    return corners, corners.searchsorted(like).astype(np.int32)
+
+
 class Model:
     """Corners that look alike are one drawn vertex. Only places and normals change with time."""
 
@@ -112,9 +134,7 @@ class Model:
                 colours[own] *= _tints(mesh, paint.attribute, self.topology)[own]
             if paint.image:
                 uvs[own] = _uvs(mesh, paint)[own]
-        rows = looks.view(f"V{looks.strides[0]}")[:, 0]
-        _, self.corners, drawn = np.unique(rows, return_index=True, return_inverse=True)
-        drawn = drawn.astype(np.int32)
+        self.corners, drawn = _alike(looks, self.topology)
         self.vertices, self.uvs = self.topology[self.corners], uvs[self.corners]
         self.pieces = [Piece(*key, drawn[np.concatenate(own)]) for key, own in groups.items()]
         self.fixed = vertex_buffer(
@@ -135,65 +155,80 @@ class Model:
         self.edges = None
         if any(paint.wired for paint in paints):
             used = _read(mesh.attributes[".corner_edge"].data, "value", 1, np.int32)
-            self.edges = of_vertex[_read(mesh.edges, "vertices", 2, np.int32)[np.unique(used)]]
+            ends = _read(mesh.edges, "vertices", 2, np.int32)[np.unique(used)]
+            self.edges = _order(of_vertex[ends])
         largest = _read(mesh.loop_triangles, "area", 1).max()
         self.coarse = largest * thing.matrix_world.median_scale**2 > _COARSE
-        self.state = np.full((6, len(self.corners)), np.nan, np.float32)  # places, then normals
+        self.kept = np.where(self.enclosing, ~np.uint64(0), FIRST)  # the others are open everywhere
+        self.whole = [_order(piece.triangles) for piece in self.pieces]
+        self.state = np.full((2, len(self.corners), 3), np.nan, np.float32)  # places and normals
         self.spots = np.full((2, len(self.corners)), np.nan, np.float32)  # in the picture
-        self.seen: tuple[Array, ...] = ()
+        self.seen: tuple[bytes, ...] = ()
+        self.box, self.mirrored = NOWHERE, False
         self.ahead = False  # whether all of it is in front of the camera
 
     def follow(self, mesh: bpy.types.Mesh, matrix: Array, to_clip: Array) -> Array:
         """Take on the mesh's present shape, and return the box in which that changes anything."""
         places = _read(mesh.attributes["position"].data, "vector", 3)
-        last, self.seen = self.seen, (places, matrix, to_clip)
-        if last and all(map(np.array_equal, last, self.seen)):
+        last, self.seen = self.seen, (places.tobytes(), matrix.tobytes(), to_clip.tobytes())
+        if last == self.seen:
             return NOWHERE
+        if last[1:2] != self.seen[1:2]:
+            turn = matrix[:3, :3]
+            # They turn normals as the inverse would, but for their length and a mirror's sign.
+            cofactors = np.cross(turn[[1, 2, 0]], turn[[2, 0, 1]])
+            self.mirrored = cofactors[0] @ turn[0] < 0
+            self.turns = np.stack([turn.T, -cofactors.T if self.mirrored else cofactors.T])
         if self.smooth:
             normals = _read(mesh.vertex_normals, "vector", 3).take(self.vertices, axis=0)
         else:
             normals = _read(mesh.corner_normals, "vector", 3).take(self.corners, axis=0)
-        turn = matrix[:3, :3]
-        # They turn normals as the inverse would, but for their length, and their sign in a mirror.
-        cofactors = np.cross(turn[[1, 2, 0]], turn[[2, 0, 1]])
-        self.mirrored = cofactors[0] @ turn[0] < 0
-        state = np.empty_like(self.state)
-        state[:3] = turn @ places.take(self.vertices, axis=0).T + matrix[:3, 3:]
-        state[3:] = (-cofactors if self.mirrored else cofactors) @ normals.T
-        clip = to_clip[:, :3] @ state[:3] + to_clip[:, 3:]
-        before, was_ahead = self.spots, self.ahead
+        state = np.stack([places.take(self.vertices, axis=0), normals])
+        if self.seen[1] != _UNMOVED:
+            state = state @ self.turns
+            state[0] += matrix[:3, 3]
+        clip = to_clip[:, :3] @ state[0].T + to_clip[:, 3:]
+        before, was_ahead, was_in = self.spots, self.ahead, self.box
         self.spots, self.ahead = clip[:2] / np.maximum(clip[3], 1e-6), (clip[2] + clip[3]).min() > 0
         around = np.concatenate([self.spots.min(axis=1), self.spots.max(axis=1)])
         self.box = around if self.ahead else EVERYWHERE
-        moved = (state != self.state).any(axis=0)
-        if not moved.any():
+        differs = state != self.state
+        count = np.count_nonzero(differs)
+        if not count:
             return NOWHERE
-        self.state, self.moving = state, vertex_buffer(place=state[:3].T, normal=state[3:].T)
-        if not self.ahead or not (was_ahead or np.isnan(before[0, 0])):
-            return EVERYWHERE
+        self.state, self.moving = state, vertex_buffer(place=state[0], normal=state[1])
+        if count > _MOSTLY * differs.size or not self.ahead or not was_ahead:
+            return union(was_in, self.box)
+        moved = np.logical_or.reduce(list((differs[0] | differs[1]).T))
         moved[self.triangles.compress(moved.take(self.triangles).any(axis=0), axis=1)] = True
         spots = np.concatenate([before, self.spots]).compress(moved, axis=1)
         low, high = spots.min(axis=1), spots.max(axis=1)
         return np.concatenate([np.fmin(low[:2], low[2:]), np.fmax(high[:2], high[2:])])
 
-    def shapes(self, box: Array) -> Iterator[tuple[Piece | None, Array]]:
-        """What may reach into a box: the triangles of each piece, then any edges.
+    def shapes(self, box: Array) -> Iterator[tuple[Piece | None, bool, gpu.types.GPUIndexBuf]]:
+        """What may reach into a box: triangles of each piece, and whether only their fronts show.
 
-        Only fronts get drawn, so a triangle whose back may be seen comes a second time, turned over.
+        Any edges come last, with no piece.
         """
-        in_box = open_to = np.zeros(len(self.corners), np.uint64)
-        if self.ahead:
-            in_box = sides(self.spots, box[None].astype(np.float32))
-            openings = self.openings.boxes(self.spots[:, self.rims])
-            open_to = sides(self.spots, openings) * self.enclosing
-        for piece in self.pieces:
-            fronts = reaching(piece.triangles, in_box)
-            backs = fronts if piece.cut_out else reaching(fronts, open_to)
-            yield piece, fronts if piece.one_sided else np.concatenate([fronts, backs[:, ::-1]])
+        if (self.box[:2] > box[2:]).any() or (self.box[2:] < box[:2]).any():
+            return
+        bits = None
+        for piece, whole in zip(self.pieces, self.whole, strict=True):
+            if not self.ahead or len(piece.triangles) < _FEW:
+                yield piece, piece.one_sided, whole
+                continue
+            if bits is None:
+                boxes = np.concatenate([[box], self.openings.boxes(self.spots[:, self.rims])])
+                bits = sides(self.spots, boxes) & self.kept
+            seen, opened = reaching(piece.triangles, bits)
+            backs = (opened | piece.cut_out) & (not piece.one_sided)
+            for fronts_only, chosen in ((True, seen & ~backs), (False, seen & backs)):
+                if chosen.any():
+                    yield piece, fronts_only, _order(piece.triangles.compress(chosen, axis=0))
         if self.edges is not None:
-            yield None, reaching(self.edges, in_box)
+            yield None, False, self.edges
 
-    def texels_to_a_sample(self, piece: Piece, samples: tuple[int, int]) -> float:
+    def texels_to_a_sample(self, piece: Piece, samples: Array) -> float:
         """Along one side, over most of what the piece covers."""
         covered = _areas(self.spots.T[piece.triangles]) * np.prod(samples) / 4
         texels = _areas(self.uvs[piece.triangles]) * np.prod(piece.image.size[:])

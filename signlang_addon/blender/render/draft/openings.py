@@ -7,9 +7,12 @@ import numpy as np
 
 from ....motion.vector import Array
 
-_MOST_OPENINGS = 16  # each takes four bits of one number
+_MOST_OPENINGS = 15  # each takes four bits of one number, and so does the box that is drawn
 _FEWEST_TRIANGLES = 150  # of a shell that is worth the trouble
-_BITS = np.array([[1], [2], [4], [8]], np.uint8)
+_CELLS = 256  # across the picture, by which a spot's bits are looked up
+_LINES = np.concatenate([[-np.inf], np.linspace(-1, 1, _CELLS + 1), [np.inf]])  # between cells
+_GROUPS = np.uint64(16) ** np.arange(16, dtype=np.uint64)[:, None]
+FIRST = np.uint64(15)  # the bits of the first box
 _ONES = np.uint64(0x1111_1111_1111_1111)
 
 
@@ -32,13 +35,15 @@ class Openings:
         starts, ends = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
         shell = _islands(count, starts, ends)
         edges, uses = np.unique(starts * count + ends, return_counts=True)
-        rim = ~np.isin(ends * count + starts, edges)
+        opposite = ends * count + starts
+        rim = edges.take(edges.searchsorted(opposite), mode="clip") != opposite
         starts, ends = starts[rim], ends[rim]
         opening = _islands(count, starts, ends)
 
         # With a lid on each opening, a shell that faces outwards has a positive volume.
         lidded = np.concatenate([triangles, np.stack([ends, starts, opening[starts]], axis=1)])
-        volumes = np.linalg.det(places[lidded].astype(float))
+        first, second, third = places.astype(float)[lidded.T]
+        volumes = (first * np.cross(second, third)).sum(axis=1)
         sound = np.bincount(shell[lidded[:, 0]], volumes, count) > 1e-9 * np.abs(volumes).sum()
         sound[shell[edges[uses > 1] // count]] = False  # some of its faces are flipped
         sizes = np.bincount(shell[triangles[:, 0]], minlength=count) * sound
@@ -58,15 +63,18 @@ class Openings:
 
 
 def sides(spots: Array, boxes: Array) -> Array:
-    """For each spot in the picture, four bits a box: which of the box's sides it lies beyond."""
-    beyond = np.concatenate([spots < boxes[:, :2, None], spots > boxes[:, 2:, None]], axis=1)
-    fours = np.full((_MOST_OPENINGS, spots.shape[1]), 15, np.uint8)
-    fours[: len(boxes)] = (beyond.view(np.uint8) * _BITS).sum(axis=1, dtype=np.uint8)
-    return np.stack(list(fours[::2] * np.uint8(16) | fours[1::2]), axis=1).view(np.uint64)[:, 0]
+    """For each spot in the picture, four bits a box: which of the box's sides it lies well beyond."""
+    boxes, groups = boxes[..., None], _GROUPS[: len(boxes), None]
+    beyond = (_LINES[1:] <= boxes[:, :2]) + np.uint64(2) * (_LINES[:-1] >= boxes[:, 2:])
+    across, down = (beyond * groups).sum(axis=0, dtype=np.uint64)
+    unused = np.uint64(2**64 - 16 ** len(boxes))
+    cells = (spots * (_CELLS / 2) + (_CELLS / 2 + 1)).clip(0, _CELLS + 1).astype(np.intp)
+    return (across | unused).take(cells[0]) | (down << np.uint64(2)).take(cells[1])
 
 
-def reaching(shapes: Array, bits: Array) -> Array:
-    """Those triangles or edges that are not wholly beyond a side of each box, by `sides`."""
+def reaching(shapes: Array, bits: Array) -> tuple[Array, Array]:
+    """Which triangles or edges may reach into the first box of `sides`, and which into another."""
     shared = np.bitwise_and.reduce(bits.take(shapes.T), axis=0)
-    # This is the well-known test for whether any group of bits is all zeros.
-    return shapes.compress((shared - _ONES) & ~shared & _ONES << np.uint64(3) != 0, axis=0)
+    others = shared | FIRST
+    # The second is the well-known test for whether any group of bits is all zeros.
+    return shared & FIRST == 0, (others - _ONES) & ~others & _ONES << np.uint64(3) != 0

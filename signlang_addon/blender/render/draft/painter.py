@@ -3,7 +3,7 @@
 # The stubs of the gpu module have no constructors.
 # mypy: disable-error-code="call-arg, arg-type"
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
@@ -17,37 +17,42 @@ from ..pictures import Picture, srgb
 from . import shaders
 from .lighting import MOST_LAMPS, lamp_rows, sky_of, strongest
 from .materials import shrunk_pixels
-from .models import EVERYWHERE, NOWHERE, Model, Piece, corner_vertices, union, vertex_buffer
+from .models import NOWHERE, Model, Piece, corner_vertices, union, vertex_buffer
 
 _REACH = 0.03  # metres over which a contact shadow falls, on a body of usual size
+_GRAIN = 32  # pixels by which the layers grow
 _SHOULDER = 0.75  # x / (x + this) is close to the curves of AgX and Filmic
 
 
 class _Change(NamedTuple):
     """What a frame needs doing. Boxes are in the picture's pixels."""
 
-    drawn: Array
-    shaded: Array  # which is larger, since contact shadows reach beyond what moved
+    shaded: Array  # which is larger than what moved, since contact shadows reach beyond that
+    drawn: Array  # and this is larger again, to hold all that casts them
+    window: Array  # the part of the picture that the layers stand for
     uniforms: gpu.types.GPUUniformBuf
     lamps: int
 
+    @property
+    def region(self) -> list[int]:
+        """The left, top, width and height of what is shaded, within the window."""
+        corner = self.shaded[:2]
+        return [*(corner - self.window[:2]).tolist(), *(self.shaded[2:] - corner).tolist()]
+
 
 class _Layer:
-    """A texture to draw in, at some multiple of the picture's size."""
+    """A texture to draw in."""
 
-    def __init__(self, size: tuple[int, int], scale: int, depth: bool = False) -> None:
-        self.scale, self.size = scale, (size[0] * scale, size[1] * scale)
-        self.colour = gpu.types.GPUTexture(self.size, format="RGBA8")
-        self.depth = gpu.types.GPUTexture(self.size, format="DEPTH_COMPONENT32F") if depth else None
+    def __init__(self, size: Sequence[int], depth: bool = False) -> None:
+        self.colour = gpu.types.GPUTexture(tuple(size), format="RGBA8")
+        self.depth = (
+            gpu.types.GPUTexture(tuple(size), format="DEPTH_COMPONENT32F") if depth else None
+        )
         self.buffer = gpu.types.GPUFrameBuffer(color_slots=self.colour, depth_slot=self.depth)
 
     @contextmanager
-    def drawing(self, pixels: Array) -> Iterator[None]:
-        """Confine drawing to a box in the picture's pixels."""
-        left, top, right, bottom = (pixels * self.scale).tolist()
+    def drawing(self) -> Iterator[None]:
         with self.buffer.bind():
-            gpu.state.scissor_set(left, top, right - left, bottom - top)
-            gpu.state.scissor_test_set(True)
             gpu.state.blend_set("NONE")
             gpu.state.depth_test_set("LESS_EQUAL" if self.depth else "NONE")
             gpu.state.depth_mask_set(bool(self.depth))
@@ -72,8 +77,9 @@ class Painter:
         self.scene, self.subject, self.reach = scene, subject, _REACH * body_size
         self.size = width, height = scene.render.resolution_x, scene.render.resolution_y
         room = gpu.capabilities.max_texture_size_get() >= 2 * max(self.size)
-        self.samples = _Layer(self.size, 2 if room else 1, depth=True)
-        self.resolved = _Layer(self.size, 1)
+        self.scale = 2 if room else 1  # samples along a pixel's side
+        self.layers, self.spare = np.zeros(2, int), _Layer((1, 1))
+        self.samples = self.resolved = self.spare  # until their size is known
         # Shaders end with the painter: one that is left when Blender quits makes it crash.
         self.surface, self.resolver = cache(shaders.surface), shaders.resolve()
         corners = vertex_buffer(corner=np.array([(-1, -1), (3, -1), (-1, 3)]))
@@ -87,12 +93,13 @@ class Painter:
         seen = self.sky.colour * self.gain
         seen = srgb((seen / (seen + _SHOULDER) if self.toned else seen).clip(0, 1))
         self.background = np.zeros(4) if scene.render.film_transparent else np.append(seen, 1)
-        self.picture: Picture = np.empty((height, width, 4), np.uint8)
+        blank = (255 * self.background).round().astype(np.uint8).view(np.uint32)
+        self.picture: Picture = np.full((height, width, 1), blank[0]).view(np.uint8)
 
         self.models: dict[Hashable, Model] = {}
         self.textures: dict[bpy.types.Image, gpu.types.GPUTexture] = {}
         self.plain: set[str] = set()  # materials that were beyond it
-        self.uniforms, self.covered = b"", EVERYWHERE
+        self.view, self.covered = b"", NOWHERE
 
     def draw(self) -> Picture:
         """The scene as it is now. The next call draws over the same array."""
@@ -101,22 +108,22 @@ class Painter:
     def pictures(self, steps: Iterable[object]) -> Iterator[Picture]:
         """The scene after each of the steps, such as changes of frame, all in the same array.
 
-        Each is handed over only when the next has been started, so that the driver's threads draw
-        while this one encodes and poses.
+        A frame is drawn while the next is posed, and resolved while the one before is used. So a
+        software driver's threads always have work, and this one seldom waits for them.
         """
-        waiting = None
+        drawn, number = None, 0
         for number, _ in enumerate(steps):
             change = self._change()
-            if waiting:
-                self._resolve(waiting)
-            if change:
-                self._draw_models(change)
-            if number:
-                yield self._read(waiting)
-            waiting = change
-        if waiting:
-            self._resolve(waiting)
-        yield self._read(waiting)
+            self._resolve(drawn)
+            if number > 1:
+                yield self.picture
+            self._read(drawn)
+            self._draw_models(drawn := change)
+        self._resolve(drawn)
+        if number:
+            yield self.picture
+        self._read(drawn)
+        yield self.picture
 
     def _change(self) -> _Change | None:
         depsgraph = bpy.context.evaluated_depsgraph_get()
@@ -130,15 +137,31 @@ class Painter:
 
         distance = max(to_clip[3] @ np.append(self.subject, 1), 10 * self.reach * abs(lens[3, 2]))
         reach = np.abs(lens.diagonal()[:2]) * self.reach / distance / 2
-        uniforms = self._uniforms(to_clip, placed, lens, reach, lit_by)
         covered = union(NOWHERE, *(model.box for model in self.models.values()))
-        if uniforms != self.uniforms:  # all is drawn anew, but only where there is or was anything
-            changed = union(changed, self.covered, covered)
-        self.uniforms, self.covered = uniforms, covered
+        bounds, view = union(covered, self.covered), to_clip.tobytes() + lit_by.tobytes()
+        if view != self.view:  # all is drawn anew, but only where there is or was anything
+            changed = bounds
+        self.view, self.covered = view, covered
         if (changed[:2] > 1).any() or (changed[2:] < -1).any():
             return None
-        drawn, shaded = self._pixels(changed, 0), self._pixels(changed, 2 * reach)
-        return _Change(drawn, shaded, gpu.types.GPUUniformBuf(uniforms), len(lit_by))
+        shaded, drawn = (self._pixels(changed, times * reach, bounds) for times in (2, 4))
+        window = self._window(drawn)
+        zoom = self.size / (window[2:] - window[:2])
+        to_window = np.diag([*zoom, 1, 1])
+        to_window[:2, 3] = zoom * (1 - (window[:2] + window[2:]) / self.size)
+        uniforms = self._uniforms(to_window @ to_clip, placed, lens, reach * zoom, lit_by)
+        return _Change(shaded, drawn, window, gpu.types.GPUUniformBuf(uniforms), len(lit_by))
+
+    def _window(self, box: Array) -> Array:
+        """A part of the picture round a box. It keeps its size while that is near enough.
+
+        A software driver clears a whole texture many times faster than a part of one.
+        """
+        needed = box[2:] - box[:2]
+        if (needed > self.layers).any() or (self.layers > 1.5 * needed + _GRAIN).any():
+            self.layers = np.minimum(needed + _GRAIN, self.size)
+        corner = np.minimum(box[:2], self.size - self.layers)
+        return np.concatenate([corner, corner + self.layers])
 
     def _follow(self, depsgraph: bpy.types.Depsgraph, to_clip: Array) -> tuple[Array, list[Array]]:
         """Bring the models up to date. Returns the box that changed, and the lamps."""
@@ -184,29 +207,39 @@ class Painter:
         )
         return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32).tobytes()
 
-    def _pixels(self, box: Array, margin: Array | float) -> Array:
-        """A box with a margin, in even pixels, and with two more for the filters."""
+    def _pixels(self, box: Array, margin: Array, bounds: Array) -> Array:
+        """A box with a margin, within bounds, in even pixels, and with two more for the filters."""
         pairs = np.array(self.size) // 2
-        low = np.floor((box[:2] - margin + 1) / 2 * pairs) - 2
-        high = np.ceil((box[2:] + margin + 1) / 2 * pairs) + 2
+        low = np.floor((np.maximum(box[:2] - margin, bounds[:2]) + 1) / 2 * pairs) - 1
+        high = np.ceil((np.minimum(box[2:] + margin, bounds[2:]) + 1) / 2 * pairs) + 1
         return 2 * np.concatenate([low.clip(0, pairs), high.clip(0, pairs)]).astype(int)
 
-    def _draw_models(self, change: _Change) -> None:
+    def _draw_models(self, change: _Change | None) -> None:
+        if not change:
+            return
+        if self.layers.tolist() != [self.resolved.colour.width, self.resolved.colour.height]:
+            self.samples = _Layer((self.scale * self.layers).tolist(), depth=True)
+            self.resolved = _Layer(self.layers.tolist())
         box = change.drawn / np.tile(self.size, 2) * 2 - 1
-        with self.samples.drawing(change.drawn):
+        with self.samples.drawing():
             self.samples.buffer.clear(color=(0, 0, 0, 0), depth=1.0)
             for model in self.models.values():
                 # The picture is drawn upside down, which swaps the sides.
-                gpu.state.face_culling_set("BACK" if model.mirrored else "FRONT")
-                for piece, shapes in model.shapes(box):
-                    if len(shapes):
-                        kind = "TRIS" if piece else "LINES"
-                        order = gpu.types.GPUIndexBuf(type=kind, seq=shapes)
-                        batch = gpu.types.GPUBatch(type=kind, buf=model.moving, elem=order)
-                        batch.vertbuf_add(model.fixed)
-                        shader = self._shader(model, piece, change.lamps)
-                        shader.uniform_block("frame", change.uniforms)
-                        batch.draw(shader)
+                backs = "BACK" if model.mirrored else "FRONT"
+                for piece, fronts_only, order in model.shapes(box):
+                    gpu.state.face_culling_set(backs if fronts_only else "NONE")
+                    kind = "TRIS" if piece else "LINES"
+                    batch = gpu.types.GPUBatch(type=kind, buf=model.moving, elem=order)
+                    batch.vertbuf_add(model.fixed)
+                    shader = self._shader(model, piece, change.lamps)
+                    shader.uniform_block("frame", change.uniforms)
+                    batch.draw(shader)
+        self._flush()
+
+    def _flush(self) -> None:
+        """A driver starts on what it was given when it is asked to draw somewhere else."""
+        with self.spare.buffer.bind():
+            self.spare.buffer.clear(color=(0, 0, 0, 0))
 
     def _shader(self, model: Model, piece: Piece | None, lamps: int) -> gpu.types.GPUShader:
         if piece is None:
@@ -225,29 +258,33 @@ class Painter:
     def _texture(self, model: Model, piece: Piece) -> gpu.types.GPUTexture:
         """One level of detail, chosen once: a software driver is slow to blend two."""
         if piece.image not in self.textures:
-            excess = model.texels_to_a_sample(piece, self.samples.size)
+            excess = model.texels_to_a_sample(piece, np.multiply(self.size, self.scale))
             pixels = shrunk_pixels(piece.image, 2 ** round(np.log2(np.clip(excess, 1, 16))))
             data = gpu.types.Buffer("FLOAT", pixels.size, pixels.ravel())
             size = pixels.shape[1], pixels.shape[0]
             self.textures[piece.image] = gpu.types.GPUTexture(size, format="RGBA8", data=data)
         return self.textures[piece.image]
 
-    def _resolve(self, change: _Change) -> None:
+    def _resolve(self, change: _Change | None) -> None:
+        if not change:
+            return
         shader = self.resolver
-        with self.resolved.drawing(change.shaded):
+        with self.resolved.drawing():
+            gpu.state.scissor_set(*change.region)
+            gpu.state.scissor_test_set(True)
             shader.uniform_block("frame", change.uniforms)
             shader.uniform_sampler("samples", self.samples.colour)
             shader.uniform_sampler("depth", self.samples.depth)
             self.whole.draw(shader)
+        self._flush()
 
-    def _read(self, change: _Change | None) -> Picture:
-        if change:
-            left, top, right, bottom = change.shaded.tolist()
-            region = np.empty((bottom - top, right - left, 4), np.uint8)
-            target = gpu.types.Buffer("UBYTE", region.size, region.ravel())
-            with self.resolved.buffer.bind():
-                self.resolved.buffer.read_color(
-                    left, top, right - left, bottom - top, 4, 0, "UBYTE", data=target
-                )
-            self.picture[top:bottom, left:right] = region
-        return self.picture
+    def _read(self, change: _Change | None) -> None:
+        if not change:
+            return
+        left, top, right, bottom = change.shaded.tolist()
+        region = np.empty((bottom - top, right - left, 4), np.uint8)
+        target = gpu.types.Buffer("UBYTE", region.size, region.ravel())
+        with self.resolved.buffer.bind():
+            x, y, width, height = change.region
+            self.resolved.buffer.read_color(x, y, width, height, 4, 0, "UBYTE", data=target)
+        self.picture[top:bottom, left:right] = region

@@ -23,7 +23,7 @@ struct Frame {{
   vec4 sky;        /* w: the shoulder of the tone curve */
   vec4 background; /* sRGB and alpha */
   vec4 depths;     /* from the depth buffer to metres: (x * depth + y) / (z * depth + w) */
-  vec4 reach;      /* of contact shadows: x and y as shares of the picture, z in metres */
+  vec4 reach;      /* of contact shadows: x and y as shares of the window, z in metres */
   Lamp lamps[{MOST_LAMPS}];
 }};
 """
