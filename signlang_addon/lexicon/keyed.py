@@ -20,6 +20,7 @@ from .written.limb import Limb
 from .written.posing import Posing
 from .written.settling import Settling, slid
 from .written.travel import in_range, key_frames, travelled
+from .written.untangling import Untangling
 
 STATIC_SECONDS = 0.4  # of a sign with one key
 _MISSED, _TURNED_OFF = 0.015, np.radians(60)  # beyond which a loose sign says what it leaves out
@@ -76,7 +77,8 @@ def _hands(
     if sign.loose:
         hands = {side: with_head(limb, head) if head else limb for side, limb in hands.items()}
         settling = Settling(sign, hands, head)
-        return settling.solve(), settling.missed
+        hands = settling.solve()
+        return Untangling(settling).solve() if settling.is_tangled() else (hands, settling.missed)
     # The hand that is touched is finished first.
     for side in sorted(hands, key=lambda side: any(k.pose.on_other_hand for k in sign.keys(side))):
         held = in_range(hands[side])

@@ -26,6 +26,8 @@ _RADII = np.array([23, 27, 31, 34, 38, 41, 43, 43, 44, 46, 48, 50, 52]) / 1000
 _SHARES = np.maximum(1 - np.abs(_ALONG[:, None] - np.arange(3)), 0)
 HAND_BALLS = 46
 FREE_BALLS = HAND_BALLS + 7  # with those of the forearm that moving the hand can take anywhere
+TRUNK_BALLS = FREE_BALLS + 4  # with those up to the armpit, which must keep out of the trunk
+_YIELD = np.array([6, 10, 18, 28]) / 1000  # by which those four may press into its side
 _ARM_LEVELS = {"forearm": 0.45, "elbow": 1.0, "inner-elbow": 1.0, "upper-arm": 1.45}
 
 
@@ -199,3 +201,10 @@ class Limb:
         ahead[[6 * digit + 5 for digit in digits]] += (0.5 if len(digits) < 3 else 0.2) * hand.palm
         weights = np.exp((ahead - ahead.max()) / (0.08 * hand.palm))
         return (weights @ (balls + hand.ball_radii[:, None] * inward) / weights.sum())[None]
+
+
+def trunk_radii(limb: Limb) -> Array:
+    """Of the `TRUNK_BALLS`, as far as they do not give way."""
+    radii = limb.radii[:TRUNK_BALLS].copy()
+    radii[FREE_BALLS:] -= _YIELD * limb.reacher.body.size
+    return radii

@@ -20,6 +20,9 @@ from .unfolding import Unfolding, posture_of
 _USUAL = Posture(None, direction("ol", "uo"), direction("dl"))
 _OFFERED = Posture((("relaxed", 1.0),), direction("ol", "l"), direction("d"))
 _OFFERED_PALM = Posture(((Form("flat"), 1.0),), direction("ol"), direction("u"))
+# An elbow is offered with its hand raised, which brings it before the body.
+_OFFERED_ELBOW = Posture((("relaxed", 1.0),), direction("u", "ul"), direction("l"))
+_RAISED = {side: Location((Site("neck", f"{side}_at"),)) for side in SIDES}
 # Where a hand waits during a part of a compound that it has no share in.
 _IDLE = Posture((("relaxed", 1.0),), direction("ol", "do"), direction("l", "dl"))
 # Fingers point down only from a low hand.
@@ -78,7 +81,7 @@ class Opening:
         if other(side) in self.up:
             return {other(side): self.up[other(side)]}
         if sites and all(map(on_arm, sites)):
-            posture = _OFFERED
+            posture = _OFFERED_ELBOW if sites[0].name == "elbow" else _OFFERED
         else:
             self.notes.append("a description of the other hand, whose posture is guessed")
             posture = start[side]._replace(location=None)
@@ -100,7 +103,8 @@ class Opening:
                 located(given, "right", (), False)["place"][0]
             ):
                 steps = {side: step._replace(shared=False) for side, step in steps.items()}
-                steps[passive] = Step(target=start[passive]._replace(location=None))
+                raised = _RAISED[passive] if given.sites[0].name == "elbow" else None
+                steps[passive] = Step(target=start[passive]._replace(location=raised))
         opening = Stroke(measure("between_parts"), steps, meeting)
         first = unfolding.strokes[0] if unfolding.strokes else Stroke(0)
         for side, step in steps.items():

@@ -6,16 +6,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...motion.roles import SIDES, Side, other
+from ...motion import quat
+from ...motion.arm import forearm_bone
+from ...motion.roles import SIDES, Side, other, sided
 from ...motion.skin import MovingHull
 from ...motion.vector import Array, X, Y, dot, length, smoothstep, unit
 from ..locations import body_place, hull_at
 from . import touching
 from .keys import KeyedSign, Way
-from .limb import FREE_BALLS, HAND_BALLS, Limb
+from .limb import FREE_BALLS, HAND_BALLS, TRUNK_BALLS, Limb, trunk_radii
 from .travel import key_frames
 
 _TOLERANCE = 0.001
+DEEP = 0.005  # beyond which flesh does not give way
+_JERK = 13.0  # metres a second squared, which a correction may add to a movement
+_FLIP = 0.6  # radians in a frame, more than is written
 _FARTHEST = 0.12  # that two hands give way to each other
 _SPREAD = 0.16  # seconds over which a push comes and goes
 
@@ -54,14 +59,17 @@ class Settling:
 
     def __init__(self, sign: KeyedSign, hands: Hands, head: MovingHull | None) -> None:
         self.sign, self.hands, self.head = sign, dict(hands), head
+        self.written = dict(hands)
         first = next(iter(hands.values()))
         self.body, self.frames = first.reacher.body, np.arange(len(first.wrist))
+        self.jolt = _JERK * self.body.size / sign.fps**2  # in metres, from frame to frame
         self.on_body = {side: self._pins(side, on_body=True) for side in hands}
         self.on_hand = np.any([self._pins(side, on_body=False) for side in hands], axis=0)
         self.keyed = np.zeros(len(self.frames), bool)
         self.keyed[np.concatenate([key_frames(sign, side) for side in hands])] = True
 
         self.missed = 0.0  # the widest gap at a pinned frame, when they were last looked at
+        self.depth = 0.0  # the greatest, at that time
         self.parted = np.zeros((len(self.frames), 3))  # how far the hands have been moved apart
         self.ways: dict[int, Array] = {}  # by frame: on which side the hands pass each other
 
@@ -89,8 +97,14 @@ class Settling:
 
     def solve(self) -> Hands:
         self.hands = {side: limb.armed(in_range=True) for side, limb in self.hands.items()}
+        for side, written in dict(self.written).items():
+            for _ in range(4):  # turning the hand moves the forearm, and so the range
+                if (turned := self._without_flips(written, self.hands[side])) is self.hands[side]:
+                    break
+                self.hands[side] = self.written[side] = turned.armed(True).armed(True)
+        self.unsettled = dict(self.hands)
         for _ in range(5):
-            before, self.missed = dict(self.hands), 0.0
+            before, self.missed, self.depth = dict(self.hands), 0.0, 0.0
             self._off_the_body()
             if len(self.hands) == 2:
                 self._off_each_other()
@@ -105,6 +119,43 @@ class Settling:
                 break
             self.hands |= {side: self.hands[side].armed(in_range=True) for side in moved}
         return self.hands
+
+    def _without_flips(self, written: Limb, held: Limb) -> Limb:
+        """A hand that is to turn on past its wrist's range leaps to the other end of that range.
+
+        It is turned back through the middle of the range instead, over the frames around.
+        """
+        if held.rotation is written.rotation or len(self.frames) < 2:
+            return held
+        ours, theirs = (
+            np.arccos(np.minimum(np.abs(dot(own.rotation[1:], own.rotation[:-1])), 1))
+            for own in (held, written)
+        )
+        if not (flips := 2 * (ours - theirs) > _FLIP).any():
+            return held
+        side = held.reacher.side
+        elbow, shoulder = sided(side, held.joints).swapaxes(0, 1)
+        forearm = forearm_bone(elbow - shoulder, sided(side, held.wrist) - shoulder)
+        bends = quat.positive(quat.relative(forearm, sided(side, held.rotation)))
+        near = np.minimum(2 * self.spread[:, 1:][:, flips].max(axis=1), 1)
+        bends = quat.slerp(bends, unit(self.spread @ bends), near)
+        return held.rotated(sided(side, quat.mul(forearm, bends)))
+
+    def is_tangled(self) -> bool:
+        """Whether `solve` has left an arm inside something, or made a hand jerk."""
+        if self.depth > DEEP or self.jerks(self.hands):
+            return True
+        elbows = np.stack([limb.balls[:, FREE_BALLS:TRUNK_BALLS] for limb in self.hands.values()])
+        radii = trunk_radii(next(iter(self.hands.values())))[FREE_BALLS:]
+        return bool((self.body.surface.trunk.clearance(elbows)[0] - radii).min() < -DEEP)
+
+    def jerks(self, hands: Hands) -> bool:
+        """Whether these hands are jolted off the paths that they had before any correction."""
+        return any(
+            length(np.diff(limb.centre - self.unsettled[side].centre, 2, axis=0)).max() > self.jolt
+            for side, limb in hands.items()
+            if limb is not self.unsettled[side] and len(self.frames) > 2
+        )
 
     def _correction(self, gaps: Array, ways: Array, pins: Array) -> Array | None:
         """A shift for each frame that closes the pinned gaps and leaves none negative."""
@@ -133,6 +184,7 @@ class Settling:
             )
             if gaps.min() > 0 and not self.on_body[side].any():
                 continue
+            self.depth = max(self.depth, -float(gaps.min()))
             sunk = -gaps[:, HAND_BALLS + 2 :].min(axis=1)
             if sunk.max() > 2 * _TOLERANCE:  # a forearm leaves the trunk by its elbow first
                 raised = np.minimum((self.spread * np.maximum(sunk, 0)).max(axis=1) / 0.07, 0.35)
@@ -168,6 +220,7 @@ class Settling:
         pairs = touching.Pairs(right[near], left[near])
         gaps, ways = np.ones(len(self.frames)), np.zeros((len(self.frames), 3))
         gaps[near], ways[near] = pairs.nearest()
+        self.depth = max(self.depth, -float(gaps.min()), -pairs.elbow_gap)
         deep = np.flatnonzero(gaps[near] < -0.005)
         for run in np.split(deep, np.flatnonzero(np.diff(near[deep]) > 2) + 1) if len(deep) else ():
             frames = near[run]

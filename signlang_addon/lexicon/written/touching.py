@@ -104,19 +104,29 @@ def to_midline(limb: Limb) -> Limb:
     return limb.moved(-outward * beyond[:, None])
 
 
+def room_between(ours: Limb, theirs: Limb) -> Array:
+    """How far apart the centre of each of our balls is from each of theirs when they touch."""
+    return ours.radii[:, None] + theirs.radii - _GIVE
+
+
 class Pairs:
     """The balls of one limb against those of another, in each frame."""
 
     def __init__(self, ours: Limb, theirs: Limb) -> None:
         self.ours, self.theirs = ours.balls, theirs.balls
-        self.room = ours.radii[:, None] + theirs.radii - _GIVE
+        self.room = room_between(ours, theirs)
         self.gaps = distances(self.ours, self.theirs) - self.room
-        self.gaps[:, FREE_BALLS:, FREE_BALLS:] = 1.0  # no hand can keep two elbows apart
+        elbows = self.gaps[:, FREE_BALLS:, FREE_BALLS:]
+        self.elbow_gap = float(elbows.min())
+        elbows[:] = 1.0  # no push on a hand keeps them apart
+
+    def nearest_balls(self) -> tuple[Array, Array]:
+        """Ours and theirs, in each frame."""
+        return np.divmod(self.gaps.reshape(len(self.gaps), -1).argmin(axis=1), self.gaps.shape[2])
 
     def nearest(self) -> tuple[Array, Array]:
         """The least gap, and the way that widens it."""
-        flat, frames = self.gaps.reshape(len(self.gaps), -1), np.arange(len(self.gaps))
-        ours, theirs = np.divmod(flat.argmin(axis=1), self.gaps.shape[2])
+        frames, (ours, theirs) = np.arange(len(self.gaps)), self.nearest_balls()
         apart = self.ours[frames, ours] - self.theirs[frames, theirs]
         return self.gaps[frames, ours, theirs], unit(apart)
 

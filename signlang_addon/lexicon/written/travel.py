@@ -88,7 +88,13 @@ def travelled(sign: KeyedSign, limbs: list[Limb], frames: Array) -> Limb:
         else Inside(shape, hand.balls(shape), hand)
     )
     limb = Limb(limbs[0].reacher, inside, wrist, rotation, pivot, swivel, joints)
-    return limb.moved(points - limb.point)
+    limb = limb.moved(points - limb.point)
+    pivots = np.concatenate([own.pivot for own in limbs])
+    if sign.loose and (pivots != pivots[0]).any():
+        # A hand that is turned into its wrist's range would leap if its pivot did.
+        gliding = np.stack([np.interp(frames, at, own) for own in pivots.T], axis=1)
+        return replace(limb, pivot=gliding)
+    return limb
 
 
 def _path(
