@@ -10,6 +10,13 @@ const SPACE_LETTERS = 1.5; // for how long the hand stays between two words
 const letterKey = (text) => inOneForm(text.normalize("NFKC"));
 const unaccented = (character) => [...searchable(character).replace("ß", "ss").normalize("NFC")];
 
+/** Letters are small, so the view of the body ends just below the hands. */
+function bust({ views: { body }, cues: [{ view: hands }] }) {
+  const [x, y, z, halfWidth, halfHeight] = body;
+  const [top, bottom] = [y + halfHeight, Math.max(y - halfHeight, hands[1] - hands[4])];
+  return [x, (top + bottom) / 2, z, halfWidth, (top - bottom) / 2];
+}
+
 class Alphabet {
   #loading;
 
@@ -82,6 +89,6 @@ class Alphabet {
         return mixed(place(from), place(to), share);
       });
     }
-    return { ...source, cues, last, at };
+    return { ...source, cues, last, at, views: { ...source.views, body: bust(source) } };
   }
 }
