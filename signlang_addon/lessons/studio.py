@@ -140,7 +140,10 @@ def serve(argument: str) -> None:
             studio, lessons = opened()
             return tuple(studio.sign(lessons[name])) if name in lessons else None
 
-        answer_parent(answer)
+        try:
+            answer_parent(answer)
+        finally:
+            os._exit(0)  # bpy 4.5 can hang as Python ends, and the child would outlive its parent
 
 
 def _version(entry: Entry) -> tuple[object, ...]:
