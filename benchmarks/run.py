@@ -52,6 +52,7 @@ OTHERS = (
     exports.reading,
     capture.camera,
     lessons.teaching,
+    lessons.dutch_site,
     batches.thousand_sentences,
 )
 
