@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 import signlang
-from support.editing import correct, corrections, local_turn, middle
+from support.editing import correct, corrections, local_turn, middle, poses
+from support.playing import worst_gap
 from support.recordings import FLAT, arm, recording, write_clip
 
 SIGN = recording(
@@ -75,6 +76,19 @@ def test_a_take_that_is_damaged_or_too_short_for_the_points_changes_nothing(
         with pytest.raises(signlang.SignLangError, match=cause):
             bench.replace_take("NAHA", tmp_path / f"{name}.bvh", keep_points=True)
     assert sorted(own_signs.iterdir()) == before
+
+
+def test_a_damaged_take_is_replaced_and_an_old_one_comes_back_as_it_was(
+    bpy, bench, later, own_signs
+):
+    (own_signs / "DREAM.bvh").write_text("HIERARCHY\n")
+    bench.replace_take("DREAM", later)
+    correct(bpy, bench, middle(bench, 0), 20)
+    bench.save_corrections(0)
+    before = poses(bench, 0)
+    bench.replace_take("NAHA", later)
+    bench.replace_take("NAHA", own_signs / "_replaced/2/NAHA.bvh")
+    assert worst_gap(poses(bench, 0), before) < 1e-3
 
 
 def test_a_long_take_stays_for_its_other_signs(own_signs, later):

@@ -86,7 +86,8 @@ def replace_in_scene(
     retake = Retake(lexicon, gloss, Path(clip), keep_points, keep_corrections)
     signers = _signing_from(lexicon)
     for signer in signers:
-        signer.refresh()  # What waits to be taken in was done to the old take.
+        if not retake.mends:
+            signer.refresh()  # What waits to be taken in was done to the old take.
         for line in _signed_from(signer.stored.document, lexicon) if keep_points else ():
             for use in retaking.uses(line, gloss).values():
                 in_out(retake.entry, retake.take, use.clip_in, use.clip_out)

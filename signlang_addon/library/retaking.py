@@ -42,7 +42,16 @@ class Retake:
         recorded = lexicon.reader.take(self.clip, gloss=self.old.gloss, sign=self.entry)
         self.take = prepared(recorded, self.entry, lexicon)
         self._points = in_out(self.entry, self.take)
-        self._corrections = self._carried() if keep_corrections else ()
+        # A take that comes back from where it was set aside has its own.
+        self._corrections = self.take.corrections or (self._carried() if keep_corrections else ())
+
+    @property
+    def mends(self) -> bool:
+        """Whether the old take cannot be signed at all."""
+        try:
+            return self.lexicon.take(self.old.gloss) is None
+        except SignLangError:
+            return True
 
     def _carried(self) -> RoleCorrections:
         """The saved corrections, stretched from the old take's sign to the new one's."""
@@ -85,10 +94,8 @@ class Retake:
             replaced = {table.path: table.encoded()}
             saved = corrections_json.path_for(folder / name, gloss)
             if self._corrections:
-                files.pop(saved.name, None)
-                replaced[saved] = corrections_json.encoded(
-                    (*self.take.corrections, *self._corrections)
-                )
+                replaced[saved] = corrections_json.encoded(self._corrections)
+            files = {n: own for n, own in files.items() if not n.endswith(corrections_json.SUFFIX)}
             aside = self._superseded(others, folder / name)
             changes.put(folder, files, replaced)
             _set_aside(folder, aside)
