@@ -86,7 +86,8 @@ def test_index_is_signed_beside_a_hold_or_another_sign(tmp_path):
         "INDEX,0,0,100%,1,<HOLD>,",
         "HOUSE,0,0,100%,0.5,INDEX,",
     )
-    signed = sign(table(tmp_path, *rows, header=HEADER + ",domarm,ndomarm"), "demo-asl", tmp_path)
+    path = table(tmp_path, *rows, header=HEADER + ",domarm,ndomarm")
+    signed = sign(path, "demo-asl", tmp_path, overlap=False)
     house, _, pointing_house = map(signed.last, signed.segments("sign"))
     beside_hold, plain, held = map(signed.last, signed.segments("point"))
     left, tip = signed["leftHand"], signed["rightIndexDistal"]

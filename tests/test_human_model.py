@@ -89,7 +89,7 @@ def test_no_elbow_turns_inward_or_rises_above_the_shoulder_in_a_sentence(text, t
 
 @pytest.mark.parametrize("gloss", ["FLOWER", "GIVE", "NEW"])
 def test_mirrored_input_gives_mirrored_arms_whatever_came_before(gloss, tmp_path):
-    signed = sign(f"RED {gloss}", "demo-jsl", tmp_path)
+    signed = sign(f"RED {gloss}", "demo-jsl", tmp_path, liveliness=0)
     frames = signed.frames(signed.segments("sign")[1])
     for role in ("UpperArm", "LowerArm", "Hand", "ThumbDistal:end", "LittleDistal:end"):
         assert (
@@ -102,7 +102,8 @@ def test_mirrored_input_gives_mirrored_arms_whatever_came_before(gloss, tmp_path
 
 def test_a_pose_does_not_depend_on_the_poses_before_it(tmp_path):
     alone, late = (
-        sign(text, "demo-jsl", tmp_path) for text in ("TOMORROW", "CAR FLOWER HE TOMORROW")
+        sign(text, "demo-jsl", tmp_path, liveliness=0, overlap=False)
+        for text in ("TOMORROW", "CAR FLOWER HE TOMORROW")
     )
     for name, positions in alone.played.at.items():
         first = positions[alone.frames(alone.segments("sign")[0])]

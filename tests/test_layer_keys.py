@@ -80,6 +80,7 @@ def test_a_stepped_correction_is_over_when_the_transition_sets_off(bpy, bench):
 
 
 def test_moving_all_of_a_correction_s_keys_adds_none(bpy, bench):
+    bench.configure(overlap=False)
     for frame in (middle(bench, 1) - 5, middle(bench, 1) + 5):
         correct(bpy, bench, frame, 20)
     for curve in keyed_curves(bench):

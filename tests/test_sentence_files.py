@@ -153,7 +153,7 @@ def test_a_changed_maingloss_wins_over_our_column(tmp_path):
 def test_inflections_move_what_they_name_along_the_chest_s_axes(hand, tmp_path):
     def signed(columns="", cells=""):
         path = table(tmp_path, f"HOUSE,0,0,100%,0.5,{cells}", header=f"{HEADER},{columns}")
-        result = sign(path, "demo-asl", tmp_path, hand=hand)
+        result = sign(path, "demo-asl", tmp_path, hand=hand, liveliness=0)
         frames = result.frames(result.segments("sign")[0])
         return lambda role: result[role][frames]
 

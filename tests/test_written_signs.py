@@ -289,7 +289,7 @@ def test_keyed_signs_have_the_same_powers(tmp_path):
         "2.2 right fingers up, palm in, with index tip, near chin and mouth\n"
         "0 to 1 pose Brows-Up\n1 to 2 mouth pA\n"
     )
-    signed = sign("KEYED", tmp_path, tmp_path)
+    signed = sign("KEYED", tmp_path, tmp_path, liveliness=0)
     frames = signed.frames(signed.segments("sign")[0])
     palm, tip = signed.palm()[frames], signed["rightIndexDistal:end"][frames]
     assert np.ptp(palm[:19, 2]) == pytest.approx(0.036, abs=0.006)

@@ -64,11 +64,11 @@ def write(path: Path, timeline: Timeline) -> None:
 def _of_a_hand(timeline: Timeline, signed: Sequence[Utterance], side: Side) -> list[Annotation]:
     """What one hand does. A sign that the sentence has it keep is marked for as long as that lasts."""
     fps, found, tier = timeline.fps, list[Annotation](), timeline.tiers.hands[side]
-    starts, keeps = [phase.start for phase in tier.phases], timeline.sentence.innermost(KEEP)
+    keeps = timeline.sentence.innermost(KEEP)
     marked = None  # the item of the last annotation
     for each in signed:
         for segment in (segment for segment in each.segments if segment.leads):
-            phase, arm = tier.phases[bisect_right(starts, segment.start) - 1], ""
+            phase, arm = tier.at(segment.start), ""
             if isinstance(item := each.item, Sign | Point):
                 dominant = timeline.tiers.dominant
                 arm = arms_of(item, other(dominant) if item.hand == "left" else dominant).get(

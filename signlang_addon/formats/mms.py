@@ -5,7 +5,6 @@ What MMS has no column for, such as a locus or a face, is kept in one of ours, `
 
 import re
 import unicodedata
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -77,8 +76,7 @@ def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
     table, last, beyond = Table(draft, [columns], 0, encoding="utf-8"), 0, []
     # The player cannot read an empty cell in these columns, so each row has the neutral values.
     neutral = {name + axis: INFLECTIONS[name][0] for name in groups for axis in "xyz"}
-    phases = timeline.tiers.hands[other(timeline.tiers.dominant)].phases
-    starts = [phase.start for phase in phases]
+    tier = timeline.tiers.hands[other(timeline.tiers.dominant)]
     for each in signed:
         item, segments = each.item, each.segments
         own: dict[str, str | float] = {}
@@ -89,7 +87,7 @@ def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
             item = replace(item, inflections=(), domarm="", ndomarm="")
         written = notation.write_item(item)
         # Other programs know no `keep`, and hold the arm. Our own column tells that from an option.
-        phase = phases[bisect_right(starts, each.start) - 1]
+        phase = tier.at(each.start)
         if KEEP in without_anew(each.faces) and phase.doing == "keeping" and phase.end >= each.end:
             if isinstance(item, Sign | Point) and own["ndomarm"] == _HOLD:
                 written = notation.write_item(replace(item, ndomarm=HELD_ARM))

@@ -1,6 +1,8 @@
 """What each part of the body does through a sentence. Every tier has its own phases and times."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Literal
 
 from ..language.spans import Span
@@ -54,6 +56,11 @@ class Tier:
     def now(self) -> Phase:
         """The latest, which is what the composer goes on from."""
         return self.phases[-1]
+
+    def at(self, frame: int) -> Phase:
+        """What the part does from this frame on. On its way to rest or from it, it counts as resting."""
+        phase = self.phases[bisect_right(self.phases, frame, key=attrgetter("start")) - 1]
+        return phase if phase.start <= frame < max(phase.end, phase.start + 1) else Phase("resting")
 
     def add(self, phase: Phase, start: int, end: int) -> None:
         """A part that goes on resting, or keeps the pose that it has, needs no time to get there."""

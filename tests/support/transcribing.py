@@ -33,7 +33,7 @@ class Alone:
 
     def __init__(self, element, folder, sentence="TEST", rig=None, **settings):
         write_sigml(folder / "signs/TEST.sigml", element if "<" in element else h_sigml(element))
-        self.signed = sign(sentence, folder / "signs", folder, rig, **settings)
+        self.signed = sign(sentence, folder / "signs", folder, rig, liveliness=0, **settings)
         self.frames = self.signed.frames(self.signed.segments("sign")[0])
 
     def __getitem__(self, landmark):

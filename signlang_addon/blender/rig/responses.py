@@ -14,7 +14,7 @@ from .parts import with_helpers
 from .targets import Target
 
 _FIRST_TRIES = np.concatenate([[0], 4.0 ** np.arange(-5, 5)])  # from a millimetre to 256 units
-_STEPS, _NARROWINGS = 9, 2
+_STEPS, _NARROWINGS = 15, 2
 _NOTICED = 0.02  # the least change of a shape key that counts
 
 
