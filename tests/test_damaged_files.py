@@ -31,6 +31,6 @@ def test_input_past_each_limit_is_refused_under_a_cap_on_memory_and_time(tmp_pat
     result = run_script(ROOT / "tests/support/oversized.py", tmp_path, 16)
     assert result.returncode == 0, result.stdout + result.stderr
     refusals = [line for line in result.stdout.splitlines() if line.startswith("refused")]
-    assert len(refusals) == 41, result.stdout
+    assert len(refusals) == 53, result.stdout
     causes = ("limit", "100,000 rows", "too deeply", "recursion", "a key begins")
     assert [line for line in refusals if not any(cause in line for cause in causes)] == []

@@ -22,6 +22,7 @@ from ..support.resources import library
 SUFFIXES = (".xlsx", ".xlsm")
 MAX_UNPACKED_MEGABYTES = 500
 MAX_CELLS = 20_000_000
+MAX_TAGS_A_ROW = 1_000_000
 NO_RESULT = "#NO RESULT"  # of a formula that no spreadsheet has worked out yet
 Value = str | float | None
 _UNRESOLVED = re.compile(
@@ -134,6 +135,7 @@ def read(
     with _reading(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         check_size(path, size, MAX_UNPACKED_MEGABYTES)
+        _check_parts(path, archive)
         opened = openpyxl.load_workbook(
             io.BytesIO(data), read_only=True, data_only=True, keep_links=False
         )
@@ -151,6 +153,23 @@ def read(
         for cells in _MERGED.findall(xml):
             _spread(rows, *openpyxl.utils.range_boundaries(cells.decode()))
     return Sheet(path, data, part), rows, [sheet.title for sheet in ours]
+
+
+def _check_parts(path: Path, archive: Any) -> None:
+    """openpyxl holds a whole row, or a whole part that has no rows, before any of it can be counted."""
+    for name in archive.namelist():
+        if "calcChain" in name or "pivotCache" in name:  # which may be long, and are not read
+            continue
+        cells = tags = 0
+        with archive.open(name) as part:
+            while piece := part.read(1 << 20):
+                cells += sum(map(piece.count, (b"<c ", b"<c>", b"<c/", b"<si>", b"<si/")))
+                tags = 0 if b"row>" in piece or b"si>" in piece else tags + piece.count(b"<")
+                if cells > MAX_CELLS or tags > MAX_TAGS_A_ROW:
+                    raise SignLangError(
+                        f"{path}: {name} is past the limit of {MAX_CELLS:,} cells, "
+                        f"or of {MAX_TAGS_A_ROW:,} XML tags in one row."
+                    )
 
 
 def _spread(rows: list[list[str]], left: int, top: int, _right: int, bottom: int) -> None:

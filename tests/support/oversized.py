@@ -5,11 +5,13 @@ It prints each refusal. `MEGABYTES` bounds the files that are filled up to their
 
 import gzip
 import importlib.util
+import io
 import os
 import resource
 import shutil
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread reserves memory
@@ -17,6 +19,8 @@ ROOT = Path(__file__).resolve().parents[2]
 spec = importlib.util.spec_from_file_location("signlang", ROOT / "__init__.py")
 signlang = sys.modules["signlang"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(signlang)
+
+import openpyxl  # noqa: E402
 
 from signlang.signlang_addon.formats import hanim, job_list  # noqa: E402
 
@@ -50,6 +54,67 @@ def drafted(path):
 
 def captured(path):
     signlang.capture(path, folder / "s.bvh")
+
+
+def opened(path):
+    signlang.open_lexicon(path)
+
+
+def sigml(symbols):
+    return f"<sigml><hns_sign><hamnosys_manual>{symbols}</hamnosys_manual></hns_sign></sigml>"
+
+
+def written_cases():
+    x, hand = signing("X"), "<hamfist/><hamextfingeru/><hampalmd/>"
+    yield "X.sigml", 21, x
+    yield "X.sigml", sigml("<a/>" * 1_000_001), x
+    yield "X.sigml", sigml(hand + "<hammoveo/>" * 100_000), x
+    yield "X.sigml", sigml(hand + "<hamseqbegin/>" * 900), x
+    yield "X.sigml", sigml(hand + "<hammoveo/><hamrepeatfromstartseveral/>" * 400), x
+    deep = "<seq_motion>" * 100_000 + "</seq_motion>" * 100_000
+    manual = f'<sign_manual><handconfig handshape="fist"/>{deep}</sign_manual>'
+    yield "X.sigml", f"<sigml><hamgestural_sign>{manual}</hamgestural_sign></sigml>", x
+    yield "lexicon.csv", "gloss,hamnosys\nX,hamfist" + " hammoveo" * 10_000, x
+
+
+def zipped(files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=9) as own:
+        for name, pieces in files.items():
+            with own.open(name, "w") as file:
+                file.writelines(pieces)
+    return data.getvalue()
+
+
+def workbook(rows):
+    """One of openpyxl's, with these pieces in place of its sheet's rows."""
+    openpyxl.Workbook().save(data := io.BytesIO())
+    with zipfile.ZipFile(data) as own:
+        files = {name: [own.read(name)] for name in own.namelist()}
+    top = (
+        b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>'
+    )
+    top += b'<row><c t="inlineStr"><is><t>id</t></is></c>'
+    top += b'<c t="inlineStr"><is><t>sentence</t></is></c></row>'
+    return zipped(files | {"xl/worksheets/sheet1.xml": [top, *rows, b"</sheetData></worksheet>"]})
+
+
+def packed_cases():
+    megabyte = b" " * 1_000_000
+    yield "s.zip", zipped({"A.bvh": [megabyte] * 201}), opened
+    yield "s.zip", zipped({"a/" * 20_000 + "A.bvh": []}), opened
+    yield "jobs.xlsx", 51, job_list.read
+    yield "jobs.xlsx", workbook([b'<row r="2000000000"><c><v>1</v></c></row>']), job_list.read
+    yield "jobs.xlsx", workbook([b"<row>", *[b"<c/>" * 250_000] * 8, b"</row>"]), job_list.read
+    if not most:  # these take seconds
+        wide = [b'<row><c r="XFD%d"><v>1</v></c></row>' % row for row in range(2, 2000)]
+        yield "jobs.xlsx", workbook(wide), job_list.read
+        yield "s.zip", zipped({f"{n}.bvh": [] for n in range(200_001)}), opened
+        yield "jobs.xlsx", workbook([megabyte] * 501), job_list.read
+        yield (
+            "jobs.xlsx",
+            workbook([b"<row>" + b"<c/>" * 9999 + b"</row>"] * 9999),
+            job_list.read,
+        )
 
 
 def cases():
@@ -91,6 +156,8 @@ def cases():
     yield "s.wrl", "#VRML V2.0 utf8\n" + filled("A{}", 2), hanim.read
     yield "s.wrl", gzip.compress(bytes(1_000_000)) * 301, hanim.read
     yield "take.txt", filled("1 2\n", 200), captured
+    yield from written_cases()
+    yield from packed_cases()
     yield "text", "hello " * 2000, drafted
     yield "text", "A " * 250_001, typed
     yield "text", "A " * 10_001, typed
