@@ -250,8 +250,11 @@ def test_the_api_s_reference_names_nothing_that_is_gone():
 
     text = prose(DOCS / "python.md")
     assert set(re.findall(r"`(\w+)\(.*?\)`", text)) <= set(api.PUBLIC)
-    verbs = spans(re.search(r"A workbench has .+?\n\n", text, re.DOTALL)[0])
-    assert [verb for verb in verbs if not hasattr(Workbench, verb)] == []
+    methods = re.findall(r"`bench\.(\w+)\((.*?)\)`", text)
+    assert len(methods) > 20
+    for name, arguments in methods:
+        listed = ["self", *re.findall(r"\w+", arguments)]
+        assert listed == list(inspect.signature(getattr(Workbench, name)).parameters)[: len(listed)]
 
 
 def test_the_notation_s_reference_has_every_option():
