@@ -213,7 +213,8 @@ def test_a_command_s_row_leads_to_all_of_its_options_and_to_no_others(name):
     groups = {
         "rig": section("commands.md", "Rig options"),
         "signing": section("commands.md", "Signing options"),
-        "video": section("video.md", "Options").partition("\n\nA ")[0],
+        "video": section("video.md", "Options").partition("\n\nA ")[0]
+        + "".join(re.findall(r"^\| `-.+", section("video.md", "Over a programme"), re.MULTILINE)),
     }
     named = re.search(r"([a-z, ]+) options \|$|$", row)[1] or ""
     text = row + "".join(table for group, table in groups.items() if group in named)
