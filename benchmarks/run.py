@@ -1,4 +1,4 @@
-"""Measure DESIGN.md's targets, or the benchmarks that are named, or `all`, and print a table.
+"""Measure the speed targets, or the benchmarks that are named, or `all`, and print a table.
 
 Exit 1 if a target is missed.
 """
