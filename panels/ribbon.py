@@ -31,9 +31,14 @@ def _draw() -> None:
     bottom = max(min(foot * scale, region.height - (_RULER + _HEIGHT) * scale), 0)
     blf.size(0, 11 * scale)
     blf.color(0, 1, 1, 1, 1)
-    for stretch in Review(workbench).stretches(first, last, each >= _LEAST * scale):
-        left, right = ((frame - first) * each for frame in (stretch.start, stretch.end))
-        _box(stretch, max(left, 0), max(right - 1, left + 1), bottom, scale)
+    stretches = list(Review(workbench).stretches(first, last, each >= _LEAST * scale))
+    starts = [*(stretch.start for stretch in stretches), last]
+    for stretch, following in zip(stretches, starts[1:], strict=True):
+        left, right, until = (
+            max(frame - first, 0) * each for frame in (stretch.start, stretch.end, following)
+        )
+        _box(stretch, left, max(right - 1, left + 1), bottom, scale)
+        _name(stretch.text, left + 2 * scale, until - left - 6 * scale, bottom + 4 * scale)
 
 
 def _box(stretch: Stretch, left: float, right: float, bottom: float, scale: float) -> None:
@@ -45,12 +50,15 @@ def _box(stretch: Stretch, left: float, right: float, bottom: float, scale: floa
     corners = [(x, y) for x in (left, right) for y in (bottom, top)]
     batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
     gpu.state.blend_set("NONE")
-    room, text = right - left - 3 * scale, stretch.text
-    while (width := blf.dimensions(0, text)[0]) > room and text:
+
+
+def _name(whole: str, left: float, room: float, bottom: float) -> None:
+    """As much of a text as there is room for, but never a part of a sentence's number."""
+    text, number = whole, whole.partition(":")[0]
+    while text and (width := blf.dimensions(0, text)[0]) > max(room, 0):
         text = text[: int(len(text) * max(room, 0) / width)]
-    first = stretch.text.partition(" ")[0]
-    if len(text) >= (len(first) if first.isdecimal() else min(len(first), 2)):  # 12 is not 120.
-        blf.position(0, left + 2 * scale, bottom + 4 * scale, 0)
+    if len(text) >= (len(number) if number.isdecimal() else min(len(whole), 2)):
+        blf.position(0, left, bottom, 0)
         blf.draw(0, text)
 
 

@@ -173,7 +173,7 @@ def test_a_cue_is_typed_and_one_that_cannot_be_signed_is_a_problem_at_its_time(
     assert "'soon' is not a time" in bench.stored.refusal and editor.cue_end == "00:00:04:00"
     assert "NAAH" in messages(bench, 1)[0]
     assert [own[:3] for own in review_of(bench).stretches(170, 300, True)] == [
-        ("2  NAAH", 181, 241)
+        ("2: NAAH", 181, 241)
     ]
     bpy.context.scene.frame_set(200)
     playhead.follow()

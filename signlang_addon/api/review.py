@@ -94,7 +94,7 @@ class Review:
                 continue
             if not (items and line.extents):
                 state = self.is_edited(line), bool(self.problems(line))
-                yield Stretch(f"{number_of(line, index)}  {gist(line)}", start, end, *state)
+                yield Stretch(f"{number_of(line, index)}: {gist(line)}", start, end, *state)
             for item, row in (
                 zip(line.sentence.items, self.rows(line), strict=True) if items else ()
             ):

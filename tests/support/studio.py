@@ -84,7 +84,8 @@ def check_delivery(path):
     for time in BEEPS:
         assert bright[round(time * FPS)] and not bright[round(time * FPS) - 1], time
         assert abs(loud[loud > time - 0.5][0] - time) < 1 / FPS, time
-    at_rest = movies.skin(pictures[round(118.5 * FPS)].astype(int))
+    signer = pictures[:, -55:-6, -55:-6]
+    at_rest = movies.skin(signer[round(118.5 * FPS)].astype(int))
     for index in range(len(SCRIPT)):
-        first_sign = pictures[round(times_of(index)[0] * FPS) + 2 + 12 * (index == MOVED)]
+        first_sign = signer[round(times_of(index)[0] * FPS) + 2 + 12 * (index == MOVED)]
         assert (movies.skin(first_sign.astype(int)) != at_rest).sum() > 15, index

@@ -23,6 +23,8 @@ _PAGES = {
 # Pixels, for the buttons that are small or lie off the usual lines.
 _FROM_THE_RIGHT = {
     "dismiss": 50,
+    "retype": 70,
+    "call_panel": 50,
     "refresh": 160,
     "remove_sentence": 92,
     "view": 150,

@@ -7,13 +7,13 @@ import traceback
 
 import signlang
 
-from . import dragging, following, keying, panel, screen, shot, tweaking
+from . import dragging, following, keying, listing, panel, screen, shot, tweaking
 
 
 def habits():
     return {
         name: habit
-        for module in (keying, tweaking, panel, following, dragging)
+        for module in (keying, tweaking, panel, listing, following, dragging)
         for name, habit in vars(module).items()
         if inspect.isgeneratorfunction(habit) and not name.startswith("_")
         if habit.__module__ == module.__name__
