@@ -20,9 +20,9 @@ spent = [0.0]  # seconds in SignLang's drawing
 
 
 def timed(draw: Callable[..., object], *arguments: object) -> object:
-    start = time.perf_counter()
+    start = time.thread_time()
     result = draw(*arguments)
-    spent[0] += time.perf_counter() - start
+    spent[0] += time.thread_time() - start
     return result
 
 

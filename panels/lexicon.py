@@ -92,7 +92,6 @@ class SIGNLANG_PT_lexicon(LexiconPanel, bpy.types.Panel):
         row.operator("signlang.insert_sign", text="Add", icon="ADD")
         row.operator("signlang.preview_sign", icon="PLAY")
         row.operator("signlang.edit_sign", text="", icon="GREASEPENCIL")
-        row.operator("signlang.replace_take", text="", icon="FILE_REFRESH")
         layout.operator("signlang.replace_take", icon="FILE_REFRESH")
         if armature and (shown := bench(context).previewed)[0] not in ("", PASTED) and shown[1] < 0:
             in_out_buttons(context, layout)

@@ -51,4 +51,3 @@ class SIGNLANG_PT_signer(SignPanel, bpy.types.Panel):
         row.label(text=active_armature(context).name, icon="ARMATURE_DATA", translate=False)
         row.operator("signlang.add_signer", text="", icon="ADD")
         self.layout.operator("signlang.move_to_character", icon="FORWARD")
-        self.layout.operator("signlang.move_to_character", icon="FORWARD")
