@@ -1,7 +1,5 @@
 """Operators on the active armature's sentences."""
 
-from contextlib import suppress
-
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
@@ -9,7 +7,7 @@ from ..signlang_addon.api.terms import SignLangError, Steps, Timeline
 from .base import LongVerb, SentenceVerb, SignerVerb, bench, own_actions, scene_lexicon
 from .browser import chosen_gloss
 
-_OFFERED = 200  # signs in the list of a search
+_offered: list[tuple[str, str, str]] = []  # Blender needs the strings of a menu to stay alive.
 
 
 def chosen_row(context: bpy.types.Context) -> int:
@@ -94,27 +92,26 @@ class SIGNLANG_OT_insert_sign(_Inserting, bpy.types.Operator):
         )
 
 
-def _glosses(_operator: object, context: bpy.types.Context, text: str) -> list[str]:
-    with suppress(SignLangError):
-        return [entry.gloss for entry in scene_lexicon(context).search(text, "")[:_OFFERED]]
-    return []
-
-
 class SIGNLANG_OT_find_sign(_Inserting, bpy.types.Operator):
     """Search the lexicon by gloss or word, and add the sign after the chosen row"""
 
     bl_idname = "signlang.find_sign"
     bl_label = "Sign"
+    bl_options = {"UNDO"}
     bl_property = "gloss"
 
-    gloss: StringProperty(name="Gloss", search=_glosses, options={"SKIP_SAVE"})
+    gloss: EnumProperty(name="Gloss", items=lambda _self, _context: _offered)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        return context.window_manager.invoke_props_dialog(self)
+        try:
+            entries = scene_lexicon(context).search("", "")
+        except SignLangError as error:
+            return self.refuse(error)
+        _offered[:] = [(e.gloss, f"{e.gloss}  {e.details.get('words', '')}", "") for e in entries]
+        context.window_manager.invoke_search_popup(self)
+        return {"CANCELLED"}
 
     def run(self, context: bpy.types.Context) -> Timeline | None:
-        if not self.gloss.strip():
-            raise SignLangError("Choose a sign first.")
         return self.insert(context, "-".join(self.gloss.split()), from_scene=True)
 
 

@@ -132,7 +132,8 @@ def choose_file(name):
     folder, _, file = name.rpartition("/")
     Path(folder).mkdir(exist_ok=True)
     browser.spaces[0].params.directory = bytes(Path(folder).resolve())
-    browser.spaces[0].params.filename = file
+    if file:
+        browser.spaces[0].params.filename = file
     yield from [0.25] * 4
     with bpy.context.temp_override(window=dialog, area=browser):
         bpy.ops.file.execute()

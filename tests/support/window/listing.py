@@ -68,8 +68,6 @@ def a_sign_is_found_and_a_kept_finger_is_touched():
     yield from screen.keys("LEFTMOUSE 1")
     yield from screen.write("mum")
     yield from screen.keys("RET")
-    yield from screen.move_by(0, 20)
-    yield from screen.keys("RET")
     assert bench().items[2].gloss == "MOTHER"
 
 

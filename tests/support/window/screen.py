@@ -101,7 +101,13 @@ def click_on(position):
 
 def picture(name):
     """Xvfb keeps the screen in a file in the walk's folder."""
+    viewports = [own.spaces[0] for own in window().screen.areas if own.type == VIEW]
+    hiding = [space for space in viewports if not space.show_object_viewport_mesh]
+    for space in hiding:
+        space.show_object_viewport_mesh = True
     for own in window().screen.areas:
         own.tag_redraw()
     yield from [0.25] * 4
     shutil.copy("Xvfb_screen0", f"{name}.xwd")
+    for space in hiding:
+        space.show_object_viewport_mesh = False

@@ -153,6 +153,8 @@ def walk():
     preferences.view.smooth_view, preferences.system.viewport_aa = 0, "FXAA"
     with screen.inside(VIEW):
         _cast("Anna")
+    screen.area(VIEW).spaces[0].show_object_viewport_mesh = False  # They are slow to draw.
+    screen.area(VIEW).spaces[0].overlay.show_floor = False
     yield from buttons.show_tab("Sign")
     times, results = [times_of(index) for index in range(len(SCRIPT))], []
 
