@@ -99,3 +99,12 @@ def test_what_a_child_leaves_undone_is_done_here(monkeypatch):
     tasks = [f"task {number}" for number in range(300)]
     answers = sorted(sharing.shared_out(tasks, str.upper, program))
     assert answers == [(task, task.upper()) for task in sorted(tasks)]
+
+
+def test_every_sign_is_read_again_if_the_signer_turns_out_left_handed(folder, read, monkeypatch):
+    finished(surveying.surveying(signlang.open_lexicon(folder)))
+    read.clear()
+    monkeypatch.setattr(surveying, "lexicon_hand", lambda _: "left")
+    shutil.copyfile(folder / "YAWN.bvh", folder / "NEW.bvh")
+    finished(surveying.surveying(lexicon := signlang.open_lexicon(folder)))
+    assert len(read) == len(lexicon)
