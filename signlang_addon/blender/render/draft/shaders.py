@@ -138,10 +138,11 @@ float contact()
   float wide = 0.5 * (shade.x + shade.y);
   wide -= dFdx(wide) * odd.x * step(abs(dFdx(nearer)) * metres, 0.4);
   wide -= dFdy(wide) * odd.y * step(abs(dFdy(nearer)) * metres, 0.4);
-  /* These are the same for every pixel, so that they draw a clean line along an edge. */
+  /* These are the same for every pixel, so that they draw a clean line along an edge.
+     None looks straight down, between two samples, where rounding would choose and make stripes. */
   float line = min(0.09, 5.0 * quarter.x / frame.reach.x);
   shade = hidden(own, metres, line * vec2(1.0, -0.5)) + hidden(own, metres, line * vec2(-1.0, -0.5))
-        + hidden(own, metres, line * vec2(0.0, 0.9));
+        + hidden(own, metres, line * vec2(0.01, 0.9));
   return 1.0 - (1.0 - 1.25 * wide) * (1.0 - 0.085 * (shade.x + shade.y));
 }
 
