@@ -126,10 +126,10 @@ class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
         description="Film all of the scene's range, also if it is still Blender's 1 to 250",
     )
     review: BoolProperty(name="Review Copy", description="Burn in the timecode and the glosses")
+    # These paths have no button to browse with, since one file browser cannot open another.
     over: StringProperty(
         name="Over Video",
-        description="A programme to lay the signer over. The video takes its size, rate and sound",
-        subtype="FILE_PATH",
+        description="The path of a programme. The video takes its size, rate, length and sound",
     )
     over_strip: BoolProperty(
         name="Over Scene's Video",
@@ -152,8 +152,7 @@ class SIGNLANG_OT_render_video(SentenceVerb, LongVerb, bpy.types.Operator):
     )
     sound: StringProperty(
         name="Sound",
-        description="A file to use in place of the scene's or the programme's sound",
-        subtype="FILE_PATH",
+        description="The path of a file to use in place of the scene's or the programme's sound",
     )
 
     def draw(self, context: bpy.types.Context) -> None:

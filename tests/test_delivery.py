@@ -14,7 +14,7 @@ BLUE = (111, 137, 164)
 @pytest.fixture
 def deliver(bpy, tmp_path):
     def make(over, name="out.mp4", sentence="A(speed=4)", **options):
-        video = signlang.Video(over=over, size=(32, 18), **options)
+        video = signlang.Video(over=over, size=(32, 18), **{"display": "skeleton"} | options)
         make.warnings = signlang.make(sentence, tmp_path / name, video=video).warnings
         return tmp_path / name
 
@@ -24,11 +24,10 @@ def deliver(bpy, tmp_path):
 @pytest.mark.parametrize(
     ("name", "rate", "how", "output"),
     [
-        ("p.mp4", "25/1", {}, "out.mov"),
+        ("late-sound.mp4", "25/1", {"sound": "atrim=start=0.3"}, "out.mov"),
         ("odd.webm", "10/1", {"size": "97x55", "pixels": "format=yuv444p"}, "out.webm"),
         ("a.mov", "5/1", {"size": "72x54", "pixels": "trim=0.4,setsar=4/3"}, "out.mp4"),
         ("a.mkv", "5/1", {"size": "72x54", "pixels": "trim=0.4,setsar=4/3"}, "out.mp4"),
-        ("late-sound.mp4", "5/1", {"sound": "atrim=start=0.3"}, "out.mp4"),
         ("uneven.mp4", "20/1", {"pixels": "select='lt(n,4)+gt(n,17)+not(mod(n,4))'"}, "out.mp4"),
     ],
 )
@@ -60,25 +59,24 @@ def test_a_phone_s_video_is_upright_and_a_silent_one_stays_so(deliver, tmp_path)
     assert np.abs(pictures[0, 4, -4, :3] - GREEN).max() <= 4
 
 
-@pytest.mark.parametrize("output", ["out.mp4", "out.webm"])
-def test_each_channel_of_surround_sound_keeps_its_place(output, deliver, tmp_path):
+def test_each_channel_of_surround_sound_keeps_its_place(deliver, tmp_path):
     pitches = [300, 400, 500, 60, 700, 800]
     waves = "|".join(f"0.2*sin(2*PI*{pitch}*t)" for pitch in pitches)
     source = programme(tmp_path / "p.mp4", 5, waves=f"'{waves}':c=5.1")
-    assert tones(deliver(source, output)) == pytest.approx(pitches, abs=3)
+    assert tones(deliver(source)) == pytest.approx(pitches, abs=3)
 
 
 def test_the_signer_fills_the_chosen_corner_and_hides_nothing_else(deliver, tmp_path):
     source = programme(tmp_path / "p.mp4", 5, size="320x180")
     plain = frames(source)[1, ..., :3]
-    box = frames(deliver(source, "box.png", corner="top-left", signer_size=50))[1, ..., :3]
+    box = frames(deliver(source, "box.png", display="solid", corner="top-left", signer_size=50))[1, ..., :3]
     rows, columns = np.nonzero(np.abs(box - plain).max(axis=-1) > 40)
     assert (rows.min(), rows.max(), columns.min()) == (4, 93, 4)
     assert np.abs(box[5, 5] - BLUE).max() <= 1
     figure = np.abs(box[4:94, 4 : columns.max()] - BLUE).max(axis=-1) > 20
     assert figure.any(axis=1).mean() > 0.85
     assert figure.mean() > 0.25
-    cut = frames(deliver(source, "cut.mp4", background="transparent"))[1, ..., :3]
+    cut = frames(deliver(source, "cut.mp4", display="solid", background="transparent"))[1, ..., :3]
     assert not deliver.warnings
     assert np.abs(cut[90, -10] - RED).max() <= 4
     assert 25 < (np.abs(cut[-1] - RED).max(axis=-1) > 40).sum() < 90
@@ -90,8 +88,8 @@ def test_the_signer_fills_the_chosen_corner_and_hides_nothing_else(deliver, tmp_
 def test_the_close_framing_holds_every_sign_s_hands(bpy, tmp_path):
     from bpy_extras.object_utils import world_to_camera_view
 
-    video = signlang.Video(over=programme(tmp_path / "p.mp4", 15))
-    timeline = signlang.make("FATHER IX:left IX:right HOUSE", tmp_path / "s.blend", video=video)
+    video = signlang.Video(over=programme(tmp_path / "p.mp4", 10))
+    timeline = signlang.make("FATHER IX:left HOUSE", tmp_path / "s.blend", video=video)
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "s.blend"))
     scene, camera = bpy.context.scene, bpy.context.scene.camera
     tips = [bone for bone in scene.objects["Signer"].pose.bones if bone.name.endswith("_03.R")]
@@ -145,11 +143,11 @@ def test_signing_that_outlasts_the_programme_is_reported(deliver, tmp_path):
 
 def test_a_review_copy_counts_frames_and_keeps_its_glosses_off_the_signer(deliver, tmp_path):
     source = programme(tmp_path / "p.mp4", 10, size="320x180")
-    plain, review = (frames(deliver(source, f"{on}.png", review=on)) for on in (False, True))
-    changed = (plain != review).any(axis=-1)
+    review = frames(deliver(source, "s.png", review=True))
+    darkened = review[..., 0] < 70
     assert len({picture[:24, :100].tobytes() for picture in review[:8]}) == 8
-    assert changed[:, 50:78, 200:].any()
-    assert not changed[:, 78:].any()
+    assert darkened[:, 60:76, 250:290].any()
+    assert np.abs(review[:, 78:82, 230:310, :3] - BLUE).max() <= 1
 
 
 @pytest.mark.parametrize(

@@ -107,8 +107,9 @@ def _over(
     """The programme begins where the sequencer has it, or else at time 0."""
     origin, end = signing
     strip = scene_movie(scene, programme.path)
-    start, step = content(strip)[0] if strip else origin, plain.fps / programme.fps
+    step = plain.fps / programme.fps
     step = 1.0 if abs(step - 1) < 1e-5 else step  # 29.97 stands for 30000/1001
+    start = content(strip)[0] - programme.first * step if strip else origin
     warnings = list(programme.warnings)
     if (late := end - start - programme.frames * step) >= 1:
         warnings.append(_TOO_SHORT.format(video.over, late / plain.fps))
