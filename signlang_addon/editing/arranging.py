@@ -24,6 +24,7 @@ class Lying(NamedTuple):
     foreign: bool = False
 
     def lies_at(self, extent: Extent) -> bool:
+        """Whether the strip is still at the extent's frames, and plays the whole of its Action."""
         return self[1:5] == (extent.start, extent.end, 0, extent.end - extent.start)
 
 
@@ -46,6 +47,10 @@ def length_of(line: Line, owner: str, frames: float) -> Edit:
 
 
 def arranged(line: Line, strips: Sequence[Lying], uids: Iterator[int]) -> Arranged:
+    """Turn moved, trimmed, scaled, duplicated, deleted and added strips into the line's items.
+
+    New items take their ids from `uids`.
+    """
     written, items = {extent.owner: extent for extent in line.extents}, dict(line.items)
     present, owners, actions = dict[str, Extent](), [s.owner for s in strips], list(line.actions)
     fps, lengths, copies = line.settings.fps, [], {}
@@ -54,6 +59,7 @@ def arranged(line: Line, strips: Sequence[Lying], uids: Iterator[int]) -> Arrang
         strip = strips[index]
         return 0 if strip.foreign else abs(strip.start - written[strip.owner].start)
 
+    # Of two strips with one owner, the one that has moved less is taken for the original.
     for index in sorted(range(len(strips)), key=strayed):
         strip = strips[index]
         if strip.foreign:
@@ -110,6 +116,7 @@ def slid(line: Line, uid: int, frames: int) -> Line:
 
 
 def _retimed(item: Item, before: Extent, now: Extent, fps: float) -> Item:
+    """The item with the hold, the speed or the in and out points that its changed strip asks for."""
     stretch = (now.end - now.start) / (before.end - before.start)
     trimmed = abs(now.first - before.first) + abs(now.last - before.last) > 1e-4
     changed = trimmed or abs(stretch - 1) > 1e-4

@@ -39,7 +39,10 @@ class Keyable(Protocol):
 
 
 class Bones:
-    """`modes` holds the rotation mode of every bone, also of those outside the skeleton."""
+    """A rig's bones with their body roles.
+
+    `modes` holds the rotation mode of every bone, also of those outside the skeleton.
+    """
 
     def __init__(self, rig: Keyable, modes: Mapping[str, str]) -> None:
         self.rig, self.body, self.modes = rig, rig.body, modes
@@ -60,8 +63,17 @@ class Bones:
         """The channel that turns a bone in the mode that it has now."""
         return Channel("", bone, rotation_in(self.modes[bone]))
 
+    def order(self, bone: str) -> str:
+        """The order of a bone's Euler angles, which is XYZ if it turns in another mode."""
+        mode = self.modes.get(bone, "")
+        return mode if len(mode) == 3 else "XYZ"
+    
     def poses(self, channel: Channel) -> bool:
-        """Whether a clip has this channel. A root moves the signer together with the signing space."""
+        """Whether this channel is part of a clip's pose.
+
+        A root bone's channels are not, since a root moves the signer together with the signing
+        space.
+        """
         return (
             not channel.holder
             and channel.bone in self.joints
@@ -73,8 +85,8 @@ class Bones:
         if channel.holder or channel.name not in AT_REST:
             return Basis(rest, confined=not channel.name.startswith("constraints["))
         if channel not in self._bases:
-            role, mode = self._roles.get(channel.bone, ""), self.modes.get(channel.bone, "")
-            order = (mode if len(mode) == 3 else "XYZ") * (channel.name == ANGLES)
+            role = self._roles.get(channel.bone, "")
+            order = self.order(channel.bone) if channel.name == ANGLES else ""
             axes = np.zeros(0)
             if role:
                 own = self.rig.axes[self.joints[channel.bone]]
@@ -85,7 +97,7 @@ class Bones:
         return self._bases[channel]
 
     def values(self, clip: Clip, channel: Channel, order: str = "") -> Array:
-        """What a strip of this clip holds on a channel that `poses`."""
+        """What a strip of this clip holds on a channel, which must be one for which `poses` is true."""
         joint = [self.joints[channel.bone]]
         if channel.name == SLIDE:
             return self.rig.bone_locations(clip, joint)[:, 0]
@@ -136,7 +148,10 @@ def rotation_in(mode: str) -> str:
 
 
 def _mapped(edit: Edit, across: Array) -> tuple[Key, ...]:
-    """The keys with their X, Y and Z in other axes. Each curve takes the style of the likest."""
+    """The keys with their X, Y and Z in other axes.
+
+    Each new curve takes its interpolation and handles from the old curve that counts most in it.
+    """
     if not edit.keys:
         return ()
     values = edit.rows

@@ -49,6 +49,7 @@ def _shown(plan: Plan, channel: Channel) -> list[Key]:
 
 
 def with_control_point(plan: Plan, bones: Bones, frame: float, pose: Pose) -> Document:
+    """The document with keys in the layer that make these bones show the `pose` at a frame."""
     extent = extent_at(plan.document, frame)
     strip, at, keys = plan.strip(extent.owner), [round(frame - extent.start)], {}
     frame = extent.start + at[0]
@@ -101,7 +102,10 @@ def running_on(
 def holding(
     plan: Plan, bones: Bones, first: float, last: float, ease: float, turns: Mapping[str, Array]
 ) -> Document:
-    """Keep these bones as they are turned from one frame to another, easing in and out over `ease` frames."""
+    """Hold these bones at the given turns between two frames.
+
+    The hold fades in and out over `ease` frames.
+    """
     layout, edits = plan.document.layout, []
     extent_at(plan.document, first)
     for extent in layout.between(first - ease - 1, last + ease + 1):

@@ -47,11 +47,12 @@ class Line:
     pushed: int = 0  # frames by which the sentence before it keeps it from its own start
     extents: tuple[Extent, ...] = ()
     problems: tuple[Problem, ...] = ()
-    revision: int = 0  # the document's at that time
+    revision: int = 0  # the document's revision when this line was built
     format_1: bool = False  # whether its strips are still those of that format
 
     @cached_property
     def uids(self) -> tuple[int, ...]:
+        """Every id that can own an edit. The id 0 owns the time before the first sentence."""
         return tuple(self.items)
 
     @cached_property

@@ -63,7 +63,8 @@ class Key(NamedTuple):
     time: float
     # A number for each of the channel's curves, or None if it has no key here.
     values: tuple[Any, ...]
-    # The animator's; or ours, to confine an edit or to keep a wide turn even.
+    # The animator sets the keys that are "own". We add a "stop" to end a correction, and an "arc"
+    # to keep a wide turn even.
     kind: Literal["own", "stop", "arc"] = "own"
     styles: tuple[Style, ...] = ()  # for each curve; empty if all are linear
 
@@ -113,7 +114,7 @@ class Edit:
 
     @cached_property
     def closed(self) -> bool:
-        """Whether it begins and ends at rest, and so is nothing to the segments around it."""
+        """Whether it begins and ends at rest, and so has no effect on the segments around it."""
         ends = (self.keys[0], self.keys[-1])
         return all(None not in key.values and at_rest(key.values, self.basis) for key in ends)
 

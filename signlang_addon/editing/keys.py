@@ -36,13 +36,14 @@ _WIDEST_ARC = math.radians(60)  # Blender mixes quaternions by component, which 
 
 
 class Laid(NamedTuple):
+    """An edit's key, with the frame of the scene at which it lies."""
     frame: float
     owner: str
     key: Key
 
     @property
     def slot(self) -> float:
-        """Equal for keys that Blender would take for one."""
+        """The frame, rounded so that it is equal for keys that Blender would merge into one."""
         return round(self.frame, 2)
 
     def rests(self, basis: Basis) -> bool:
@@ -61,6 +62,7 @@ def laid(edits: Iterable[Edit], layout: Layout) -> list[Laid]:
 
 
 def showing(edits: Iterable[Edit], layout: Layout) -> list[Laid]:
+    """Of the keys that have a frame, those that are not hidden by another in the same frame."""
     return list({one.slot: one for one in laid(edits, layout)}.values())
 
 
@@ -74,7 +76,10 @@ def in_frames(keys: Iterable[Laid], layout: Layout) -> list[Key]:
 
 
 def _level(before: Key, key: Key, after: Key) -> Key:
-    """Blender would slope a stop between two corrections, and so let each bend the other."""
+    """Give a stop between two corrections flat handles.
+
+    Blender's automatic handles would slope there, and each correction would then bend the other.
+    """
     if key.kind != "stop" or not (before.styles or key.styles):
         return key
     handles = ((before.time - key.time) / 3, 0.0, (after.time - key.time) / 3, 0.0)
@@ -96,6 +101,7 @@ def values_at(keys: Sequence[Laid], frames: Sequence[float] | Array, basis: Basi
 
 
 def alike(ours: Sequence[Key], theirs: Sequence[Key]) -> bool:
+    """Whether two rows of keys are the same, as far as Blender's single precision keeps them."""
     def styled(key: Key) -> list[float]:
         return [number for style in key.styles for number in (*style[:-1], *style.handles)]
 
@@ -128,7 +134,11 @@ def keys_by_owner(edits: Iterable[Edit]) -> list[tuple[str, Key]]:
 
 
 def stop_for(one: Laid, side: int, basis: Basis, layout: Layout) -> Laid | None:
-    """The stop before or after a key: at its segment's end or, for a key there, at the gap's."""
+    """The stop before a key, if `side` is -1, or after it, if that is 1.
+
+    It lies at the end of the key's segment. For a key that is at that end itself, it lies at the
+    far end of the neighbouring transition or hold.
+    """
     extent = layout[one.owner]
     edge = extent.start if side < 0 else extent.end
     time = ((START, END), (BEFORE, AFTER))[abs(one.frame - edge) < NEAR][side > 0]
@@ -147,7 +157,7 @@ def adopted(
     layouts: tuple[Layout, Layout],
     open_between: tuple[float, float] = (0, 0),
 ) -> list[Edit]:
-    """Take in the keys that the layer has now, in which ours all count as stops.
+    """Turn the keys that were `found` in the layer into edits. Our arcs are read there as stops.
 
     `layouts` are the one that the keys were written for, and the one in which the strips lie now.
     """
@@ -163,7 +173,7 @@ def adopted(
     arcs = [one.key.values for one in old if one.key.kind == "arc"]
     now, fresh = list[Laid](), set[Laid]()
     for key in found:
-        # Keying over one of our keys keeps its type.
+        # When the animator keys over one of our keys, Blender leaves it marked as generated.
         if key.kind != "own" and not at_rest(key.values, basis):
             key = key._replace(kind="arc" if any(same(key.values, arc) for arc in arcs) else "own")
         *under, known = there.get(round(key.time, 2), [None])

@@ -1,4 +1,4 @@
-"""Where segments lie in the scene, and which of them has the say at a frame."""
+"""Where segments lie in the scene, and which of them owns each frame."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
@@ -10,7 +10,8 @@ import numpy as np
 from ..motion.vector import Array
 from ..support.caches import remembered
 
-# Times that stay at a segment's ends however it is trimmed, and at the far ends of its neighbours.
+# Special times of a key. START and END stay at a segment's ends however it is trimmed, and BEFORE
+# and AFTER at the far ends of the transitions or holds beside it.
 BEFORE, START, END, AFTER = -2e9, -1e9, 1e9, 2e9
 NEAR = 1e-2  # frames within which Blender takes two keys for one
 FAR = 2e6  # frames; beyond any that Blender has
@@ -92,7 +93,11 @@ class Layout:
         return [extent.start for extent in self.extents]
 
     def at(self, frame: float) -> Extent:
-        """At a seam, a sign or a point has the say, and of two the later."""
+        """The extent that owns a frame.
+
+        A frame that two segments share belongs to the one that is a sign or a point, and to the
+        later if both are.
+        """
         index = max(bisect_right(self._starts, frame + NEAR) - 1, 0)
         here, before = self.extents[index], self.extents[max(index - 1, 0)]
         shared = before.end > frame - NEAR and before.kind != "outside"
@@ -104,7 +109,7 @@ class Layout:
         return self.extents[begin : bisect_left(self._starts, last - NEAR)]
 
     def owned(self, frame: float) -> tuple[str, float]:
-        """A frame as the owner that has the say there, and that owner's own time."""
+        """The owner of a frame, and the frame as that owner's own time."""
         extent = self.at(frame)
         if abs(frame - extent.start) < NEAR:
             return extent.owner, START

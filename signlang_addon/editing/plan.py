@@ -21,7 +21,7 @@ from .saving import without_saved
 from .scheduling import laying_out
 from .shaping import Keyed, LineEdits, keyed_for, shaped, under_layer
 
-_ROUNDS = 4
+_ROUNDS = 4  # the most times that the lines are composed in one plan
 Owned = dict[str, tuple[Edit, ...]]
 
 
@@ -116,7 +116,7 @@ def _flipped(document: Document) -> set[int]:
 
 
 def _inputs(line: Line) -> object:
-    """What a line's strips are made from, its edits and its clips aside."""
+    """Everything that a line's strips are made from, except its edits and its clips."""
     own = tuple(line.items.items()), line.spans, line.settings, line.source[2:], line.slid
     return own if line.items else None
 

@@ -1,4 +1,4 @@
-"""A document's edits for another character, as far as their body roles alone do not fit them to it."""
+"""Fit a document's edits to another character, where matching the body roles is not enough."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -21,13 +21,13 @@ _LARGE = (*SPINE, *(role for side in SIDES for role in (f"{side}Shoulder", *arm_
 def recast(
     plan: Plan, plain: Plan, old: Bones, new: Bones, others: Callable[[Channel], Sequence[Channel]]
 ) -> list[Edit]:
-    """The edits of a `plan`, whose sentences are `plain` on the new bones without them.
+    """The edits of a `plan`, for the new bones. `plain` plans its sentences on those, unedited.
 
     `others` gives the counterparts of a channel that has no role. One that has none is kept as it is.
     """
     edits, result = [edit for edit in plan.document.edits if edit.keys], list[Edit]()
     if old.body.top not in new.named and all(e.basis.role != new.body.top for e in edits):
-        for index, edit in enumerate(edits):  # The upper chest's edits serve the chest.
+        for index, edit in enumerate(edits):  # With no upper chest, the chest takes its edits.
             if edit.basis.role == old.body.top:
                 edits[index] = replace(edit, basis=edit.basis._replace(role=new.body.top))
     taken: dict[Channel, Channel] = {}  # Two meshes' keys of one name must not both go to one.
@@ -37,7 +37,7 @@ def recast(
             role, channel = edit.basis.role, edit.channel
             if role in new.named:
                 result.append(new.fitted(edit))
-            elif role:  # Its bone's name may be that of another role here.
+            elif role:  # No bone has this role, and the old bone's name may belong to another.
                 result.append(replace(edit, channel=channel._replace(bone=f"({role})")))
             elif edit.kind != "setting" and (twins := others(channel)):
                 free = (twin for twin in twins if taken.setdefault(twin, channel) == channel)
@@ -90,7 +90,10 @@ def _held(plan: Plan, plain: Plan, edits: list[Edit], old: Bones, new: Bones) ->
 
 
 def on_root(edit: Edit, axes: Sequence[tuple[float, ...]], root: str, new: Bones) -> Edit:
-    """A root bone's edit on another's root. `axes` are the turns from each body's own to its root's."""
+    """Move an edit of a root bone to the new character's root.
+
+    `axes` holds the turn from the body's axes to the root's, for the old character and for the new.
+    """
     channel = edit.channel._replace(bone=root)
     basis = new.basis(channel)._replace(axes=axes[1], order=edit.basis.order)
     edit = mapped(replace(edit, basis=edit.basis._replace(axes=axes[0])), channel, basis)

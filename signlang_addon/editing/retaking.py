@@ -17,6 +17,7 @@ def uses(line: Line, gloss: str) -> dict[int, Sign]:
 
 
 def without_points(line: Line, gloss: str) -> Line:
+    """The line without the in and out points that were set on the uses of a sign."""
     found = {
         uid: replace(sign, clip_in=None, clip_out=None) for uid, sign in uses(line, gloss).items()
     }
@@ -36,7 +37,7 @@ def owners_of(plan: Plan, gloss: str) -> set[str]:
 
 
 def retimed(document: Document, plan: Plan, owners: Collection[str]) -> Document:
-    """With these owners' edits stretched from their stretch of the old take to the `plan`'s of the new."""
+    """Rescale the times of these owners' edits, from the old take to the new one in the `plan`."""
     old, new = document.layout, plan.document.layout
 
     def now(extent: Extent) -> Extent:

@@ -51,7 +51,10 @@ def digest_of(edits: Sequence[Edit], owner: str, bones: Bones) -> str:
 
 
 def without_saved(edits: list[Edit], line: Line, lexicon: Lexicon, bones: Bones) -> list[Edit]:
-    """Undo brings back edits that have been saved to the lexicon, where they would count twice."""
+    """The edits without those that the lexicon already has as corrections.
+
+    Undo can bring back edits that were saved there, and they would then count twice.
+    """
     for owner in {edit.owner for edit in edits}:
         item = line.items.get(uid_of(owner))
         if not isinstance(item, Sign) or item.gloss not in lexicon:

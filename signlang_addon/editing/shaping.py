@@ -40,6 +40,7 @@ _plain = remembered(8192)(Keyed)
 
 @remembered(2048)
 def in_strip(bones: Bones, clip: Clip, edits: tuple[Edit, ...], first: float, last: float) -> Keyed:
+    """What a strip holds: the generated clip, with the holds and the keys that were changed in it."""
     times = np.linspace(first, last, len(clip))
     own, extras = dict[Channel, Array](), dict[Channel, Array]()
     for edit in (edit for edit in edits if edit.kind in ("strip", "hold") and edit.keys):
@@ -59,6 +60,7 @@ def in_strip(bones: Bones, clip: Clip, edits: tuple[Edit, ...], first: float, la
 
 
 def under_layer(bones: Bones, keyed: Keyed, channel: Channel, order: str) -> Array:
+    """The values that a strip has on a channel, before the layer is combined with them."""
     if channel in keyed.extras:
         return keyed.extras[channel]
     return bones.values(keyed.clip, channel, order)
@@ -89,6 +91,7 @@ def layered(bones: Bones, keyed: Keyed, layer: Iterable[tuple[Channel, str, Arra
 
 @remembered(2048)
 def playing(bones: Bones, keyed: Keyed, edits: tuple[Edit, ...], first: float, last: float) -> Clip:
+    """What a strip shows once the layer's control points are combined with it."""
     times = np.linspace(first, last, len(keyed.clip))
     points = ((e.channel, e.basis.order, e.at(times)) for e in edits if e.kind == "points")
     return layered(bones, keyed, points).clip
@@ -204,6 +207,7 @@ def _carried(
 
 @remembered(1024)
 def _without(bones: Bones, clip: Clip, shares: tuple[Edit, ...]) -> Keyed:
+    """The clip with the layer's `shares` taken out, so that it plays unchanged under the layer."""
     layer = []
     for share in shares:
         values = share.at(np.arange(len(clip)))
@@ -214,6 +218,7 @@ def _without(bones: Bones, clip: Clip, shares: tuple[Edit, ...]) -> Keyed:
 
 @remembered(1024)
 def _with_angles(bones: Bones, keyed: Keyed, model: Keyed) -> Keyed:
+    """The strip with Euler angles on the `model`'s channels, chosen to lie nearest to the model's."""
     extras = dict(keyed.extras)
     for channel, near in model.extras.items():
         turns = bones.values(keyed.clip, channel._replace(name=TURN))
@@ -223,7 +228,11 @@ def _with_angles(bones: Bones, keyed: Keyed, model: Keyed) -> Keyed:
 
 @remembered(1024)
 def _meeting(clip: Clip, before: Clip | None, after: Clip | None) -> Clip:
-    """A headshake lies under a sign's edits and over a gap's, which can part them at the seam."""
+    """A gap's clip, bent so that its ends meet the clips before and after it.
+
+    A headshake is applied before a sign's edits, but after them in a gap that is generated from
+    that sign, so the two poses can differ at the seam.
+    """
     for beside, end in ((before, 0), (after, -1)):
         if beside is None:
             continue

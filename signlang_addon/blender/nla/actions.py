@@ -41,7 +41,7 @@ def keys_of(curve: bpy.types.FCurve) -> Array:
 
 
 def linear_keys(curves: Iterable[bpy.types.FCurve]) -> Array | None:
-    """All keys of these curves in a row, unless something other than straight lines joins them."""
+    """All keys of these curves in one flat array, or None if any of them is not linear."""
     lists = [curve.keyframe_points for curve in curves]
     ends = list(accumulate(map(len, lists), initial=0))
     keys, kinds = np.empty(2 * ends[-1], np.float32), np.full(ends[-1], LINEAR, np.uint8)
@@ -139,7 +139,7 @@ class ActionWriter:
         self.template: bpy.types.Action | None = None
 
     def set_apart(self, action: bpy.types.Action) -> None:
-        """An Action that has been given other curves is no model for the next."""
+        """Stop using an Action as a model for new ones, because its curves have been changed."""
         self._by_length = {frames: own for frames, own in self._by_length.items() if own != action}
 
     def _new_template(self) -> bpy.types.Action:
@@ -227,7 +227,7 @@ def set_scene_fps(scene: bpy.types.Scene, fps: float) -> None:
 
 
 def action_of(rig: Rig, clip: Clip, name: str, frames: Array) -> bpy.types.Action:
-    """With keys for the whole body."""
+    """A new Action that plays a clip, with keys on every bone that has a body role."""
     with action_writer(Channels.for_clips(rig, [clip], rig.body.roles.values())) as writer:
         return writer.write(name, clip, frames)[0]
 

@@ -55,7 +55,8 @@ def apply(reading: Reading, plan: Plan) -> dict[int, Timeline] | None:
     # A curve's shape can have changed what plays in any sentence, so only the new timelines are sure.
     known, placement = watch.known(armature), armature.matrix_world.copy()
     known.timelines = {(uid, document.revision): (own, placement) for uid, own in timelines.items()}
-    for key in known.timelines if known.findings else ():  # After an undo, revisions recur.
+    # After an undo, a revision's number is used again, and its old findings no longer hold.
+    for key in known.timelines if known.findings else ():
         known.findings.pop(key, None)
     known.plan = replace(plan, document=reading.stored.document), reading.bones
     watch.untouched.update(survey.seen, *(writer.written for writer in writers.values()))
@@ -64,6 +65,7 @@ def apply(reading: Reading, plan: Plan) -> dict[int, Timeline] | None:
 
 
 def _overlooked(reading: Reading, plan: Plan, writers: Writers) -> bool:
+    """Whether an Action that is about to be overwritten or removed has changes that were not read."""
     survey, doomed = reading.survey, []
     for uid, line in reading.built.by_uid.items():
         if uid in plan.anew or uid not in plan.document.by_uid:
@@ -99,6 +101,7 @@ def _write_strips(reading: Reading, plan: Plan, writers: Writers) -> dict[int, l
         if found.track in ours:
             found.track.strips.remove(found.strip)
     released, warnings, last = list[bpy.types.Action](), {}, list[int]()
+    # New sentences at the end get their tracks first and in order, so that each is added on top.
     for uid in takewhile(lambda uid: uid not in survey.tracks, reversed(lines)):
         last = [uid] * (uid in writers) + last
     for uid in last:
@@ -134,7 +137,10 @@ def _write_strips(reading: Reading, plan: Plan, writers: Writers) -> dict[int, l
 def _write_line(
     reading: Reading, plan: Plan, line: Line, writer: TrackWriter | None
 ) -> tuple[list[bpy.types.Action], list[str]]:
-    """Without a writer, its strips go. Return the Actions that it may no longer use, and warnings."""
+    """Write a sentence's strips and its face, or remove them if there is no `writer`.
+    
+    Return the Actions that the sentence may no longer use, and warnings.
+    """
     survey = reading.survey
     strips, faces = survey.strips.get(line.uid, []), survey.faces.get(line.uid, [])
     targets, warnings = reading.face.curves(writer.staged.timeline.face if writer else {})

@@ -39,7 +39,7 @@ def by_path(curves: Iterable[bpy.types.FCurve]) -> dict[str, dict[int, bpy.types
 
 
 def unsampled(curves: dict[int, bpy.types.FCurve]) -> dict[int, bpy.types.FCurve]:
-    """Samples that the Graph Editor has made of keys become keys again, which play the same."""
+    """Turn curves that were baked to samples in the Graph Editor back into keys that play the same."""
     for curve in curves.values():
         if not curve.is_empty and (samples := curve.sampled_points):
             curve.convert_to_keyframes(round(samples[0].co.x), round(samples[-1].co.x) + 1)
@@ -62,7 +62,8 @@ def is_muted(curve: bpy.types.FCurve) -> bool:
 
 
 def has_effects(curve: bpy.types.FCurve) -> bool:
-    """Whether it plays otherwise than its keys say, also far from them."""
+    """Whether a curve is muted, has modifiers or extrapolates, so that its keys do not say what plays.
+    """
     return bool(curve.modifiers) or curve.extrapolation != "CONSTANT" or is_muted(curve)
 
 

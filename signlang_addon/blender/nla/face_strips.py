@@ -32,7 +32,7 @@ def is_face(strip: bpy.types.NlaStrip, action: bpy.types.Action) -> bool:
 
 
 def read(face: Face) -> dict[int, list[FaceStrip]]:
-    """By the id of their sentence."""
+    """The face's strips, by the id of their sentence."""
     found: dict[int, list[FaceStrip]] = {}
     for holder in (holder for holder in face.holders if holder.animation_data):
         for track in holder.animation_data.nla_tracks:
@@ -85,7 +85,7 @@ def with_edits(
 
 
 def by_holder_type(amounts: Mapping[Target, Array]) -> dict[Any, Curves]:
-    """Holders of one type share an Action."""
+    """Group curves by the type of their holder, since holders of one type share an Action."""
     found: dict[Any, Curves] = {}
     for (holder, path, index), own in amounts.items():
         curves = found.setdefault(holder.id_type, {})
@@ -175,6 +175,7 @@ def _place(found: FaceStrip, action: bpy.types.Action, start: int) -> None:
 
 
 def _masked(holder: bpy.types.ID, ours: bpy.types.Action) -> list[str]:
+    """A warning, if the holder's active Action replaces curves that our Action has."""
     active = holder.animation_data.action
     if active and holder.animation_data.action_blend_type == "REPLACE":
         paths = {curve.data_path for curve in curves_of(ours)}

@@ -37,7 +37,10 @@ class Findings:
         return self._found.get((line.uid, line.revision)) or ()
 
     def note(self, line: Line, problems: Iterable[Problem] | None) -> None:
-        """None is for a sentence that cannot be checked, which is tried again after reopening."""
+        """Remember a sentence's problems.
+
+        None means that it could not be checked, and it is tried again when the file is next opened.
+        """
         self._found[line.uid, line.revision] = None if problems is None else tuple(problems)
 
     def save(self, document: Document) -> None:

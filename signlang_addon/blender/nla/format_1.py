@@ -53,7 +53,10 @@ CLASSES = (SIGNLANG_PG_source, SIGNLANG_PG_problem, SIGNLANG_PG_sentence, SIGNLA
 
 
 def document_of(armature: Any) -> Document:
-    """Keys that were edited inside strips are found later, by `upgrading`."""
+    """The document of an armature in format 1.
+
+    Keys that were edited inside strips are found later, by `upgrading`.
+    """
     signer = armature.signlang
     if not signer.sentences:
         return Document()

@@ -25,7 +25,8 @@ from .curves import (
 
 # Custom properties: an Action's segment, a digest of what it was computed from, and its record.
 OWNER, SOURCE, RECORD = "signlang_owner", "signlang_source", "signlang_record"
-_SAME, _RETIMED = 2e-6, 4e-3  # The second is half a degree, as a part of a quaternion.
+_SAME = 2e-6  # the largest difference between two values that counts as none
+_RETIMED = 4e-3  # the same for a curve that was stretched in time: half a degree, in a quaternion
 
 
 class Change(NamedTuple):
@@ -41,7 +42,11 @@ class Change(NamedTuple):
 
 
 def record(action: bpy.types.Action, names: Sequence[int], keys: Sequence[Array]) -> None:
-    """The number of curves, each one's `name_of`, each one's count of numbers, and those numbers."""
+    """Store an Action's keys on it as bytes, to compare it with later.
+
+    The record holds the number of curves, each curve's `name_of`, each curve's count of numbers,
+    and then those numbers.
+    """
     head = np.array([len(names), *names, *(own.size for own in keys)], np.uint32)
     action.pop(RECORD, None)  # Blender would cut bytes that replace others at their first zero.
     action[RECORD] = b"".join([head.tobytes(), *(own.tobytes() for own in keys)])
@@ -89,7 +94,11 @@ def changes(
     every: bool = False,
     start: int = 0,
 ) -> list[Change]:
-    """The channels that differ from the record or are shaped. `paths` names curves that may be gone."""
+    """The channels that differ from the record or are shaped, or with `every` all of them.
+
+    The record has only checksums of the curves' paths, so `paths` names those that may have been
+    deleted.
+    """
     curves, (names, counts, keys) = curves_of(action), _recorded(action)
     plain = len(curves) == len(names) and not any(c.modifiers or c.mute for c in curves)
     if plain and not every and np.array_equal(linear_keys(curves), keys):
@@ -129,7 +138,8 @@ def rewrite(
         rest = np.resize(unkeyed(path, found[path]), values.shape[1])
         now, name = played(found[path], at, rest, effects=False), "" if sparse else channel.name
         name, change = difference(name, modes.get(channel.bone, ""), now, values)
-        return amount(name, change) * (1 if name == TURN else 1 + 39 * (stretch != 1))
+        # A retimed curve that is no rotation is held to a tolerance that is 40 times as tight.
+        return amount(name, change) * (40 if name != TURN and stretch != 1 else 1)
 
     for path, values in wanted.items():
         curves = found.get(path, {})

@@ -18,14 +18,19 @@ from .generated import RECORD
 
 BAKED = "signlang_baked"  # marks an Action that stands for the sentences, and is kept in the file
 _LAYER = "signlang_edits"  # marks the layer
-_TRACK, _GENERATED, _SET_BY_HAND = "SignLang edits", 5, (0, 3)  # a key type, and handle types
+_TRACK = "SignLang edits"
+_GENERATED = 5  # Blender's number for the key type Generated, which marks our keys
+_SET_BY_HAND = (0, 3)  # its numbers for the handle types Free and Aligned
 _ENUMS, _FLOATS = Style._fields[:5], Style._fields[5:8]
 _POINTS = ("co", "handle_left", "handle_right")
 _SELECTION = ("select_control_point", "select_left_handle", "select_right_handle")
 
 
 def bags(layer: bpy.types.Action) -> dict[str, bpy.types.ActionChannelbag]:
-    """By the name of their holder. Blender may add slots for materials and the like, which are not ours."""
+    """The layer's curves, by the name of their holder.
+
+    Blender may add slots for materials and the like, which are left out.
+    """
     slots = [slot for slot in layer.slots[1:] if slot.target_id_type == "KEY"]
     return {"": channelbag_of(layer)} | {s.name_display: channelbag_of(layer, s) for s in slots}
 
@@ -38,7 +43,10 @@ def holder_of(
 
 
 def channels(layer: bpy.types.Action) -> dict[Channel, dict[int, bpy.types.FCurve]]:
-    """Those of the character. Keys that move the whole object stay in the scene's time."""
+    """The layer's curves that pose the character, by channel.
+
+    Keys that move the whole object are left out, so they stay at their frames when sentences move.
+    """
     return {
         channel_at(path, holder): unsampled(curves)
         for holder, bag in bags(layer).items()
@@ -48,7 +56,7 @@ def channels(layer: bpy.types.Action) -> dict[Channel, dict[int, bpy.types.FCurv
 
 
 def keys_in(curves: Curves) -> tuple[Key, ...]:
-    """A key for each frame in which one of the curves has one. All of ours count as stops."""
+    """A key for each frame in which one of the curves has one. Generated keys are read as stops."""
     rows = []
     for index, curve in curves.items():
         if len(curve.keyframe_points):
@@ -92,7 +100,10 @@ def write(
     keys: Sequence[Key],
     rest: tuple[float, ...],
 ) -> None:
-    """The curves stay, with their modifiers, even if no key does."""
+    """Give a channel's curves these keys.
+
+    The curves stay, with their modifiers, even if no key does.
+    """
     bag = bags(layer).get(channel.holder)
     width = max(len(keys[0].values) if keys else 0, max(curves, default=-1) + 1)
     for index in range(width if bag else 0):
@@ -100,7 +111,8 @@ def write(
         if not own and index not in curves:
             continue
         curve = curves[index] = curves.get(index) or new_curve(bag, path_of(channel), index)
-        own = own or [Key(0, rest, "stop")] * bool(curve.modifiers)  # They would else add to zero.
+        # On a curve with no key, modifiers would be added to zero, and not to the value at rest.
+        own = own or [Key(0, rest, "stop")] * bool(curve.modifiers)
         points, styles = curve.keyframe_points, [key.style(index) for key in own]
         if len(points) != len(own):
             chosen = [{key.co.x for key in points if getattr(key, name)} for name in _SELECTION]
@@ -155,7 +167,8 @@ def own_layer(armature: bpy.types.Object, found: bpy.types.Action | None) -> bpy
 
 
 def give_up(layer: bpy.types.Action) -> None:
-    """Blender's Bake Action has overwritten it with whole poses."""
+    """Keep a layer as an ordinary Action, after Blender's Bake Action has filled it with whole poses.
+    """
     layer.pop(_LAYER, None)
     layer.name, layer[BAKED], layer.use_fake_user = f"{layer.name} baked", True, True
 
@@ -221,7 +234,10 @@ def step_aside(
 
 
 def keep_blending(armature: bpy.types.Object) -> None:
-    """The blend mode belongs to whichever Action is active. The layer combines, and others should not."""
+    """Set the blend mode to Combine when the layer becomes active, and to Replace for another Action.
+
+    Blender keeps one blend mode on the armature, whichever Action is active.
+    """
     animation = armature.animation_data
     if animation and armature.signlang_layer and not animation.use_tweak_mode:
         combining = is_layer(animation.action)

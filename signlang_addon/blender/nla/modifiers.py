@@ -19,7 +19,10 @@ def follow(
     new: Document,
     cleared: Collection[str],
 ) -> None:
-    """The modifiers were set for the `old` layout, and for the edits as they were `read`."""
+    """Move, mirror or remove each modifier as its segments were in the `new` document.
+
+    The modifiers were set for the `old` layout, and for the edits as they were `read`.
+    """
     every = ((channel, *pair) for channel, own in curves.items() for pair in own.items())
     found = [(c, index, curve, m) for c, index, curve in every for m in curve.modifiers]
     edits = by_channel(read) if found else {}

@@ -63,7 +63,8 @@ def posed_by(
 ) -> Clip:
     """What these curves, by data path, play at these frames. Other bones are as in the clip `under`.
 
-    So is a part of a channel that has no curve or a muted one, but `in_strip` that is at rest.
+    A part of a channel whose curve is missing or muted comes from `under` too. With `in_strip` it is
+    at rest instead, as Blender plays it in a strip.
     """
     values = {}
     for path, own in curves.items():
@@ -76,7 +77,8 @@ def posed_by(
         now = played(own, frames, rest, effects)
         if channel.name == SLIDE:
             values[channel] = now
-        elif channel == bones.rotation(channel.bone) or turn not in values:  # Modes may change.
+        elif channel == bones.rotation(channel.bone) or turn not in values:
+            # Of several rotation channels, the one for the bone's present mode counts.
             values[turn] = as_turns(now, channel.name, order)
     return bones.posed(under, values)
 

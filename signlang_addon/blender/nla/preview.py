@@ -28,7 +28,8 @@ def show(rig: Rig, gloss: str, take: Take, points: tuple[float, float], index: i
     scene.frame_preview_start = scene.frame_start
     scene.frame_preview_end = scene.frame_start + int(np.ceil(frames[-1]))
     for name, frame in zip(MARKERS, marked, strict=True):
-        scene.timeline_markers.new(name, frame=frame).select = False  # or both would be dragged
+        # If both markers were selected, dragging one would move the other too.
+        scene.timeline_markers.new(name, frame=frame).select = False
 
 
 def _tracks(armature: bpy.types.Object) -> list[bpy.types.NlaTrack]:
@@ -56,7 +57,7 @@ def seconds_at(scene: bpy.types.Scene, armature: bpy.types.Object, frame: float)
 def _markers(
     scene: bpy.types.Scene, armature: bpy.types.Object
 ) -> list[tuple[str, bpy.types.TimelineMarker, int]]:
-    """Each with the option that it stands for, and the frame at which we put it."""
+    """The in and out markers, each with the option that it sets and the frame at which we put it."""
     marks = (track.strips[0].action[_MARK] for track in _tracks(armature))
     put = next((mark.get("markers", ()) for mark in marks if hasattr(mark, "get")), ())
     markers: list[bpy.types.TimelineMarker] = [scene.timeline_markers.get(name) for name in MARKERS]

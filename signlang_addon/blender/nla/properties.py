@@ -19,7 +19,8 @@ from .findings import Findings
 from .layer import is_layer
 from .sources import SIGNLANG_PG_lexicon, related
 
-# On the object itself, since a library override keeps neither custom properties nor groups.
+# These are registered on the object itself, since a library override keeps neither custom
+# properties nor property groups.
 _OF_AN_ARMATURE: dict[str, tuple[Any, dict[str, Any]]] = {
     "signlang_document": (StringProperty, {}),
     "signlang_layer": (PointerProperty, {"type": bpy.types.Action}),
@@ -31,7 +32,9 @@ _OF_AN_ARMATURE: dict[str, tuple[Any, dict[str, Any]]] = {
     "signlang_dismissed": (StringProperty, {}),
     "signlang_findings": (StringProperty, {}),
 }
-_SPARE = "signlang_document"  # on the layer: an override loses its own if SignLang is not enabled
+# The layer keeps a copy of the document, since a library override loses its own copy in a Blender
+# where SignLang is not enabled.
+_SPARE = "signlang_document"
 _decoded: Recent[Document] = Recent(16)
 
 
@@ -68,7 +71,7 @@ class Stored:
 
     @property
     def readable(self) -> bool:
-        """False if a newer SignLang has made it."""
+        """Whether the document can be read, which it cannot if a newer SignLang has written it."""
         try:
             return self.document is not None
         except SignLangError:

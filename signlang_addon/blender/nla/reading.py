@@ -30,7 +30,9 @@ from .survey import Survey
 from .upgrading import inherited
 
 Opener = Callable[[str, float | None, str | None], Lexicon]
-_POSED = 20  # new edits, of which a bake makes more and a slip of the blend mode none
+# A layer that is set to Replace and has gained more edits than this was overwritten by Bake Action.
+# An animator who only changes the blend mode by mistake adds none.
+_POSED = 20
 
 
 def modes_of(rig: Rig) -> dict[str, str]:
@@ -109,7 +111,7 @@ class Reading:
         )
 
     def _opens(self, line: Line) -> bool:
-        """A sentence whose lexicon is missing stays as it is, and does not hold up the others."""
+        """Whether a sentence's lexicon opens. If not, the sentence is left as it is."""
         try:
             return not line.items or self.lexicon(line) is not None
         except SignLangError:
@@ -119,13 +121,17 @@ class Reading:
         return finished(self.planning(document, again))
 
     def playing(self, uids: Collection[int]) -> Plan:
-        """The plan of these sentences as they are, which the last change has mostly made already."""
+        """The plan of these sentences as they are now.
+
+        The last change's plan is reused if it has them.
+        """
         plan, bones = watch.known(self.rig.object).plan or (None, None)
         known = plan and plan.document is self.document and bones == self.bones and not self.again
         self.again.update(uids)
         return plan if known and plan.staged.keys() >= set(uids) else self.plan(self.document)
 
     def _inherit(self) -> None:
+        """Bring sentences of format 1 into the document, with the edits that their strips hold."""
         edits = tuple(
             replace(e, basis=self.bones.basis(e.channel))
             if not e.basis.role and e.kind == "points" and self.bones.poses(e.channel)
@@ -146,7 +152,7 @@ class Reading:
         return finished(planning(document, document, self.bones, self.lexicon, {uid}))
 
     def _read_if_possible(self, line: Line) -> Iterable[Extent]:
-        """What was done to another sentence's strips stays in them while its lexicon is missing."""
+        """As `_read_line`, but changes to a sentence whose lexicon is missing stay in its strips."""
         before, extents = self.document, self._read_line(line)
         if line.uid in self.again and line.uid != self.line.uid and not self._opens(line):
             self.document = before

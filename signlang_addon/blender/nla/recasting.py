@@ -1,4 +1,4 @@
-"""Move a document from one character to another, with what only Blender's data holds of it."""
+"""Move a document to another character, with its places, its modifiers and its own Actions."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -27,7 +27,7 @@ from .revising import revising
 
 
 class Recasting:
-    """From the character that was `read` to that of another rig."""
+    """Moves the document of the character that was `read` to another rig."""
 
     def __init__(self, read: Reading, rig: Rig) -> None:
         self.read, self.rig, self.face = read, rig, Face(rig.object)
@@ -67,7 +67,11 @@ class Recasting:
         return list(self._warnings(stored.document))
 
     def _counterparts(self, channel: Channel) -> list[Channel]:
-        """Of a shape key, those of its name or its meaning. Of a bone's property, that of its twin."""
+        """The new character's channels for one that has no body role.
+
+        A shape key goes to the keys of the same name or meaning, and a bone's property to the
+        matching bone.
+        """
         if not channel.name.startswith("key_blocks["):
             twin = channel._replace(bone=self._twins.get(channel.bone, channel.bone))
             return [twin] if channel.name not in AT_REST and self._has(twin) else []
@@ -92,13 +96,13 @@ class Recasting:
 
     @cached_property
     def _key_names(self) -> dict[str, str]:
-        """By data path."""
+        """The names of the old character's shape keys, by data path."""
         blocks = (block for key in self.read.face.keys for block in key.key_blocks)
         return {block.path_from_id("value"): block.name for block in blocks}
 
     @cached_property
     def _twins(self) -> dict[str, str]:
-        """For the bones of the body, and for the root, the other character's."""
+        """The new character's bone for each of the old one's that has a body role, and for its root."""
         twins = {
             self.old.named[role]: self.new.named[role]
             for role in self.old.named.keys() & self.new.named
@@ -165,7 +169,11 @@ class Recasting:
                         watch.known(self.rig.object).timelines.clear()
 
     def _curves_for(self, channel: Channel, index: int) -> list[tuple[Channel, int, float]]:
-        """The likest curves, each with the factor from the old one's numbers to its own."""
+        """The new character's curves that best match an old one.
+
+        Each comes as its channel, its index, and the factor from the old curve's numbers to its
+        own.
+        """
         if channel.name not in AT_REST:
             return [(twin, index, 1) for twin in self._counterparts(channel)]
         slide, axis = channel._replace(name=SLIDE), index - (channel.name == TURN)

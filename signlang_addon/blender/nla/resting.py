@@ -9,11 +9,12 @@ from ..rig.targets import Target
 from .actions import curves_of
 from .curves import path_of
 
-_GONE = (ValueError, TypeError, KeyError, AttributeError)  # The property or its holder is.
+# What Blender raises when a property or its holder no longer exists.
+_GONE = (ValueError, TypeError, KeyError, AttributeError)
 
 
 def standing_values(holder: bpy.types.ID) -> dict[str, float]:
-    """By path, its shape keys or its custom properties as they are now."""
+    """The present values of a holder's shape keys or custom properties, by data path."""
     if isinstance(holder, bpy.types.Key):
         return {key.path_from_id("value"): key.value for key in holder.key_blocks if key.value}
     return {
@@ -46,7 +47,7 @@ def rest_of(
 
 
 def relax(holder: bpy.types.ID, path: str, rest: tuple[float, ...]) -> None:
-    """A property that is no longer keyed would stay as it was last shown."""
+    """Set a property that is no longer keyed to its `rest`, or it would stay as it was last shown."""
     with suppress(*_GONE):
         for index, value in enumerate(rest):
             if (target := Target(holder, path, index)).read() != value:

@@ -30,7 +30,7 @@ def tweaked(armature: bpy.types.Object) -> list[bpy.types.AnimData]:
 
 
 def read_anew(rig: Rig, open_lexicon: Opener, thorough: bool) -> Reading:
-    """For a change, which ends tweak mode."""
+    """Read the armature in order to change it, which first ends tweak mode."""
     for animation in tweaked(rig.object):
         animation.use_tweak_mode = False
     return Reading(rig, open_lexicon, thorough)

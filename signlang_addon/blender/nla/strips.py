@@ -102,8 +102,8 @@ def strip_edits(
 ) -> Iterator[Edit]:
     """Changed keys of a strip's Action as edits. One with no keys keeps a curve's shape and modifiers."""
     for path, before, now, shaped in changes:
-        channel, mode = channel_at(path), bones.modes.get(channel_at(path).bone, "")
-        name, change = difference(channel.name, mode if len(mode) == 3 else "XYZ", before, now)
+        channel = channel_at(path)
+        name, change = difference(channel.name, bones.order(channel.bone), before, now)
         if channel.bone not in bones.joints and channel.name != name:  # No clip has this bone.
             name, change = channel.name, now - before
         channel = channel._replace(name=name)
@@ -171,7 +171,10 @@ class TrackWriter:
 
     @cached_property
     def _sources(self) -> dict[str, str]:
-        """By owner. Only an Action whose source begins with the channels' digest has just those curves."""
+        """For each owner, the digest of what its Action is made from.
+
+        It begins with the channels' digest only if the Action has exactly those curves.
+        """
         plain, pairs = self.channels.digest, zip(self.extents, self.staged.strips, strict=True)
         return {
             e.owner: f"edited {plain}{k.digest}" if k.edited or k.extras else plain + k.clip.digest
@@ -216,7 +219,7 @@ class TrackWriter:
                 found.strip.action_slot = actions[i].slots[0]
             if found.action_end != frames:
                 found.strip.action_frame_end = frames
-            # What was set for another sign is not for this one.
+            # A strip that is reused for another segment must not keep the old one's settings.
             if found.owner != extents[i].owner:
                 for name in _SETTINGS:
                     default = found.strip.bl_rna.properties[name].default
@@ -264,7 +267,10 @@ class TrackWriter:
 
 
 def _paired(old: list[str | None], new: list[str]) -> dict[int, int]:
-    """For new strips, the old strip that can serve, in the same order: its own, or one that goes."""
+    """For the index of each new strip, that of an old one to reuse, keeping their order.
+
+    It is the strip of the same owner, or one that would otherwise be removed.
+    """
     if old == new:
         return dict(enumerate(range(len(new))))
     pairs, staying = {}, set(old) & set(new)

@@ -20,7 +20,11 @@ from .strips import Strip, read_strips, strip_edits
 
 
 class Survey:
-    """Only a `thorough` one looks into the Actions that Blender has not reported as changed."""
+    """An armature's strips, sorted by sentence.
+
+    Unless it is `thorough`, it reads the keys only of those Actions that Blender has reported as
+    changed.
+    """
 
     def __init__(self, rig: Rig, bones: Bones, face: Face, built: Document, thorough: bool) -> None:
         self._rig, self._bones, self._thorough = rig, bones, thorough
@@ -53,7 +57,11 @@ class Survey:
             own += [found for found in foreign if found.track is self.tracks[uid]]
 
     def lying(self, line: Line) -> list[tuple[Strip, Lying]]:
-        """With any Action that the animator put on the sentence's track, but no transition of Blender's."""
+        """A sentence's strips as they lie now.
+
+        Actions that the animator has put on its track are among them, but Blender's own transition
+        strips are not.
+        """
         pairs = []
         for found in self.strips.get(line.uid, ()):
             if found.owner:
@@ -74,7 +82,7 @@ class Survey:
         return any(found.end - found.start == 1 != found.action_end for found in every)
 
     def hand_over(self, line: Line, found: Strip, owner: str) -> None:
-        """A duplicate belongs to a new item, and needs an Action of its own."""
+        """Give a duplicated strip to a new owner, and mark it as needing an Action of its own."""
         own = self.strips[line.uid]
         own[own.index(found)] = found._replace(owner=owner)
         self.changed.add(found.action)
@@ -82,6 +90,7 @@ class Survey:
     def differs(
         self, action: bpy.types.Action, frames: int, every: bool = False, start: int = 0
     ) -> list[Change]:
+        """Compare an Action with its record, note the outcome, and return the channels that differ."""
         self.seen.add(action.session_uid)
         recorded = RECORD in action
         found = generated.changes(action, frames, self._paths, every, start) if recorded else []

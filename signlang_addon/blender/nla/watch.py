@@ -1,4 +1,4 @@
-"""What is known of each armature while its file is open. It saves time, and decides nothing.
+"""What is known of each armature while its file is open. It is kept in memory only.
 
 Reading all keys of a long passage is slow, so Actions that Blender has not reported as changed are
 passed over. Before an Action is overwritten or removed, its keys are always read.
@@ -40,7 +40,7 @@ def known(armature: bpy.types.Object) -> Known:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """The changes that Blender reports within are ours."""
+    """Mark the changes that Blender reports within the block as ours, and not the animator's."""
     _quiet.append(None)
     try:
         yield
@@ -83,7 +83,7 @@ def forget(*_: object) -> None:
 
 @persistent
 def _opened(*_: object) -> None:
-    """Once a property has been keyed, nothing tells what it stood at."""
+    """Note the values of properties and shape keys, which cannot be told once they have been keyed."""
     for armature in (thing for thing in bpy.data.objects if thing.pose and thing.signlang_layer):
         users = (user for slot in armature.signlang_layer.slots for user in slot.users())
         holders = (armature, *(user for user in users if user.id_type == "KEY"))
