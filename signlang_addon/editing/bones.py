@@ -67,7 +67,7 @@ class Bones:
         """The order of a bone's Euler angles, which is XYZ if it turns in another mode."""
         mode = self.modes.get(bone, "")
         return mode if len(mode) == 3 else "XYZ"
-    
+
     def poses(self, channel: Channel) -> bool:
         """Whether this channel is part of a clip's pose.
 

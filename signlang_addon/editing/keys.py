@@ -37,6 +37,7 @@ _WIDEST_ARC = math.radians(60)  # Blender mixes quaternions by component, which 
 
 class Laid(NamedTuple):
     """An edit's key, with the frame of the scene at which it lies."""
+
     frame: float
     owner: str
     key: Key
@@ -102,6 +103,7 @@ def values_at(keys: Sequence[Laid], frames: Sequence[float] | Array, basis: Basi
 
 def alike(ours: Sequence[Key], theirs: Sequence[Key]) -> bool:
     """Whether two rows of keys are the same, as far as Blender's single precision keeps them."""
+
     def styled(key: Key) -> list[float]:
         return [number for style in key.styles for number in (*style[:-1], *style.handles)]
 

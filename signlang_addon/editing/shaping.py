@@ -13,6 +13,7 @@ from ..motion import quat
 from ..motion.skeleton import Clip, joined
 from ..motion.vector import Array
 from ..signing.edits import Edits
+from ..signing.flow import ending_in
 from ..signing.timeline import Segment
 from ..support.caches import remembered
 from .bones import Bones, as_angles, as_turns, combined
@@ -154,7 +155,7 @@ def shaped(
     for index in reversed([index for index, extent in enumerate(extents) if extent.leads]):
         # With no transition between two signs, Blender shows the earlier strip in the frame they share.
         if index + 1 < len(extents) and extents[index + 1].leads and edits[index + 1]:
-            shape(index, Keyed(_ending_in(segments[index].base, strips[index + 1].clip)))
+            shape(index, Keyed(ending_in(segments[index].base, strips[index + 1].clip)))
         elif edits[index]:
             shape(index, strips[index])
     for leads, run in groupby(range(len(extents)), key=lambda index: extents[index].leads):
@@ -242,11 +243,6 @@ def _meeting(clip: Clip, before: Clip | None, after: Clip | None) -> Clip:
             turns = quat.mul(clip.rotations, quat.slerp(quat.IDENTITY, miss, share))
             clip = replace(clip, rotations=turns)
     return clip
-
-
-@remembered(1024)
-def _ending_in(clip: Clip, after: Clip) -> Clip:
-    return joined([clip[:-1], after[:1]])
 
 
 @remembered(1024)

@@ -16,9 +16,10 @@ from ..motion.skeleton import Clip
 from ..motion.vector import X, length
 from ..support.errors import SignLangError
 from .composition import Composition, arms_of
-from .inflection import as_sign, carried
+from .gaze import looking_at
+from .inflection import as_sign, carried_target
 from .keeping import is_forced, lies_on_the_body, locus_on_hand, parted, with_kept_arm
-from .placing import lies_across, looking_at
+from .placing import lies_across
 from .pointing import point
 from .role_shift import as_oneself, as_persona
 from .space import Locus, moved_locus, on_the_chest
@@ -91,7 +92,7 @@ def add_point(work: Composition, index: int, item: Point) -> None:
 
 
 def _keeps(work: Composition, item: Point) -> Kept | None:
-    """What the other hand keeps in a `keep`, unless this point has another use for it."""
+    """The sign that the other hand holds in a `keep` span, unless this point needs that hand."""
     needs_it = item.hand != "right" or len(item.targets) > 1 or item.ndomarm not in ("", HELD_ARM)
     return None if needs_it or item.drop else work.kept
 
@@ -115,6 +116,7 @@ def _name(work: Composition, kept: Kept) -> str:
 
 
 def _means(work: Composition, item: Point, kept: Kept) -> bool:
+    """Whether a point refers to the sign that the other hand keeps."""
     key = gloss_key(_name(work, kept))
     if not item.targets:
         return bool(item.finger) or work.referents.last == key
@@ -163,7 +165,10 @@ def _hands(work: Composition, index: int, item: Point, aims: dict[Side, Locus]) 
 
 
 def _goes_on(work: Composition, kept: Kept) -> bool:
-    """A sign is not kept into another's part, nor past the end of the span that kept it."""
+    """Whether a sign is still kept.
+
+    It is let go when a role shift or its `keep` span ends or changes.
+    """
     shift, keep = kept.spans
     return shift == work.spans[0] and keep in (None, work.spans[1])
 
@@ -204,6 +209,6 @@ def _inflected(
         elif side in arms:
             own = work.arm_phase(index, side, arms[side])
         elif phase.target is not None:
-            own.target = carried(work.body, side, phase.target, clip, made.clip)
+            own.target = carried_target(work.body, side, phase.target, clip, made.clip)
         changed[side], own.kept = own, phase.kept
     return made.clip, changed, made.shortfall

@@ -13,10 +13,12 @@ from ..motion import quat
 from ..motion.contacts import out_of_reach
 from ..motion.roles import SIDES, sided
 from ..motion.vector import Array, X, length
-from . import face, rhythm
+from . import rhythm
 from .composition import Composition, arms_of
+from .gaze import sign_looking_at
 from .keeping import hands_touch, signed_beside
-from .placing import Placement, Position, placed, shifted, sign_looking_at
+from .mouthing import can_mouth, word_to_mouth
+from .placing import Placement, Position, placed, shifted
 from .role_shift import as_oneself, signed_as
 from .space import within_reach
 from .tiers import Kept, Parts, Phase
@@ -55,7 +57,7 @@ def add_sign(work: Composition, index: int, item: Sign) -> None:
 
 
 def _keeps(work: Composition, item: Sign, sign: Performance) -> Kept | None:
-    """What the other hand keeps during a sign. It is lent to a sign that cannot do without it."""
+    """What the other hand keeps during a sign, or None if the sign needs that hand."""
     if not work.kept:
         return None
     arm = arms_of(item, "left" if sign.mirror else "right").get(work.side("left"))
@@ -168,14 +170,14 @@ def _add(
 ) -> Performance:
     """Put one use of a sign on the track, and return it as it plays, with the animator's edits.
 
-    It is `made` as the lexicon has it.
+    `made` is the sign as the lexicon has it, before it was placed or inflected.
     """
     sign = sign_looking_at(sign, gaze) if gaze else sign
     played, entry = work.edits.sign(index, part, sign), work.sources[item.gloss][0]
     pose = (sign if played is sign else work.edits.sign(index, part, sign, kept=True)).clip
     language = entry.details.get("language", "")
     if (written := (item.gloss, item.mouth)) not in work.mouthed:
-        work.mouthed[written] = face.word_to_mouth(item.mouth, entry, played)
+        work.mouthed[written] = word_to_mouth(item.mouth, entry, played)
     mouth = work.mouthed[written]
     if not item.mouth and any(marker(name).name == PUFF for name in work.sentence.faces[index]):
         mouth = ""  # Puffed cheeks need closed lips.
@@ -190,7 +192,7 @@ def _add(
     if keeps:
         parts.hands[work.side("left")] = keeps.phase()
     work.move_to(segment, item, parts, None if made.written else made.clip)
-    if kind == "sign" and item.mouth and not face.can_mouth(item.mouth, language):
+    if kind == "sign" and item.mouth and not can_mouth(item.mouth, language):
         work.warn(f"'{item.mouth}' cannot be mouthed. Write it in letters, kana or pinyin.")
     if played.shortfall > 0.01:
         work.warn(out_of_reach(item.gloss, played.shortfall), "reach")

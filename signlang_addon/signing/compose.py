@@ -24,7 +24,8 @@ from .flow import flowing
 from .stops import Ending
 from .timeline import Timeline
 
-_SLOWEST, FASTEST = 0.5, 2.0  # that a sentence is made to fit a time, and can still be read
+# The tempos between which a sentence that is fitted to a time can still be read.
+_SLOWEST, FASTEST = 0.5, 2.0
 _HALVINGS = 7  # of that range, in the search for a tempo
 
 
@@ -92,7 +93,10 @@ def _frames(settings: Settings) -> int:
 
 
 def haste_for(at_haste: Callable[[float], Composition], settings: Settings) -> Steps[float]:
-    """The least haste at which the sentence is not too long. A last hold makes up what is left."""
+    """The lowest factor on the tempo at which the sentence fits its duration.
+
+    A hold at the end fills the time that is left.
+    """
     if settings.duration is None:
         return 1.0
 

@@ -82,7 +82,11 @@ class Composition:
 
     @property
     def looks(self) -> bool:
-        """Whether the head turns to loci. It would leave a kept hand that lies on it, or run into it."""
+        """Whether the head turns to loci.
+
+        It stays still while the kept hand lies on the body, since it could turn away from that hand
+        or into it.
+        """
         held = self.kept and lies_on_the_body(self.body, self.kept.pose, self.side("left"))
         return self.settings.gaze and not held
 
@@ -90,7 +94,7 @@ class Composition:
         return as_persona(self.persona, kept.pose)
 
     def keep_from(self, item: Sign | Spelled | Point, kept: Kept | None) -> None:
-        """If an item is the first of a `keep`, the other hand keeps what it is left with."""
+        """If the item is the first of a `keep` span, note the sign that the other hand is to keep."""
         if self.spans[1] and self.spans[1] not in self.kept_signs:
             self.kept_signs[self.spans[1]] = kept and replace(kept, spans=self.spans)
             if not kept:
@@ -157,7 +161,7 @@ class Composition:
                 sign = with_arm(sign, side, point(self.body, sign.clip, ahead, "aim").clip, True)
             else:
                 source = self.perform(Sign(gloss, hand=self.side(dominant)), 1.0)
-                if side not in source.hands:  # a one-handed sign is made by the arm that is named
+                if side not in source.hands:  # A one-handed sign is made by the named arm.
                     source = self.perform(Sign(gloss, hand=self.side(other(dominant))), 1.0)
                 sign = with_arm(sign, side, source.clip, side in source.hands)
         if item.inflections:

@@ -5,10 +5,18 @@ from ..motion.skeleton import Clip
 
 
 class Edits:
-    """No edits at all. A segment is named by its item's index in the sentence, and its part of that."""
+    """The edits of a sentence that has none.
+
+    `editing` has the subclass for one that has some. A segment is named by its item's index in the
+    sentence, and by its part of that item.
+    """
 
     def sign(self, index: int, part: str, sign: Performance, kept: bool = False) -> Performance:
-        """A sign as it plays. A point that has `kept` its pose takes no correction that runs on."""
+        """A sign as it plays.
+
+        With `kept`, it is wanted as the pose that a later point starts from, and corrections that
+        run on into later segments are left out.
+        """
         return sign
 
     def point(self, index: int, part: str, clip: Clip) -> Clip:

@@ -1,6 +1,8 @@
-"""The face through a sentence, as layers that add up (Krivonos and Krak), and the head's part in grammar."""
+"""The face through a sentence, as layers that add up, and the head's part in grammar.
 
-import re
+The layers follow Krivonos and Krak, whose paper is cited in `docs/methods.md`.
+"""
+
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -9,8 +11,6 @@ import numpy as np
 
 from ..language.expressions import AS, KEEP, NOD, Marker, marker, names_in
 from ..language.sentence import Item, Pause, Sentence, Settings
-from ..lexicon.entries import Entry
-from ..lexicon.perform import Performance
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.carrying import Hands, carried
@@ -18,20 +18,20 @@ from ..motion.roles import SLOT
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, X, Y, smoothstep
 from ..support.caches import remembered
+from .mouthing import mouth_curves
 from .tiers import Phase, Tier
 from .timeline import Segment
 from .track import MAIN
-from .visemes import visemes
 
 Layers = dict[str, dict[str, Array]]  # by layer and by expression, a weight for each frame
 RECORDED = "recorded"
 
-_SEPARATOR = re.compile("[;；,、|]")
+
 _ONSET, _RELEASE = 0.2, 0.2  # seconds before a span's first sign, and after its last
-_ROUNDED = ("O", "U", "CH")  # the lips get ready for these during the sound before
+
 _BLINK = ([-0.07, 0.0, 0.03, 0.15], [0, 1, 1, 0])  # seconds around the closing, and the lids
-_LONGEST_STARE = 4.0
-_SHAKE_RATE = 2.6  # a second
+_LONGEST_STARE = 4.0  # seconds without a blink
+_SHAKE_RATE = 2.6  # headshakes a second
 # Degrees that the head turns left, nods down, and tilts to its left.
 _HEAD = {"q": (0, 5, 0), "whq": (0, 3, -3), "topic": (0, -6, 8), "neg": (13, 0, 0)}
 _NOD, _NOD_RATE = np.radians(12), 2.0  # how deep a nod goes, and about how many there are a second
@@ -143,7 +143,7 @@ def _head_turned(body: Body, clip: Clip, angles: Array) -> Clip:
 def layers(
     body: Body, items: Sequence[Item], segments: Sequence[Segment], tier: Tier, settings: Settings
 ) -> Layers:
-    """The same sentence always gives the same face."""
+    """The weight of each expression in each frame. Nothing is random, not even the blinks."""
     fps, frames = settings.fps, np.arange(segments[-1].end + 1)
     found: Layers = {name: {} for name in ("mouth", "grammar", "emotion", "eyes", RECORDED)}
 
@@ -160,7 +160,7 @@ def layers(
         layer = "grammar" if face.marker.name in names_in("grammar") else "emotion"
         add(layer, face.marker.name, around[0], face.weights(around, fps))
     for phase in (phase for phase in tier.phases if phase.doing == "mouthing"):
-        for name, weights in _mouthing(phase.name, phase.language, phase.end - phase.start):
+        for name, weights in mouth_curves(phase.name, phase.language, phase.end - phase.start):
             add("mouth", name, phase.start, weights)
     eye = body.roles.get("leftEye")
     own_blinks = False  # whether a recording brings them
@@ -187,50 +187,6 @@ def layers(
     return {layer: {n: c for n, c in curves.items() if c.any()} for layer, curves in found.items()}
 
 
-def can_mouth(given: str, language: str) -> bool:
-    return given.lower() in ("", "off", "-") or bool(visemes(given, language))
-
-
-def word_to_mouth(given: str, entry: Entry, sign: Performance) -> str:
-    """The one that is given, or the lexicon's, unless the clip has its own mouth. Empty for none."""
-    if (
-        not given
-        and sign.face
-        and any(re.search("jaw|viseme|^(aa|ih|ou|ee|oh)$", name.lower()) for name in sign.face)
-    ):
-        return ""
-    cells = entry.details
-    word = given or cells.get("mouthing") or cells.get("reading") or cells.get("words", "")
-    return "" if word.lower() in ("", "off", "-") else _SEPARATOR.split(word, maxsplit=1)[0]
-
-
-@remembered(2048)
-def _mouthing(text: str, language: str, frames: int) -> tuple[tuple[str, Array], ...]:
-    """Each viseme peaks on a frame, and passes into its neighbours."""
-    sounds = list(visemes(text, language))
-    while (
-        sounds and len(sounds) > max(frames - 1, 0) * 0.7
-    ):  # the briefest give way, but closed lips never
-        sounds.remove(min(sounds, key=lambda sound: sound[1] + (sound[0] == "PP")))
-    if not sounds:
-        return ()
-    lengths = np.array([length for _, length in sounds])
-    peaks = np.round((np.cumsum(lengths) - lengths / 2) / lengths.sum() * frames) - np.arange(
-        len(sounds)
-    )
-    peaks = np.minimum(
-        np.maximum.accumulate(np.maximum(peaks, 1)), frames - len(sounds)
-    ) + np.arange(len(sounds))
-    knots, times, curves = [0, 0, *peaks, frames], np.arange(frames + 1), []
-    for index, (name, _) in enumerate(sounds):
-        earlier, before, peak, after = knots[index : index + 4]
-        ready = 0.3 * (name in _ROUNDED and earlier < before)
-        curves.append(
-            (name, smoothstep(np.interp(times, [earlier, before, peak, after], [0, ready, 1, 0])))
-        )
-    return tuple(curves)
-
-
 @remembered(4096)
 def _lids(body: Body, clip: Clip) -> Array | None:
     """How far the lids come down with the gaze, or go up, if they do.
@@ -249,7 +205,7 @@ def _lids(body: Body, clip: Clip) -> Array | None:
 def _blinks(
     items: Sequence[Item], segments: Sequence[Segment], shown: Sequence[_Shown], fps: float
 ) -> Iterator[int]:
-    """At the ends of phrases, between two signs where a phrase is long, and in a long hold."""
+    """The frames of blinks: at the ends of phrases, between signs in a long phrase, and in a long hold."""
     ends = {face.end for face in shown} | {
         segments[-1].start if segments[-1].kind == "transition" else segments[-2].start
     }

@@ -24,11 +24,10 @@ from .timeline import Timeline
 _SETTLE, _WAY = 0.1, 0.2  # the least seconds between two sentences: a hold, and then a transition
 _EASY_WAY = 0.45  # seconds that are left for that transition where the gap has them
 _LONG_GAP = 1.5  # seconds, from which the hands have time to rest
-_WAY_UP, _BREATHING = (
-    1.0,
-    60,
-)  # seconds that are left for the next rise, and the most of a rest's strip
-_STEPS = 12  # between the recorded tempo and the fastest; few tempos let cues share their signs
+_WAY_UP = 1.0  # seconds that are left for the hands to rise into the next sentence
+_BREATHING = 60  # the most seconds for which a resting signer breathes between two sentences
+# The steps from the recorded tempo to the fastest. With few tempos, cues can share cached signs.
+_STEPS = 12
 
 
 class Slot(NamedTuple):
@@ -40,9 +39,9 @@ class Slot(NamedTuple):
     room: int | None = None  # the most frames before a pinned first sign
     first: bool = False  # whether it is pinned, and no sentence comes before it
     after: str = ""  # the digest of the pose that it sets off from, if the hands have stayed up
-    late: int = 0  # by which the sentence before it holds it up
-    end: int | None = None  # by which its last sign should be over
-    next: int | None = None  # at which the next sentence is pinned to start
+    late: int = 0  # the frames by which the sentence before it delays it
+    end: int | None = None  # the frame by which its last sign should be over
+    next: int | None = None  # the frame at which the next sentence is pinned to start
     passage: Passage = Passage()
 
     @property
@@ -62,7 +61,7 @@ class Fit(NamedTuple):
     frames: int = 0  # to its end
     pose: str = ""  # the digest of its last pose, if the hands stay up
     fluent: bool = False  # whether it was made fluent in order to fit
-    haste: float = 1.0  # by which it was made faster
+    haste: float = 1.0  # the factor by which it was made faster
     referents: tuple[Referent, ...] = ()  # those that it leaves to later sentences
 
 
@@ -75,7 +74,10 @@ def fitting(
     slot: Slot,
     before: Clip | None,
 ) -> Steps[tuple[Timeline, Fit]]:
-    """`before` is the pose that the hands have stayed up in."""
+    """Compose a sentence for its slot.
+
+    `before` is the last pose of the sentence before it, if the hands have stayed up.
+    """
     check_places(settings.places)
     fps, pinned = settings.fps, slot.room is not None
     entrance = None if slot.room is None else Entrance(slot.room, before, slot.first)
@@ -153,7 +155,7 @@ def _signing(work: Composition) -> tuple[int, int]:
 
 
 def _fade(timeline: Timeline, frames: int) -> None:
-    """The face has no time to let go as it otherwise does, and must not snap back."""
+    """Fade the face out over the last frames, since there is no way to rest in which it could relax."""
     for curves in timeline.face.values():
         for curve in curves.values():
             curve[-frames - 1 :] *= np.linspace(1, 0, frames + 1)

@@ -1,7 +1,8 @@
 """Make the motion of a sentence whose times are settled.
 
-The signs come first: the body takes part in them, what we have pressed into something is moved
-out, and a resting hand sets off or sinks. The holds and the transitions then join them as they are.
+The signs come first. The trunk and the head are made to take part in them, an arm that placing has
+pushed into the body is moved out, and a resting hand begins to rise or goes on sinking. The holds
+and the transitions then join the finished signs.
 """
 
 from ..language.sentence import Sentence
@@ -26,7 +27,8 @@ def _held(clip: Clip, frames: int) -> Clip:
 
 
 @remembered(1024)
-def _seamed(clip: Clip, after: Clip) -> Clip:
+def ending_in(clip: Clip, after: Clip) -> Clip:
+    """The clip with its last pose replaced by the first of the clip `after` it."""
     return joined([clip[:-1], after[:1]])
 
 
@@ -61,10 +63,9 @@ def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment,
                 segment.item,
                 f"to {segment.part}",
             )
-        elif (
-            segments and (last := segments[-1]).leads
-        ):  # In the frame they share, the later has the say.
-            last.base = _seamed(last.base, segment.base)
+        elif segments and (last := segments[-1]).leads:
+            # Two signs with no transition share a frame, which shows the later one.
+            last.base = ending_in(last.base, segment.base)
         segments.append(segment)
         pose = segment.clip
         for wait in stop.waits:

@@ -1,4 +1,4 @@
-"""The changes that MMS makes to a sign or a point: to each arm, the trunk and the head.
+"""The changes that the MMS notation makes to a sign or a point: to each arm, the trunk and the head.
 
 Its axes are the chest's: x back, y up and z to the left. A mirrored sign has them mirrored.
 """
@@ -37,7 +37,7 @@ def as_sign(body: Body, clip: Clip, hands: tuple[Side, ...], mirror: bool) -> Pe
     return Performance(body, clip, 0.0, clip.duration, hands, mirror)
 
 
-def carried(body: Body, side: Side, position: Array, before: Clip, after: Clip) -> Array:
+def carried_target(body: Body, side: Side, position: Array, before: Clip, after: Clip) -> Array:
     """Where a hand points at the end of `after`, if it pointed at `position` in `before`."""
     hand = [f"{side}Hand"]
     (wrist, turn), (new_wrist, new_turn) = (
@@ -69,7 +69,7 @@ def inflected(sign: Performance, inflections: Inflections) -> tuple[Performance,
     hips = body.bones(clip, ["hips"])[:, 0]
     if "torsoreloc" in given or "torsoreloca" in given:
         upright = body.bones(clip, [body.top])[:, 0]
-        if "torsoreloc" in given:  # a spine bends towards the position, and does not stretch
+        if "torsoreloc" in given:  # The spine bends towards the position, and does not stretch.
             end = body.top if body.top != spine else "leftUpperArm"
             clip = _swung(body, clip, spine, end, quat.rotate(hips, shift("torsoreloc")))
         clip = _turned(body, clip, body.top, hips, turn("torsoreloca"), upright)

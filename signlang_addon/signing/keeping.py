@@ -27,7 +27,7 @@ from .transitions import transition
 # Metres, on a body of usual size.
 _TOUCHING, _TOO_NEAR, _TOO_DEEP, _ROOM = 0.012, 0.004, 0.008, 0.02
 _LONGEST_STEP = 0.08
-_DETOUR_SECONDS = 0.2  # that going round the kept hand adds
+_DETOUR_SECONDS = 0.2  # the time that going round the kept hand adds to a transition
 _TRIES, _COST_OF_DEPTH = 4, 15.0  # the ways that are tried, and what an overlap counts in choosing
 
 
@@ -140,7 +140,7 @@ def seconds_beside(body: Body, before: Clip, after: Clip, tempo: float) -> float
 
 
 def raised_digits(body: Body, pose: Clip, side: Side) -> list[str]:
-    """Those that stand out from the hand, from the thumb on."""
+    """The digits that stand out from the hand, in order from the thumb."""
     hand = measure_hand(body, side)
     points = hand.points(shape_of(body, pose[-1:], side))[0]
     bones = length(np.diff(points, axis=1)).sum(axis=1)

@@ -19,15 +19,14 @@ from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, X, Z, length, smoothstep
 from ..support.caches import Scope, remembered
-from .inflection import carried as carried_target
+from .inflection import carried_target
 from .phrasing import UNDER_GRAMMAR, Phrasing, phrasings
 from .stops import Stop
 
 # Angles are in degrees, about the chest's axes: leaning forward, tilting left and turning left.
-_USUAL_WRIST = np.array(
-    [0.17, -0.15, -0.14]
-)  # of a left hand, in metres from between the shoulders
-# For each metre that a left wrist goes left, back and up. The turns are those of a real signer.
+# The usual position of a signing left wrist, in metres from between the shoulders.
+_USUAL_WRIST = np.array([0.17, -0.15, -0.14])
+# The angles for each metre that it goes left, back and up. The turns are those of a real signer.
 _TRUNK = np.array([[0, 4, 29], [-6, 0, 17], [0, -5, 0]])
 _HEAD = np.array([[0, 9, 48], [12, 0, 0], [18, 0, 0]])
 _ONE_HAND = np.array([[0, 0, -1.5], [0, 2.0, 7.0]])  # of the trunk and the head, for a left hand
@@ -82,7 +81,10 @@ def enliven(
 def _target(
     body: Body, side: Side, at: tuple[float, ...], was: Clip, now: Clip, aimed: tuple[Side, ...]
 ) -> Array:
-    """A locus on the chest, or on a hand that lies on the body, has gone along with it."""
+    """Where a point's target is once the trunk moves.
+
+    One on the chest, or on a hand there, goes along.
+    """
     rides = Hands(body, was[-1:]).riding(side, aimed).sum() > 0.5
     return carried_target(body, side, np.array(at), was, now) if rides else np.array(at)
 
@@ -123,7 +125,10 @@ def _wanted(body: Body, drive: Drive) -> Array:
 
 
 def _followed(body: Body, before: Drive | None, drive: Drive, after: Drive | None) -> Array:
-    """The same angles, as heavy parts make them: they begin in the sign before and end in the next."""
+    """The angles of `_wanted`, smoothed over time, since the trunk and the head are heavy.
+
+    A movement so begins in the sign before, and ends in the next.
+    """
     own, fps = _wanted(body, drive), drive.clip.fps
     reach, gap = round(2.5 * _SLOWNESS.max() * fps) + 1, max(round(_GAP * fps), 1)
     earlier, later = (_wanted(body, each) if each else None for each in (before, after))
@@ -174,7 +179,10 @@ def _lively(
 
 @remembered(1024)
 def _nod(body: Body, clip: Clip) -> float:
-    """A short sign, such as a letter, has no time for a whole one."""
+    """The degrees of a sign's closing nod.
+
+    A short sign, such as a letter, has no time for a whole one.
+    """
     room = _hands(body, clip).room_to_nod[-round(_NOD_SECONDS * clip.fps) - 1 :].min()
     return _NOD * room * min(clip.duration / _NOD_SECONDS, 1)
 

@@ -151,7 +151,10 @@ def _arm_joints(body: Body, side: Side) -> list[int]:
 
 
 def _shares(lift: Lift, count: int) -> Array:
-    """Each way leaves rest gently, and is at its fastest where the transition takes over."""
+    """How far towards readiness the hand is in each frame.
+
+    It leaves rest gently, and is at its fastest where the transition takes over.
+    """
     frames = np.arange(count)
     if lift.stays_up:
         return 1 - 0.12 * np.sin(np.linspace(0, np.pi, count))
@@ -166,7 +169,7 @@ def _shares(lift: Lift, count: int) -> Array:
 def _shorten_rests(
     tiers: Tiers, lifts: dict[Stop, dict[Side, Lift]], waiting: dict[Stop, tuple[Lift, ...]]
 ) -> None:
-    """A hand that is on its way does not rest, and one that stays up does not rest at all."""
+    """Take the frames in which a hand rises, sinks or stays up out of its tier's resting phases."""
     for side, tier in tiers.hands.items() if lifts else ():
         own = [(stop, each[side]) for stop, each in lifts.items() if side in each]
         sinking = {stop.segment.start: lift for stop, lift in own}

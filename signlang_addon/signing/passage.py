@@ -13,7 +13,7 @@ class Referent(NamedTuple):
     """Where a sentence has left a sign. One that is made on the body may be nowhere yet."""
 
     name: str
-    place: str = ""  # that it was given, by the notation or at the first point
+    place: str = ""  # the place that the notation or the first point at it gave it
     position: tuple[float, ...] = ()  # in the world, unless it is simply at a named place
 
 
@@ -45,7 +45,9 @@ class Cast:
         return Passage(earlier, tuple(self._taken) if named else (), goes_on, tuple(sorted(asked)))
 
     def whole(self, sentence: Sentence) -> Passage:
-        """For a sentence of which it is not known yet what the later ones will ask."""
+        """The passage for a sentence whose successors are not known yet, so all its signs may be asked
+        for.
+        """
         keys = sorted(_named(sentence) & self._standing.keys())
         signs = tuple(filter(None, map(referent_of, sentence.items)))
         return Passage(tuple(self._standing[key] for key in keys), tuple(self._taken), True, signs)

@@ -12,14 +12,14 @@ from ..support.caches import Scope, remembered
 from .stops import Stop
 
 UNDER_GRAMMAR = 0.3  # what is left of the head's movement where it has something to say itself
-_AT_A_COMMA = 0.4  # of a nod. Whole ones would make a list look like eager agreement.
+_AT_A_COMMA = 0.4  # the share of a nod; whole ones would make a list look like eager agreement
 _NO_STATEMENT = frozenset(("q", "whq", "neg"))
 _HEAD_MARKERS = _NO_STATEMENT | {"topic", NOD}
 
 
 class Phrasing(NamedTuple):
     opens: bool  # whether the chin comes up, as it does after a full stop
-    nod: float  # the share of a whole one
+    nod: float  # the share of a whole nod
     head: float  # the share of its usual movement that the head makes
 
 
@@ -40,7 +40,7 @@ def phrasings(stops: Sequence[Stop], sentence: Sentence) -> Iterator[Phrasing]:
 
 @remembered(4096, Scope.PROCESS)
 def _is_negative(gloss: str) -> bool:
-    """By any of its words, since lexicons write NOT-YET, no_one and never(r)#1."""
+    """Whether any word of a gloss is a negation, since lexicons write NOT-YET, no_one and never(r)#1."""
     words = re.findall(r"[^\W\d_]+(?:['\N{RIGHT SINGLE QUOTATION MARK}][tT])?", gloss)
     keys = {gloss_key(word.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")) for word in words}
     return not keys.isdisjoint(_negations()) or any(key.lower().endswith("n't") for key in keys)

@@ -14,14 +14,13 @@ from ..motion.roles import Side, sided
 from ..motion.skeleton import Clip
 from ..motion.skin import Skin
 from ..motion.twist import with_twist_spread
-from ..motion.vector import Array, X, Z, length, reject, smoothstep, unit
+from ..motion.vector import Array, X, Z, length, reject, smoothstep
 from ..support.caches import remembered
 
 Position = tuple[float, float, float]
-_MOST_TURN = np.radians(55)  # that a verb takes from its direction
+_MOST_TURN = np.radians(55)  # the most that a verb is turned to face along its way
 _FAR_ACROSS, _SHARED_REACH = (0.17, 0.36), np.radians(16)  # metres past the middle, and the turn
 SLIGHT_STRAIN = np.radians(8)  # past a wrist's range
-_HEAD_SHARE, _HEAD_RANGE, _EYE_RANGE = 0.4, np.radians(22), np.radians(15)
 
 
 @dataclass(frozen=True)
@@ -131,9 +130,8 @@ def _path(middle: Array, placement: Placement) -> tuple[Array, Array]:
     )[:, None]
     # The sign's own rise or fall stays; level travel is replaced by that between the two loci.
     level = reject(path[0] + (path[-1] - path[0]) * progress, Z) + Z * path[:, 2].mean()
-    return turn, path - level + np.array(placement.origin) * (1 - progress) + np.array(
-        placement.goal
-    ) * progress
+    origin, goal = np.array(placement.origin), np.array(placement.goal)
+    return turn, path - level + origin * (1 - progress) + goal * progress
 
 
 def _tilt(body: Body, clip: Clip, side: Side, wrist: Array, hand: Array) -> Array:
@@ -161,40 +159,6 @@ def shifted(sign: Performance, by: Position) -> Performance:
             sign.body, clip, side, sign.body.positions(clip, [f"{side}Hand"])[:, 0] + by
         )
     return replace(sign, clip=clip)
-
-
-@remembered(1024)
-def looking_at(body: Body, clip: Clip, target: Position | None, ahead: Clip | None = None) -> Clip:
-    """The clip with the head turned part of the way to a locus, and the eyes the rest.
-
-    They start from where `ahead` ends, since the clip may hold a pose that looked elsewhere.
-    """
-    if ahead:
-        gaze = ("head", "leftEye", "rightEye")
-        clip = body.with_bones(
-            clip, gaze, np.repeat(body.bones(ahead[-1:], gaze), len(clip), axis=0)
-        )
-    if target is None or "head" not in body.roles:
-        return clip
-    head = body.bones(clip, ["head"])[:, 0]
-    eyes = body.positions(clip, ["leftEye", "rightEye"]).mean(axis=1)
-    way = quat.rotate(quat.inverse(head), unit(np.array(target) - eyes))
-    # A signer glances towards a locus, and does not stare down at the hands.
-    yaw, pitch = np.arctan2(way[:, 0], -way[:, 1]), 0.5 * np.arcsin(-way[:, 2])
-    whole = np.stack([yaw, pitch, 0 * yaw], axis=-1)
-    of_head = np.clip(_HEAD_SHARE * whole, -_HEAD_RANGE, _HEAD_RANGE)
-    turned = quat.mul(head, quat.from_euler(of_head, "ZXY"))
-    eyes = quat.mul(
-        turned, quat.from_euler(np.clip(whole - of_head, -_EYE_RANGE, _EYE_RANGE), "ZXY")
-    )
-    return body.with_bones(
-        clip, ["head", "leftEye", "rightEye"], np.stack([turned, eyes, eyes], axis=1)
-    )
-
-
-@remembered(1024)
-def sign_looking_at(sign: Performance, target: Position) -> Performance:
-    return replace(sign, clip=looking_at(sign.body, sign.clip, target))
 
 
 @remembered(1024)

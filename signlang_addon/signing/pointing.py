@@ -38,21 +38,15 @@ _EASILY_ACROSS, _MOST_TRUNK_TURN = np.radians(15), np.radians(40)
 class _Choices:
     """What `aim` chooses among, in degrees and metres. The first of the gaps is the best."""
 
-    gaps: tuple[float, ...] = (
-        0.07,
-        0.085,
-        0.045,
-        0.02,
-        -0.005,
-        -0.03,
-        -0.06,
-        -0.085,
-    )  # short of the locus
+    # How far the fingertip stops short of the locus.
+    gaps: tuple[float, ...] = (0.07, 0.085, 0.045, 0.02, -0.005, -0.03, -0.06, -0.085)
     pitches: tuple[float, ...] = (-60, -42, -26, -12, 0, 12, 24, 38)
     yaws: tuple[float, ...] = (-9, 0, 9)  # outwards from the bearing
     rolls: tuple[float, ...] = (10, 35, 60)  # from palm down
     bends: tuple[float, ...] = (12, 32)  # of the knuckle
-    leeway: float = 1.0  # a factor on how far the finger may turn from the usual way, at one cost
+    leeway: float = (
+        1.0  # a factor on how far the finger may turn from the usual way at the same cost
+    )
     touches: bool = False  # whether the fingertip goes to the skin
 
 
@@ -65,7 +59,7 @@ _PERSONS = {
     ),
     YOU: _Choices((0.62, 0.57, 0.67), (0, 3, 6, 9), (-7, -4), (35, 60)),
 }
-# The kept hand is come at from the side or from above, where a viewer sees both hands.
+# The finger approaches a kept hand from the side or from above, so that a viewer sees both hands.
 _AT_HAND = _Choices(
     (0.07, 0.09, 0.12), (-65, -50, -32, -15, 0, 15, 32), (-85, -68, -50, -32, -15, 5), leeway=2.5
 )
@@ -73,7 +67,15 @@ _PARTS = {"hand": _AT_HAND, "finger": replace(_AT_HAND, gaps=(0.006, 0.012), tou
 _AT_HAND_ANYHOW = replace(
     _AT_HAND, gaps=(0.03, 0.06, 0.1, 0.15), yaws=tuple(range(-145, 20, 20)), rolls=(10, 55, 100)
 )
-_FINALISTS = 150  # of the ways to aim, that are looked at closely where there is little room
+_FINALISTS = 150  # how many of the ways to aim are checked closely where there is little room
+
+
+def _wider(choices: _Choices) -> _Choices | None:
+    """What to choose among when none of these choices gives an easy point."""
+    if choices in (_NEAR, _PAIRED):  # The locus is out of reach, or there is no room near it.
+        return replace(choices, gaps=_FAR_GAPS)
+    # A kept hand may be turned away, or its finger hidden by the others.
+    return _AT_HAND_ANYHOW if choices in _PARTS.values() else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +165,11 @@ class Pointer:
         return cost
 
     def _close_crowding(self, elbow: Array, wrist: Array, hand: Array, shapes: Array) -> Array:
-        """As `_crowding`, by all the balls of a few arms. A viewer should see both hands, too."""
+        """As `_crowding`, but with every ball of the forearm and the hand, so only for a few
+        candidates.
+
+        Where it is `crowded`, hiding the other hand from the viewer costs too.
+        """
         arms, own = Arms(self.body, self.pose), measure_hand(self.body, self.side)
         forearm = elbow[:, None] + (wrist - elbow)[:, None] * ALONG_FOREARM[:, None]
         balls = wrist[:, None] + quat.rotate(hand[:, None], own.balls(shapes))
@@ -227,12 +233,8 @@ class Pointer:
     def aim(self, target: Array, choices: _Choices) -> Clip:
         """Put the index finger's line through the locus, along its bearing, with a short stroke."""
         cost, line, wrist, bend = self._best_aim(target, choices)
-        if cost > 60 and choices in (_NEAR, _PAIRED):  # out of reach, or no room near the locus
-            farther = self._best_aim(target, replace(choices, gaps=_FAR_GAPS))
-            if farther[0] + 25 < cost:
-                cost, line, wrist, bend = farther
-        if cost > 60 and choices in _PARTS.values():  # turned away, or hidden by the other fingers
-            farther = self._best_aim(target, _AT_HAND_ANYHOW)
+        if cost > 60 and (wider := _wider(choices)):
+            farther = self._best_aim(target, wider)
             if farther[0] + 25 < cost:
                 cost, line, wrist, bend = farther
         shapes = _bent(self.hand.shapes, np.array(bend))
@@ -248,7 +250,10 @@ class Pointer:
         return self._posed(arm_bones(reach.elbow, reach.wrist, hand), shapes)
 
     def place(self, target: Array, sign: Clip) -> Clip:
-        """The patent's point: the arm's mean pose in `sign`, corrected to put the palm on the locus."""
+        """Take the arm's mean pose in `sign`, and correct it to put the palm on the locus.
+
+        This is the method of the pointing patent in `docs/methods.md`.
+        """
         body, arm, space = self.body, self._arm, self._space
         joints = body.joints(arm_roles(self.side))
         mean = self.pose[[0]]
@@ -344,7 +349,7 @@ def point(
     """
     pose = lowered(body, held[[-1]], drop)
     paired = len(targets) == 2 and targets[0][1] is targets[1][1]
-    if len(targets) == 2:  # an arm that is about to move is in nobody's way
+    if len(targets) == 2:  # The second arm is about to move, so it is not in the first one's way.
         idle = body.joints(arm_roles(targets[1][0]))
         pose.rotations[:, idle] = standing(body, held.fps).rotations[:, idle]
     elif not (targets[0][1].person or (as_one and targets[0][1].part)):
@@ -374,13 +379,3 @@ def point(
     for joints, clip in arms:
         whole.rotations[:, joints] = clip.rotations[:, joints]
     return Pointed(whole, max(misses))
-
-
-@remembered(8192)
-def distinguishable(body: Body, first: Locus, second: Locus) -> bool:
-    """Whether a viewer can tell a point at one locus from a point at the other."""
-    if ME in (first.person, second.person):
-        return True
-    apart = length(first.position - second.position) > 0.1 * body.size
-    angle = angle_between(first.position - body.heart, second.position - body.heart)
-    return bool(apart and angle > np.radians(15))

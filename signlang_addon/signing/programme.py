@@ -63,7 +63,7 @@ class Scheduled(NamedTuple):
 
 
 def scheduling(pieces: Sequence[Piece], body: Body) -> Steps[list[Scheduled]]:
-    """Only the sentences are composed that have changed, or whose neighbours now ask something else."""
+    """Give each sentence its time. Only those are composed that have changed, or whose slot has."""
     return _Schedule(pieces, body).run()
 
 
@@ -105,7 +105,7 @@ class _Schedule:
         return self.done
 
     def _slot(self, index: int) -> tuple[int, Slot]:
-        """Also return the frame that the slot counts from."""
+        """The frame that a sentence's slot counts from, and the slot."""
         piece, last = self.pieces[index], self.done[-1] if self.done else None
         cue, fps = piece.cue, piece.settings.fps
         first, end = cue.first_frame(fps), cue.last_frame(fps)
@@ -145,7 +145,7 @@ class _Schedule:
 
 
 def _opens(piece: Piece) -> bool:
-    """A sentence whose lexicon is missing stays as it is, and does not hold up the others."""
+    """Whether a sentence's lexicon opens. If not, the sentence is left as it is."""
     try:
         return piece.lexicon() is not None
     except SignLangError:

@@ -10,8 +10,7 @@ from ..lexicon.perform import Performance
 from ..motion.body import Body
 from ..support.errors import SignLangError
 from .passage import Passage, Referent
-from .pointing import distinguishable
-from .space import Locus, locus_at, locus_of_sign, named_locus
+from .space import Locus, distinguishable, locus_at, locus_of_sign, named_locus
 
 
 @dataclass
@@ -85,7 +84,7 @@ class Referents:
         )
 
     def left(self) -> tuple[Referent, ...]:
-        """What later sentences may refer to, and what takes up a place."""
+        """The referents that later sentences may refer to, and those that take up a place."""
         if not self.passage.goes_on:
             return ()
         return (*self.recalled.values(), *self._own())
@@ -121,7 +120,7 @@ class Referents:
         )
 
     def _free_locus(self) -> str:
-        """One that the sentence does not name, and that no sign which is pointed at lies near."""
+        """A place for a referent: one that the sentence does not name, far from the signs it points at."""
         keys = set(map(gloss_key, self.sentence.targets))
         near = [
             locus_of_sign(gloss, sign)

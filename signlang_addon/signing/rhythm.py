@@ -20,7 +20,7 @@ _FASTEST_MOVING_LETTER = 1.6
 
 
 def mood(settings: Settings) -> tuple[float, float]:
-    """The tempo and the size of signs: Wang and Gao's motion parameters."""
+    """The tempo and the size of signs, after Wang and Gao's motion parameters in `docs/methods.md`."""
     own = resources.table("moods")[settings.mood]
     return settings.speed * own["tempo"], own["size"]
 
@@ -33,11 +33,7 @@ def fluent_speed(seconds: float, ends_phrase: bool) -> float:
 
 
 def ends_phrase(items: Sequence[Item], index: int) -> bool:
-    later = (items[i] for i in range(index + 1, len(items)))
-    return isinstance(
-        next((item for item in later if isinstance(item, Sign | Spelled | Point | Pause)), Pause()),
-        Pause,
-    )
+    return index + 1 == len(items) or isinstance(items[index + 1], Pause)
 
 
 @remembered(512)
@@ -58,13 +54,10 @@ def letter_speed(letter: Performance, rate: float) -> float:
 
 
 def referent_of(item: Item) -> str | None:
-    return (
-        gloss_key(item.gloss)
-        if isinstance(item, Sign)
-        else gloss_key(PREFIX + item.word)
-        if isinstance(item, Spelled)
-        else None
-    )
+    """The key by which a point refers to a sign or a spelled word."""
+    if isinstance(item, Sign):
+        return gloss_key(item.gloss)
+    return gloss_key(PREFIX + item.word) if isinstance(item, Spelled) else None
 
 
 def in_groups(items: Sequence[Item], most: int | None) -> list[int]:

@@ -33,7 +33,10 @@ def waist(body: Body) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Persona:
-    """Its own frame is the one in which it stands as the signer does, facing the viewer."""
+    """Someone whose part the signer takes.
+
+    Its own frame is the one in which it stands as the signer does, facing the viewer.
+    """
 
     body: Body
     name: str
@@ -56,7 +59,7 @@ class Persona:
 
 @remembered(256)
 def persona_at(body: Body, locus: Locus, dominant: Side) -> Persona:
-    """One who stands high looks down at the other, and one who stands low looks up."""
+    """The persona at a locus. One who stands high looks down, and one who stands low looks up."""
     left, _, up = body.to_own(locus.position) / body.size
     side = np.sign(left) if abs(left) > _MIDDLE else sided(dominant, X)[0]
     trunk = quat.from_euler(

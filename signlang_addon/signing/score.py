@@ -65,7 +65,10 @@ def timed(
 
 
 def _with_pauses_fitted(given: Sequence[Cue]) -> list[Cue]:
-    """A pause has one length. What the file's has more, or all of a shorter one, is a hold."""
+    """Pauses have fixed lengths, so the extra time of a longer one becomes a hold before it.
+
+    A pause that is too short is replaced by a hold.
+    """
     cues: list[Cue] = []
     for cue in given:
         if cues and isinstance(cue.item, Pause) and cue.seconds:
@@ -90,7 +93,10 @@ def _hastened(utterance: Utterance, frames: int, fps: float) -> Item:
 def _joined(
     cues: Sequence[Cue], signed: Sequence[Utterance], fps: float
 ) -> Iterator[tuple[int, Item, float]]:
-    """Each item with its transition, and how late it ends. Going by the clock, no error adds up."""
+    """Each item's index, the item with its transition, and the seconds by which it ends late.
+
+    Transitions are measured against the running time, so rounding errors do not add up.
+    """
     clock, frame, last = 0.0, 0, 0
     for utterance in signed:
         item, cue = utterance.item, cues[utterance.index]
@@ -101,7 +107,7 @@ def _joined(
             wanted = max(round(clock * fps) - frame, round(min(cue.gap or 0, _LATE) * fps))
             if cue.gap is not None and (wanted := wanted * bool(cue.gap)) != gap:
                 gap, item = wanted, replace(item, transition=_seconds(wanted, fps))
-            if (short := round((cue.seconds or 0) * fps) - length) > 1:  # such as one pose
+            if (short := round((cue.seconds or 0) * fps) - length) > 1:  # as for a single pose
                 hold = _seconds(round(item.hold * fps) + short, fps)
                 length, item = length + short, replace(item, hold=hold)
         clock += length / fps if cue.seconds is None else cue.seconds

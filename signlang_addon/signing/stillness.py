@@ -18,7 +18,7 @@ _DRIFT, _FARTHEST = 0.04, 0.028  # metres a second, and in all. A sign's own mov
 _OUTWARDS, _SINKING = unit(-Y - 0.35 * Z), unit(-0.5 * Y - Z)
 _GIVE = 0.3  # the share of the palm's way about a still wrist that the wrist takes instead
 _BREATH = 3.4  # seconds
-_CHEST, _SHRUG = np.radians(0.9), np.radians(1.6)  # how far a breath leans it back and lifts them
+_CHEST, _SHRUG = np.radians(0.9), np.radians(1.6)  # a breath's turn of the chest and shoulders
 _RISE = 0.004  # metres by which a breath lifts a held hand
 
 

@@ -16,7 +16,7 @@ class Way(NamedTuple):
 
     frames: int
     looks: bool = False  # whether the head goes ahead to a locus
-    again: Persona | None = None  # whose part is left and taken anew
+    again: Persona | None = None  # the persona whose part is left and taken again on the way
 
 
 NO_WAY = Way(0)
@@ -33,8 +33,8 @@ class Wait(NamedTuple):
 class Entrance(NamedTuple):
     """The way to a first sign that is pinned to a cue."""
 
-    frames: int  # the most that there are
-    pose: Clip | None  # that the sentence before has left the hands up in
+    frames: int  # the most that the way may take
+    pose: Clip | None  # the last of the sentence before, if the hands have stayed up
     optional: bool  # whether the signer may have the hands up from the beginning
 
 
@@ -53,7 +53,7 @@ class Stop:
     segment: Segment
     acting: tuple[Side, ...]  # the hands that sign or point
     raised: tuple[Side, ...]  # those, and a hand that is kept
-    recording: Clip | None = None  # that it was made from, as it was before it was placed
+    recording: Clip | None = None  # the recording that it was made from, before it was placed
     exact: bool = False  # whether the sentence itself says how the trunk and the head are held
     way: Way = NO_WAY
     waits: list[Wait] = field(default_factory=list)

@@ -23,7 +23,8 @@ class Kept:
     item: int | None
     name: str
     sign: Performance  # as it plays
-    pose: Clip  # without a role shift, or the corrections that run on and reach what follows anyway
+    # This has no role shift, and none of the corrections that run on into later segments anyway.
+    pose: Clip
     ahead: Clip  # where the head is when it looks at no locus, without a role shift too
     raised: tuple[Side, ...]  # the hands that are up in `pose`
     spans: tuple[Span | None, Span | None]  # the role shift and the `keep` that it was made in
@@ -40,7 +41,7 @@ class Phase:
     item: int | None = None  # the index of the item that it performs or keeps
     name: str = ""  # of a sign, a locus or a span, or the word that is mouthed
     kept: Kept | None = None  # what the part goes back to when it has nothing else to do
-    target: Array | None = None  # that is pointed or looked at, in the world
+    target: Array | None = None  # the position that is pointed or looked at, in the world
     language: str = ""  # of a mouthed word
     start: int = 0  # frames from the beginning of the sentence
     end: int = 0
@@ -63,7 +64,10 @@ class Tier:
         return phase if phase.start <= frame < max(phase.end, phase.start + 1) else Phase("resting")
 
     def add(self, phase: Phase, start: int, end: int) -> None:
-        """A part that goes on resting, or keeps the pose that it has, needs no time to get there."""
+        """Add a phase.
+
+        One that only continues a rest or a kept pose begins where the last phase ends.
+        """
         phase.start, phase.end = start, end
         if phase.doing in ("resting", "keeping"):
             now = self.phases[-1]

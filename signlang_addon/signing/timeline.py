@@ -24,7 +24,7 @@ FAILED = "failed"  # the kind of problem of a cue that is not signed
 class Problem(NamedTuple):
     message: str
     frame: int = 0  # from the beginning of the sentence
-    kind: str = "warning"  # or cue, FAILED, or a check's: penetration, range, speed or reach
+    kind: str = "warning"  # or cue, failed, penetration, range, speed or reach
 
 
 @dataclass(eq=False, slots=True)
@@ -47,7 +47,7 @@ class Segment:
 
     @property
     def leads(self) -> bool:
-        """Whether it is a sign or a point, which has the say over the frames at its ends."""
+        """Whether it is a sign, a letter or a point, which owns the frames at its ends."""
         return self.kind not in ("transition", "hold")
 
 
@@ -130,7 +130,7 @@ def _still(pose: Clip, start: int, end: int) -> Segment:
 def in_sequence(timelines: Sequence[tuple[int, Timeline]], least: int = 0) -> Timeline:
     """Several sentences as one, each from its frame on. Between them the signer keeps still.
 
-    So it does after the last, until there are at `least` so many frames.
+    The last pose is held too, if that is needed to make at `least` so many frames.
     """
     segments: list[Segment] = []
     items: list[Item] = []

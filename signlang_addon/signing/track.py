@@ -50,7 +50,10 @@ def _from_the_middle(body: Body, pose: Clip) -> Array:
 
 @dataclass
 class Track:
-    """It settles times alone, which is quick. `flow` then makes the motion."""
+    """The signs, points and holds of a sentence with their times.
+
+    Settling those is quick, and `flow` makes the motion afterwards.
+    """
 
     body: Body
     settings: Settings

@@ -15,17 +15,17 @@ from ..motion.soundness import steered
 from ..motion.vector import Array, dot, length, smoothstep
 from ..support.caches import remembered
 
-LINEAR_SECONDS = 10 / 60  # the patent's
-_CONTEXT_SECONDS, _CONTEXT_FRAMES = 0.2, 8  # of each clip, that tell how it moves at its end
+LINEAR_SECONDS = 10 / 60  # as in the pointing patent that docs/methods.md cites
+_CONTEXT_SECONDS, _CONTEXT_FRAMES = 0.2, 8  # how much of each clip shows how it moves at its end
 _MEMORY = 0.2  # seconds over which a movement stays like itself
 # The shares of the way at which a part sets off and has arrived.
 # On a far way up or down the hand trails its arm, and on the way down so do the fingers.
 _HANDSHAPE, _WRIST, _GAZE, _TRAILING = (0.0, 0.8), (0.0, 0.9), (0.0, 0.6), (0.15, 1.0)
 # Metres on a body of usual size.
 _MOVES, _FAR = 0.02, 0.25
-_LONGEST, _HEAD_SPEED = 0.6, np.radians(110)  # seconds, and the head's mean turn in one
+_LONGEST, _HEAD_SPEED = 0.6, np.radians(110)  # seconds, and radians a second
 _IN_SPACE = 0.8  # On real takes, this mix of the wrist's own path and the joints' is the truest.
-_STRAIGHT = (0.25, 0.45)  # up to the first a wrist goes straight, and from the second it swings
+_STRAIGHT = (0.25, 0.45)  # a wrist goes straight on a shorter way, and swings on a longer one
 
 
 @remembered(2048)
@@ -133,7 +133,7 @@ def natural_seconds(
 
 
 def _head_seconds(body: Body, before: Clip, after: Clip) -> float:
-    """The least in which the head turns from one pose to the other without snapping."""
+    """The fewest seconds in which the head turns from one pose to the other without snapping."""
     head = body.joints(["head"])
     likeness = np.abs(dot(before.rotations[-1, head], after.rotations[0, head])).min(initial=1)
     return 2 * float(np.arccos(likeness)) / _HEAD_SPEED
@@ -155,7 +155,10 @@ def _turns(body: Body, rotations: Array, seam: int) -> Array:
 
 
 def _noise(*stretches: Array) -> float:
-    """How little single frames can be trusted, from how much the wrists jitter, in steps of two."""
+    """How much the wrists jitter, which says how little single frames can be trusted.
+
+    It is rounded to a power of two, so that transitions share their cached weights.
+    """
     jitter = [
         length(np.diff(stretch[:, ::2], 4, axis=0)).max(axis=1)
         for stretch in stretches

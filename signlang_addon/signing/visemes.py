@@ -12,6 +12,7 @@ from ..support.caches import Scope, remembered
 from ..support.resources import table
 
 VISEMES = ("PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "I", "O", "U")
+_VOWELS = VISEMES[-5:]
 MAX_CHARACTERS = 200  # far more than can be mouthed during one sign
 
 _AS_BEFORE, _AS_NEXT, _IN_PLACE_OF_VOWEL = "<", ">", "-"
@@ -109,7 +110,7 @@ def _timed(sounds: list[str]) -> tuple[tuple[str, float], ...]:
         name, _, duration = sound.partition(":")
         if name != _IN_PLACE_OF_VOWEL:
             single.append((name, float(duration or usual[name])))
-        elif len(single) > 1 and single[-2][0] not in VISEMES[-5:]:
+        elif len(single) > 1 and single[-2][0] not in _VOWELS:
             single.pop()
         elif single:  # with no consonant before it, the vowel becomes a glide, as in ウィ
             single[-1] = (single[-1][0], single[-1][1] / 2)

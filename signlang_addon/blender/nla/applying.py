@@ -138,7 +138,7 @@ def _write_line(
     reading: Reading, plan: Plan, line: Line, writer: TrackWriter | None
 ) -> tuple[list[bpy.types.Action], list[str]]:
     """Write a sentence's strips and its face, or remove them if there is no `writer`.
-    
+
     Return the Actions that the sentence may no longer use, and warnings.
     """
     survey = reading.survey

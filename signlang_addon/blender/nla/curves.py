@@ -62,8 +62,7 @@ def is_muted(curve: bpy.types.FCurve) -> bool:
 
 
 def has_effects(curve: bpy.types.FCurve) -> bool:
-    """Whether a curve is muted, has modifiers or extrapolates, so that its keys do not say what plays.
-    """
+    """Whether a curve is muted, has modifiers or extrapolates, so that its keys do not say what plays."""
     return bool(curve.modifiers) or curve.extrapolation != "CONSTANT" or is_muted(curve)
 
 

@@ -167,8 +167,7 @@ def own_layer(armature: bpy.types.Object, found: bpy.types.Action | None) -> bpy
 
 
 def give_up(layer: bpy.types.Action) -> None:
-    """Keep a layer as an ordinary Action, after Blender's Bake Action has filled it with whole poses.
-    """
+    """Keep a layer as an ordinary Action, after Blender's Bake Action has filled it with whole poses."""
     layer.pop(_LAYER, None)
     layer.name, layer[BAKED], layer.use_fake_user = f"{layer.name} baked", True, True
 
