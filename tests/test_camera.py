@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import random
+import runpy
 import sys
 from pathlib import Path
 
@@ -12,13 +13,14 @@ import pytest
 import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.capture import lips
-from signlang.signlang_addon.formats import pose
+from signlang.signlang_addon.formats import movie_header, pose
 from signlang.signlang_addon.library.opening import clip_reader
 from signlang.signlang_addon.motion.arm import WRIST_LIMITS, ArmSpace, wrist_angles
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.reaching import placed_hands
 from signlang.signlang_addon.motion.skin import Skin
 from signlang.signlang_addon.motion.vector import length
+from signlang.signlang_addon.support.resources import ROOT
 from support import landmarks
 from support.landmarks import LEFT, RIGHT, filmed, saved
 
@@ -287,3 +289,10 @@ def test_the_real_alphabets_spell_and_asl_finds_its_letters(asl, tmp_path):
         for entry in signlang.open_lexicon(alphabets / "ase")
     ]
     assert ranks.count(0) >= 19 and sum(rank < 3 for rank in ranks) >= 23
+
+
+def test_the_tool_that_measures_the_lips_films_every_viseme(bpy, tmp_path):
+    tool, video = runpy.run_path(str(ROOT / "tools/measure_lips.py")), tmp_path / "visemes.mp4"
+    tool["film"](video, pixels=64)
+    frames = movie_header.read(video).seconds * 30
+    assert frames == pytest.approx(tool["HELD"] * len(tool["SHAPES"]), abs=0.1)

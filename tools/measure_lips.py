@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 
 from signlang.signlang_addon.blender.nla.actions import play_clip
-from signlang.signlang_addon.blender.render import render, stage
+from signlang.signlang_addon.blender.render import filming
 from signlang.signlang_addon.blender.render.video import Video
 from signlang.signlang_addon.capture import lips
 from signlang.signlang_addon.formats import pose
@@ -24,8 +24,10 @@ SHAPES = ("sil", "aa", "E", "I", "O", "U", "PP")
 HELD = 4  # frames of each, in which the tracker settles
 
 
-def film(path: Path) -> None:
-    with Job([path], None, clip_reader(), Video()).performer(30) as performer:
+def film(path: Path, pixels: int = 1080) -> None:
+    """Film the signer standing still, with each of the visemes in turn."""
+    video = Video(size=(pixels, pixels), view="front", quality="draft")
+    with Job([path], None, clip_reader(), video).performer(30) as performer:
         clip = standing(performer.body, 30).repeated(HELD * len(SHAPES))
         play_clip(performer.rig, clip, "Standing")
         for keys in bpy.data.shape_keys:
@@ -33,10 +35,10 @@ def film(path: Path) -> None:
                 for frame, shape in enumerate(np.repeat(SHAPES, HELD), start=1):
                     block.value = block.name == f"viseme_{shape}"
                     block.keyframe_insert("value", frame=frame)
-        stage.prepare_video(
-            bpy.context.scene, performer.body, clip, len(clip), "draft", (1080, 1080)
-        )
-        render.render_video(bpy.context.scene, path)
+        scene = bpy.context.scene
+        scene.frame_start, scene.frame_end = 1, len(clip)
+        filming.dress(performer.rig, clip, video)
+        filming.film(performer.rig, video, [path], ())
 
 
 def main() -> None:
