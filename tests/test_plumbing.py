@@ -12,6 +12,7 @@ import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.lessons import library
 from signlang.signlang_addon.support import caches, children, stamps
+from signlang.signlang_addon.support.errors import blenders_cause
 from signlang.signlang_addon.support.files import staged
 from signlang.signlang_addon.support.locking import held
 from support.lessons import catalogue, data, serving
@@ -116,3 +117,15 @@ def test_nothing_is_downloaded_while_blender_is_offline(tmp_path, monkeypatch):
         app.online_access = True
         with pytest.raises(SignLangError, match="File not found"):
             library.sources(address)
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ("Traceback:\n  File x\nError: no scene\nLocation: ops.py:1\n", "no scene"),
+        ("Location: ops.py:1\n", "Blender gives no cause"),
+        ("", "Blender gives no cause"),
+    ],
+)
+def test_a_failure_in_blender_has_a_cause_even_without_a_message(message, cause):
+    assert blenders_cause(RuntimeError(message)) == cause

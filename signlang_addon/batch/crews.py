@@ -1,4 +1,4 @@
-"""Who signs the rows: workers on this machine, or the same workers under those of a Dask cluster."""
+"""The crews that sign rows: workers on this computer, or on the computers of a Dask cluster."""
 
 import os
 import socket
@@ -87,7 +87,7 @@ def cluster(
 
 
 class _Guest:
-    """A run's pool on a Dask worker. It goes when the run's workspace does."""
+    """A batch's pool on a Dask worker. It is closed when the batch's workspace disappears."""
 
     def __init__(self, pool: Pool) -> None:
         self.pool, self.used = pool, time.monotonic()
@@ -95,7 +95,8 @@ class _Guest:
 
     def _watch(self) -> None:
         while os.path.isdir(self.pool.workspace):
-            if time.monotonic() - self.used > _IDLE_SECONDS:  # a killed run sweeps nothing
+            # A batch that was killed leaves its workspace behind, so idle workers are ended anyway.
+            if time.monotonic() - self.used > _IDLE_SECONDS:
                 self.pool.dismiss_idle()
             time.sleep(0.25)
         self.pool.close()

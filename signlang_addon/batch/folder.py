@@ -87,7 +87,10 @@ def sealed_parcel(workspace: Path, number: int) -> Path:
 
 
 def scratch_prefix(workspace: Path) -> str:
-    """Of each worker's temporary folder, which is on its own machine because video needs it quick."""
+    """The start of the name of each worker's temporary folder.
+
+    That folder is on the worker's own computer, because making video needs a fast disk.
+    """
     return f"signlang-{workspace.name}-"
 
 
@@ -160,9 +163,9 @@ class Folder:
                 self.check_replaceable(ticket.stem, new)
                 old = Receipt.read(kept)
                 files = sorted({*(old.files if old else ()), *new.files})
-                if (
-                    old or len(files) > 1
-                ):  # while they are partly new, it says only that they are ours
+                # While the files are partly replaced, the receipt only says that the batch made
+                # them. It has no fingerprint, so the row does not count as up to date.
+                if old or len(files) > 1:
                     digests = [*contents(self.path / file for file in files), *(new.digests or ())]
                     replace(new, fingerprint="", files=files, digests=digests).write(
                         parcel / "mixed"
@@ -177,14 +180,15 @@ class Folder:
 
     def _sweep(self) -> None:
         for parcel in list(self.work.glob(f"*/*{_SEALED}")):
-            with suppress(SignLangError):  # its row is made again, and says why then
+            with suppress(SignLangError):  # The row is then made again, which reports the cause.
                 self.deliver(parcel)
         litter = [
             scratch
             for workspace in self.work.glob("[0-9a-f]" * _NAME_LENGTH)
             for scratch in Path(tempfile.gettempdir()).glob(scratch_prefix(workspace) + "*")
         ]
-        with suppress(OSError):  # first, so that no half-deleted parcel is ever delivered
+        # It is renamed first, so that a half-deleted parcel is never delivered.
+        with suppress(OSError):
             self.work.rename(self.books / f".swept-{_new_name()}")
         for folder in (*litter, *self.books.glob(".*")):
             shutil.rmtree(folder, ignore_errors=True)

@@ -18,7 +18,7 @@ _FRAME = re.compile(r"\.[0-9]{4,}(?=\.png$)")  # PNG frames are ID.0001.png and 
 
 
 def of_report(jobs_file: Path, order: Order) -> str:
-    """Each list and format has its own report, since they may share a folder. No output ends so."""
+    """The report's name. Each list and format has its own, since they may share a folder."""
     return f"report-{jobs_file.stem}-{order.suffix.split('.')[1]}.csv"
 
 

@@ -22,7 +22,7 @@ from pathlib import Path
 from signlang.signlang_addon.batch.worker import serve
 serve(Path(arguments[1]), signlang.make)
 """
-_TRIES = 2  # the first death may be no fault of the row's
+_TRIES = 2  # A first crash may not be the row's fault, so it is tried again.
 
 
 class _Died(Exception):
@@ -75,7 +75,7 @@ class _Worker:
         self.kill()
 
     def kill(self) -> None:
-        """A worker holds nothing that is not sealed or worthless, so it gets no notice."""
+        """Kill the worker. Its finished rows are already sealed, so nothing of value is lost."""
         children.kill(self.process)
 
     def close(self) -> None:

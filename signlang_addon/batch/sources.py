@@ -27,7 +27,10 @@ class Plan:
 
 
 def plan(order: Order, row: Row, lexicon: Lexicon) -> Plan:
-    """Rules and synonyms count through the draft, so a rule bears only on the rows that it changes."""
+    """A row's glosses and fingerprint.
+
+    A text counts by the glosses that it gives, so changing a rule remakes only the rows it affects.
+    """
     glosses, account = row.sentence, ""
     if row.text:
         draft = translate(row.sentence, lexicon, read_rules(lexicon.folder))

@@ -32,7 +32,8 @@ Make = Callable[..., Timeline]  # the API's `make`
 
 
 def serve(workspace: Path, make: Make) -> NoReturn:
-    # The pipes move aside, out of reach of Blender's redirections and of the programs it starts.
+    # The pipes get new descriptors, so that neither Blender nor programs that it starts can use
+    # them.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -46,7 +47,7 @@ def serve(workspace: Path, make: Make) -> NoReturn:
 
 
 def _listen(requests: IO[bytes], tasks: queue.SimpleQueue[bytes], workspace: Path) -> None:
-    """The pipe closes however the run ends, and then so does this process, even in mid-render."""
+    """Queue the tasks. The pipe closes however the run ends, and that ends this process at once."""
     try:
         while True:
             tasks.put(pickle.load(requests))
@@ -96,7 +97,8 @@ def _sign(order: Order, row: Row, files: Path, make: Make) -> Receipt:
         from ..blender.io import packing
 
         links = linked(order, map(str, packing.linked_files()))
-        if order.suffix == ".blend":  # which also holds paths that lead from where it will lie
+        # A .blend file holds relative paths, so it is saved again for its final place.
+        if order.suffix == ".blend":
             with staged([files / name]) as (draft,):
                 warnings += packing.save_packed(draft, order.folder / name)
     return Receipt(

@@ -9,15 +9,14 @@ from ..motion import quat
 from ..motion.arm import Reach, clavicle_turn, within_range
 from ..motion.body import Body
 from ..motion.filtering import long_gaps
-from ..motion.reaching import PlacedHand, Reacher
+from ..motion.reaching import PlacedHand, Reacher, reacher_of
 from ..motion.rest import standing
 from ..motion.roles import Side, sided
 from ..motion.skeleton import Clip, joined
 from ..motion.vector import Array, dot, length, reject, smoothstep, unit
-from ..support.caches import remembered
 
 _BLOCK = 600  # frames whose arrays fit in the processor's cache
-_MOST_SHRUG = np.radians(30)  # that the clavicle gives, to serve a measured arm
+_MOST_SHRUG = np.radians(30)  # The clavicle turns at most this far to fit a measured arm.
 
 
 @dataclass(frozen=True)
@@ -35,13 +34,11 @@ class MeasuredArm:
         )
 
 
-@remembered(8)
-def reacher(body: Body, side: Side) -> Reacher:
-    return Reacher(body, side)
-
-
 def _served(arm: Reacher, measured: MeasuredArm, fps: float) -> tuple[Array, Reach]:
-    """The clavicle's turn and the arm. The shoulder gives way first, so that the wrist is exact."""
+    """The clavicle's turn and the arm for a measured hand.
+
+    Where the arm alone cannot reach the wrist or the elbow, the shoulder moves to make up for it.
+    """
     wrist, hand, forearm = (
         sided(arm.side, part)
         for part in (measured.hand.wrist, measured.hand.rotation, measured.forearm)
@@ -67,7 +64,7 @@ def _served(arm: Reacher, measured: MeasuredArm, fps: float) -> tuple[Array, Rea
     reached, centre, down, out = sizes.elbow_circle(wrist - shoulder)
     natural = down + 0.3 * out
     if (unsure := measured.trust < 1).any():
-        # The elbow's way out changes slowly, so it need not be found in every record.
+        # The elbow's swivel changes slowly, so it is solved a few times a second and interpolated.
         frames = np.flatnonzero(unsure)
         some = np.union1d(frames[:: max(1, int(fps / 5))], frames[-1:])
         found = sizes.solve(reached[some], hand[some]).elbow - centre[some]
@@ -89,7 +86,7 @@ def _served(arm: Reacher, measured: MeasuredArm, fps: float) -> tuple[Array, Rea
 def with_arms(
     body: Body, arms: Mapping[Side, MeasuredArm], frames: int, fps: float, guessed: bool = False
 ) -> Clip:
-    """A standing body with these arms. A hand whose turn is partly `guessed` keeps to the wrist's range."""
+    """A standing body with these arms. If rotations are `guessed`, wrists are kept in range."""
     blocks = (slice(first, min(first + _BLOCK, frames)) for first in range(0, frames, _BLOCK))
     return joined(
         [
@@ -110,7 +107,7 @@ def _posed(
 ) -> Clip:
     clip = standing(body, fps).repeated(frames)
     for side, measured in arms.items():
-        arm, placed = reacher(body, side), measured.hand
+        arm, placed = reacher_of(body, side), measured.hand
         turn, reach = _served(arm, measured, fps)
         if guessed:
             possible = within_range(reach.elbow, reach.wrist, sided(side, placed.rotation))

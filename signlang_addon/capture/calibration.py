@@ -12,7 +12,7 @@ from ..support.errors import SignLangError
 from .readings import Readings, Tracker
 
 _OPENING = 0.2  # seconds at the start of a take that may show the stance
-# A take's own opening is only roughly the stance. Within these, it says nothing new.
+# A take's opening is only roughly the stance, so differences below these are ignored.
 _SAME_PLACE, _SAME_HEADING, _SAME_MOUNTING = 0.15, np.radians(20), np.radians(45)
 _USUAL_WIDTH = 0.4  # between hanging wrists
 _HANGING = {side: quat.from_axes(-Z, sided(side, X)) for side in SIDES}
@@ -87,7 +87,10 @@ def _apart(stance: Mapping[str, Tracker]) -> str:
 
 
 def calibrate(readings: Readings, stance: Readings | None = None) -> Calibration:
-    """By a recording of the stance; else by the take's opening; else by its format's usual stance."""
+    """Calibrate from a recording of the stance, the take's opening or the format's usual stance.
+
+    They are tried in that order.
+    """
     if stance is not None:
         if not _hangs(held := _held(stance, slice(None)), stance):
             raise SignLangError(

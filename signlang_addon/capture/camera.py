@@ -19,14 +19,14 @@ from ..motion.filtering import (
 )
 from ..motion.hand import blended_shapes
 from ..motion.handshapes import handshape
-from ..motion.reaching import PlacedHand
+from ..motion.reaching import PlacedHand, reacher_of
 from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
 from ..motion.take import Take
 from ..motion.vector import Array, X, Y, Z, length, smoothstep
 from ..support.errors import SignLangError
 from . import depth, lips
-from .arms import MeasuredArm, lost_hand, reacher, with_arms
+from .arms import MeasuredArm, lost_hand, with_arms
 from .hand_fit import fit_hand
 from .landmarks import ELBOW, EYE, FLAT, SHOULDER, WRIST, Landmarks
 
@@ -43,7 +43,7 @@ _MOST_HEAD_TURN = np.radians(50)
 
 @dataclass(frozen=True)
 class _View:
-    """The way from the picture to the body's own axes, from between its shoulders."""
+    """Converts from the picture to the body's own axes, measured from between its shoulders."""
 
     landmarks: Landmarks
     body: Body
@@ -79,9 +79,9 @@ class _View:
 
 
 def _arm(view: _View, side: Side) -> tuple[MeasuredArm, Array] | None:
-    """An arm, and the frames in which its hand was seen or was lowered. Nothing if it never was."""
+    """An arm, and the frames in which its hand was seen or lowered. None if it was never seen."""
     landmarks, body, fps = view.landmarks, view.body, view.landmarks.fps
-    part, arm = landmarks.hands[side], reacher(body, side)
+    part, arm = landmarks.hands[side], reacher_of(body, side)
     seen = without_spikes(view.flat(part.points[:, _KNUCKLE]), part.seen, 0.2 * body.size)
     if not seen.any():
         return None
@@ -137,7 +137,7 @@ def _with_head(body: Body, clip: Clip, landmarks: Landmarks) -> Clip:
 
 
 def _signed(arms: dict[Side, MeasuredArm], fps: float) -> range | None:
-    """The frames between the hands' rise and their fall, in a video that is cut during those."""
+    """The frames that hold the sign, if the video begins as the hands rise or ends as they fall."""
 
     def rise(palm: Array) -> int:
         velocity = np.diff(palm, axis=0) * fps

@@ -19,15 +19,19 @@ from .landmarks import FLAT
 # In shoulder widths. MediaPipe puts the elbow at its tip, so both bones look long.
 _UPPER, _LOWER = 0.98, 0.88
 _USUAL = 0.72  # a wrist's depth, where the elbow is not seen
-_CREEP = 0.02  # metres a second that count as travel in any case
-# Metres on a usual body: up to the first a gap closes wholly, and from the second not at all.
+_CREEP = 0.02  # Metres a second that are added to every arm's travel.
+# Metres on a body of usual size. A gap up to the first is closed wholly, and one from the second on
+# is left as it is.
 _ON_HEAD, _ON_TRUNK = (0.15, 0.22), (0.04, 0.08)
 
 
 def of_wrist(
     body: Body, upper: Array, lower: Array, sure: Array, hand: Array, fps: float
 ) -> tuple[Array, Array]:
-    """Metres before the shoulders, and the forearm's direction, from both bones as the picture has them."""
+    """The wrist's distance in front of the shoulders, and the forearm's direction.
+
+    Both come from how foreshortened the `upper` and the `lower` arm look in the picture.
+    """
     width = 2 * body.half_shoulders
     hidden = [
         np.sqrt(np.maximum((whole * width) ** 2 - length(bone) ** 2, 0))
@@ -36,15 +40,15 @@ def of_wrist(
     # The shares are a regression on videos of the bundled signer, whose true depth is known.
     ahead = 0.33 * width + 0.3 * hidden[0] + 0.6 * hidden[1]
     ahead += (_USUAL * width - ahead) * (1 - smoothstep(sure, 0, 0.4))
-    # The guess drifts even while a hand is held still. An arm that really moves shows it.
+    # The estimate drifts even while a hand is held still, so it may change only as far as the arm
+    # is seen to move.
     steps = sum(length(np.diff(part, axis=0, prepend=part[:1])) for part in (hand, upper / 2))
-    return _along(ahead, np.minimum(steps / body.size, 0.3) + _CREEP / fps), unit(
-        lower - Y * hidden[1][:, None]
-    )
+    travelled = np.minimum(steps / body.size, 0.3) + _CREEP / fps
+    return _along(ahead, travelled), unit(lower - Y * hidden[1][:, None])
 
 
 def _along(values: Array, steps: Array) -> Array:
-    """Smooth over the way that is travelled, in metres, and not over time."""
+    """Smooth values over the distance that is travelled, in metres, instead of over time."""
     way = np.cumsum(steps)
     marks = np.arange(way[0], way[-1] + 0.02, 0.01)
     places = np.round((way - way[0]) / 0.01).astype(int)

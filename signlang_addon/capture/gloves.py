@@ -26,7 +26,7 @@ def glove_shape(glove: Array) -> Array:
     bends = _or(digits[:, 0, 1:3], 0.0)
     closing = smoothstep(bends[:, :1], 0, np.pi / 2)
     opposition, opening, roll = (_THUMB_OUT + (_THUMB_IN - _THUMB_OUT) * closing).T
-    # Where no sensor sits on the thumb's root, its knuckle's sensor has felt both joints.
+    # With no sensor on the thumb's root, the knuckle's sensor reads both joints, so it is capped.
     bends = np.where(np.isnan(digits[:, 0, :1]), np.minimum(bends, _THUMB_MOST), bends)
     thumb = [_or(digits[:, 0, 0], opposition), _or(digits[:, 0, 3], opening), *bends.T, roll]
     cup = np.clip(_or(glove[:, GLOVE.index("arch")], 0.0) / np.radians(20), 0, 1.5)

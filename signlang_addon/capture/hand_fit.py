@@ -35,8 +35,8 @@ _SEEN = Hand(1.0, _BASES, _BASES, _LENGTHS)
 _DEPTH_GAIN = 1.35  # MediaPipe's hands are too flat by this much
 _ERRORS = np.array([0.04, 0.14, 0.04])  # of a point across, in depth and up, in palm lengths
 
-# For each of `shape_at`'s angles: the least, the usual and the most, how far from the usual is no
-# surprise, and how far from a known handshape's.
+# For each of `shape_at`'s angles, in degrees: the least, the usual and the most, the expected
+# deviation from the usual, and the expected deviation from a known handshape.
 _THUMB = [
     [-5, 40, 110, 60, 14],
     [8, 40, 75, 40, 10],
@@ -48,8 +48,9 @@ _FINGER = [[-20, 25, 100, 90, 10], [0, 40, 112, 120, 12], [-5, 20, 80, 90, 14], 
 _LEAST, _USUAL, _MOST, _SURPRISE, _VARIATION = np.radians(
     [*_THUMB, *_FINGER * 4, [0, 10, 57, 15, 8]]
 ).T
-_DOUBT = 8.0  # by which a misfit is divided, since the points' errors are not independent
-_UNKNOWN = 12.0  # by how much a known handshape may fit worse than the free hand, and still count
+_DOUBT = 8.0  # Misfits are divided by this, since the points' errors are not independent.
+# A known handshape still counts if it fits at most this much worse than the free fit.
+_UNKNOWN = 12.0
 _BLOCK = 40
 
 
@@ -87,7 +88,11 @@ def _first_guess(points: Array) -> tuple[Array, Array, Array]:
 
 @dataclass(frozen=True)
 class _Fit:
-    """Some frames. A solution is a turn from `rotation`, the logarithm of a scale, and the angles."""
+    """The fit of a block of frames.
+
+    A solution is a rotation vector from `rotation`, the logarithm of a scale, and the hand's
+    angles.
+    """
 
     goal: Array
     rotation: Array

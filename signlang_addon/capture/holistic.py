@@ -1,7 +1,7 @@
 """Find the landmarks in a video with MediaPipe: python holistic.py VIDEO OUT.npz
 
 This runs as a program of its own, in whichever Python has MediaPipe, and imports nothing of ours.
-With the video tools, it is imported and given their tracker.
+When the tools from `signlang get video` are used instead, `main` is called with their tracker.
 It prints "frame DONE TOTAL" as it goes, and "refused CAUSE" if it cannot go on.
 """
 
@@ -63,7 +63,9 @@ def _read(video: str, output: str, track: Callable[[Any], Any]) -> str | None:
 
 
 def main(video: str, output: str, track: Callable[[Any], Any] | None = None) -> None:
-    """`track` gives the points of each picture in MediaPipe's place."""
+    """Write a video's landmarks. `track`, if given, finds each picture's points instead of
+    MediaPipe.
+    """
     try:
         refusal = _read(video, output, track or _mediapipe())
     except ImportError:

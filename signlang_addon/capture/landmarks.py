@@ -27,7 +27,7 @@ class Part(NamedTuple):
 
     @classmethod
     def from_image(cls, points: Array, confidence: Array, depth_unit: float) -> "Part":
-        """From x to the right, y down and z away. What is no number was not seen."""
+        """From x to the right, y down and z away. A point that is not a number counts as unseen."""
         sound = (np.abs(points) < 1e7).all(axis=-1) & (confidence > 0)
         own = np.where(sound[..., None], points, 0)[..., [0, 2, 1]] * (1, depth_unit, -1)
         return cls(own.astype(float), np.where(sound, np.minimum(confidence, 1), 0.0))

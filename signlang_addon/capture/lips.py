@@ -23,18 +23,19 @@ _RIGHT_EYE, _LEFT_EYE, _BROW, _UNDER_NOSE = 33, 263, 9, 2
 _FACE_TILT = np.radians(3.8)  # of the line from under the nose to the brow, in an upright head
 
 TEMPLATES = resources.DATA / "lips.json"
-# In widths between the eyes' corners.
+# In units of the distance between the eyes' outer corners: the opening below which a mouth is
+# closed, the landmarks' noise, and the penalty that keeps a mixture to few visemes.
 _CLOSED, _JITTER, _SPARING = 0.045, 0.003, 0.012
 _THICKNESS = 2.0  # how much a lip's thickness counts beside a control point
-_SPEAKING = 0.3  # the least weight that is more than a restless mouth
+_SPEAKING = 0.3  # A mouth whose weights never add up to this is only restless.
 
 DEGREE, CONTROL_POINTS = 3, 5
 _KNOTS = np.array([0, 0, 0, 0, 0.5, 1, 1, 1, 1])
-_WEIGHTS = np.array([1, 0.8, 1, 0.8, 1])  # which let an open mouth be nearly an ellipse
+_WEIGHTS = np.array([1, 0.8, 1, 0.8, 1])  # These let an open mouth be nearly an ellipse.
 
 
 def head_turn(points: Array) -> Array:
-    """From points that speech does not move."""
+    """The head's rotation, from points of the face that speech does not move."""
     across, up = (
         points[:, _LEFT_EYE] - points[:, _RIGHT_EYE],
         points[:, _BROW] - points[:, _UNDER_NOSE],
@@ -54,7 +55,10 @@ def basis(t: Array) -> Array:
 
 
 def control_points(contours: Array) -> Array:
-    """Of the curve nearest to each of (..., points, 2), which are spaced along it by their chords."""
+    """The control points of the curve that best fits each contour of (..., points, 2).
+
+    The points are spaced along the curve by the lengths of the chords between them.
+    """
     chords = np.cumsum(
         length(np.diff(contours, axis=-2, prepend=contours[..., :1, :])) + 1e-9, axis=-1
     )
@@ -118,7 +122,10 @@ def _mixture(changes: Array, shapes: Array) -> Array:
 
 
 def viseme_weights(face: Part, fps: float) -> dict[str, Array]:
-    """By shape key, in every frame. Nothing if the mouth stays at rest, so that it can be mouthed."""
+    """The weight of each viseme's shape key in every frame.
+
+    It is empty if the mouth stays at rest, so that the sign can be given a mouthing instead.
+    """
     if not (seen := face.seen).any():
         return {}
     names, usual, shapes = _templates()
@@ -127,7 +134,7 @@ def viseme_weights(face: Part, fps: float) -> dict[str, Array]:
     changes = denoised(bridged(found, seen, fps), fps, _JITTER) - _at_rest(found[seen], usual, fps)
     emphasis = np.append(np.ones(len(usual) - 2), [_THICKNESS] * 2)
     weights = _mixture(changes * emphasis, shapes * emphasis) * presence(seen, fps)[:, None]
-    # Lips that are only thin are not pressed together.
+    # Thin lips look like pressed ones, so that viseme counts only while the mouth is closed.
     pressed = weights[:, names.index("PP")]
     pressed *= 1 - smoothstep(_opening(changes), 0.02, _CLOSED)
     if (weights.sum(axis=1) - pressed).max() < _SPEAKING:

@@ -93,7 +93,8 @@ class FaceMesh:
         for matrix in matrices:
             own = matrix * shrunk
             own[:, 2] += own[:, :2].sum(axis=1) / 2 - 0.5  # it counts from the middle of a pixel
-            layers = np.split(features, features.shape[2] // 4, axis=2)  # OpenCV takes four
+            # OpenCV warps at most four channels at once.
+            layers = np.split(features, features.shape[2] // 4, axis=2)
             patches.append(np.dstack([cut_out(layer, own, side) for layer in layers]))
         for look, matrix, points in zip(self._looks, matrices, self._second(*patches), strict=True):
             mesh[look["subset_idxs"], :2] = shrunk * points @ matrix[:, :2].T + matrix[:, 2]

@@ -57,9 +57,8 @@ class Readings:
     name: str
     fps: float
     trackers: Mapping[str, Tracker]  # by a name of TRACKERS; both hands are always there
-    gloves: Mapping[
-        str, Array
-    ]  # by side: (records, GLOVE) in radians, NaN where there is no sensor
+    # By side: (records, GLOVE) in radians, and NaN where there is no sensor.
+    gloves: Mapping[str, Array]
     usual_stance: "Readings | None" = None  # where the format says how hanging arms read
     warnings: tuple[str, ...] = ()
 

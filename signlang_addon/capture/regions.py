@@ -8,7 +8,7 @@ from ..motion.vector import Array
 
 
 def axes(turn: float) -> Array:
-    """Whose columns are the rightward and the downward side of a region that is turned so far."""
+    """A matrix whose columns point right and down in a region that is turned by this angle."""
     return np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
 
 
@@ -22,7 +22,7 @@ class Region(NamedTuple):
     turn: float = 0.0
 
     def squared(self, scale: float, raised: float = 0.0) -> "Region":
-        """A square of so many times its longer side, moved up by a part of its height."""
+        """A square of `scale` times its longer side, moved up by the share `raised` of its height."""
         centre = self.centre - axes(self.turn)[:, 1] * self.size[1] * raised
         return Region(centre, np.full(2, self.size.max() * scale), self.turn)
 
@@ -50,6 +50,6 @@ def bounding(points: Array, turn: float = 0.0) -> Region:
 
 
 def around(centre: Array, top: Array) -> Region:
-    """The square about a point, the middle of whose upper edge is at another."""
+    """The square about `centre` that has the middle of its upper edge at `top`."""
     side = 2 * np.linalg.norm(top[:2] - centre[:2])
     return Region(centre[:2], np.full(2, side), heading(centre, top) + np.pi / 2)

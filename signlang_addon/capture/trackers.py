@@ -1,4 +1,4 @@
-"""Solve trackers and gloves onto a body (SLHuman; Wang and Gao)."""
+"""Solve trackers and gloves onto a body, after SLHuman and Wang and Gao (docs/methods.md)."""
 
 import numpy as np
 
@@ -6,20 +6,20 @@ from ..motion import quat
 from ..motion.body import Body
 from ..motion.filtering import mended, mended_rotations, presence, without_spikes
 from ..motion.handshapes import handshape
-from ..motion.reaching import PlacedHand
+from ..motion.reaching import PlacedHand, reacher_of
 from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
 from ..motion.take import Take
 from ..motion.vector import Array, X, Z, length, unit
 from ..support.errors import SignLangError
-from .arms import MeasuredArm, lost_hand, reacher, with_arms
+from .arms import MeasuredArm, lost_hand, with_arms
 from .calibration import Calibration
 from .gloves import glove_shape, wrist_turn
 from .readings import Readings, Tracker
 
 # The most that counts as noise, in metres and radians. Anything beyond it is movement.
 _JITTER, _ANGLE_JITTER = 0.006, np.radians(2.5)
-_LEAP = 0.15  # metres there and back in two records, which no hand does
+_LEAP = 0.15  # No hand goes this many metres and back within two records.
 _OUT_OF_REACH = 0.05
 
 
@@ -47,10 +47,10 @@ def _mended_glove(glove: Array, fps: float) -> Array:
 
 
 class _Space:
-    """The way from the trackers to the chest of a body, in each record."""
+    """Converts from the trackers' space to that of a body's chest, in each record."""
 
     def __init__(self, readings: Readings, calibration: Calibration, body: Body) -> None:
-        self.calibration, self.body, left = calibration, body, reacher(body, "left")
+        self.calibration, self.body, left = calibration, body, reacher_of(body, "left")
         # A distance is the same on another person, but not on a doll or a giant.
         self.scale = 1.0 if 0.7 < body.size < 1.4 else body.size
         if calibration.arm:
@@ -89,7 +89,7 @@ class _Space:
 
 
 def _arm(readings: Readings, space: _Space, body: Body, side: Side) -> tuple[MeasuredArm, Array]:
-    fps, hand = readings.fps, reacher(body, side).hand
+    fps, hand = readings.fps, reacher_of(body, side).hand
     tracker, seen = _mended(readings.trackers[side], fps)
     wrist, rotation = space.point(tracker.position), space.rotation(side, tracker.rotation)
     glove = _mended_glove(readings.gloves[side], fps)
@@ -134,7 +134,7 @@ def solve(readings: Readings, calibration: Calibration, body: Body) -> Take:
                     )
                 warnings.append(f"{behind} Check the stance.")
             warnings += lost_hand(readings.name, side, seen, readings.fps)
-            own = reacher(body, side)
+            own = reacher_of(body, side)
             beyond = length(sided(side, arms[side].hand.wrist) - own.girdle[1])[seen] - own.arm.span
             if beyond.max() > _OUT_OF_REACH * body.size:
                 warnings.append(

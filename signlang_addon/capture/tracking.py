@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 
 from ..motion.vector import Array
+from .landmarks import BODY_POINTS, FACE_POINTS, HAND_POINTS
 from .networks import FaceMesh, Network, cut_out
 from .regions import Region, around, axes, bounding, heading
 
-_BODY, _FACE, _HAND = 33, 468, 21  # their numbers of points
 _WRISTS = (15, 16)  # left and right; the little finger's and the index's knuckles follow in pairs
 _PALM = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 _RATE = 30  # MediaPipe smooths as if every video had this rate
@@ -58,7 +58,7 @@ class _Detector:
 
 
 def _sharpened(points: Array, heat: Array, side: int) -> Array:
-    """Move each point to the middle of the heat around it, where that is clear."""
+    """Move each point to the centre of its heat map's peak, where there is a clear peak."""
     count, steps = len(heat), np.arange(len(heat))
     cells = (points[:, :2] * count / side).astype(int)
     near = np.abs(steps[:, None, None] - cells) <= 4
@@ -89,14 +89,14 @@ class _Body:
         points, presence, _, heat, world = _look(self._network, picture, region)
         if presence.item() <= 0.5:
             return None
-        points, world = points.reshape(-1, 5), world.reshape(-1, 3)[:_BODY]
+        points, world = points.reshape(-1, 5), world.reshape(-1, 3)[:BODY_POINTS]
         seen, placed = (
-            _sigmoid(points[:_BODY, 3:4]),
+            _sigmoid(points[:BODY_POINTS, 3:4]),
             region.placed(_sharpened(points, heat, side), side),
         )
-        self._ends = self._steadied(before, placed[_BODY : _BODY + 2, :2])
+        self._ends = self._steadied(before, placed[BODY_POINTS : BODY_POINTS + 2, :2])
         world[:, :2] = world[:, :2] @ axes(region.turn).T
-        return np.hstack([placed[:_BODY], seen]), np.hstack([world, seen])
+        return np.hstack([placed[:BODY_POINTS], seen]), np.hstack([world, seen])
 
     def _steadied(self, before: Array | None, ends: Array) -> Array:
         """A one-euro filter keeps the region still while the body is, since jitter feeds back."""
@@ -113,7 +113,7 @@ class _Body:
 
 
 class _Leeway(NamedTuple):
-    """How far the region of the last picture's points may be from a fresh one, and still be kept."""
+    """How far a region from the last picture's points may differ from a fresh one and be kept."""
 
     degrees: float
     shift: float
@@ -186,7 +186,7 @@ class Tracker:
     def __call__(self, picture: Array) -> Array:
         if (found := self._body(picture)) is None:
             self._last = [None] * 3
-            return np.zeros((2 * _BODY + _FACE + 2 * _HAND, 4))
+            return np.zeros((2 * BODY_POINTS + FACE_POINTS + 2 * HAND_POINTS, 4))
         (body, world), (face, *hands) = found, self._last
         self._last = [
             self._face(picture, body, face),
@@ -194,7 +194,9 @@ class Tracker:
         ]
         parts = [
             np.zeros((count, 4)) if points is None else np.column_stack([points, np.ones(count)])
-            for points, count in zip(self._last, (_FACE, _HAND, _HAND), strict=True)
+            for points, count in zip(
+                self._last, (FACE_POINTS, HAND_POINTS, HAND_POINTS), strict=True
+            )
         ]
         height, width = picture.shape[:2]
         return np.vstack([np.vstack([body, *parts]) / [width, height, width, 1], world])

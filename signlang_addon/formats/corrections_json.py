@@ -14,12 +14,12 @@ from ..motion.roles import SLOT
 from ..support.files import read_json, staged
 from ..support.locking import held
 
-FORMAT = 2  # which adds slides; a file of turns alone is written as format 1
+FORMAT = 2  # Format 2 adds slides. A file with only turns is still written as format 1.
 SUFFIX = ".corrections.json"
 
 
 def path_for(clip: Path, gloss: str) -> Path:
-    """A long take holds several signs, each with corrections of its own."""
+    """Where a sign's corrections lie. Each sign of a long take has a file of its own."""
     key = gloss_key(gloss)
     sign = (
         ""

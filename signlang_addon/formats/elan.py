@@ -113,7 +113,10 @@ def shares(start: float, end: float, count: int) -> list[tuple[float, float]]:
 
 
 def _aligned(tier: Element, known: dict[str, float], order: Mapping[str, int]) -> Times:
-    """Annotations between slots. Those with no time share out what lies between two `known` ones."""
+    """The times of annotations that lie between time slots.
+
+    Where slots have no time, the annotations share the time between the `known` slots around them.
+    """
     entries = tier.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
     times: Times = {}
     run: list[Element] = []
@@ -149,10 +152,6 @@ def _referring(tier: Element, above: Times) -> Times:
             ordered = chain if len(chain) == len(family) else family
             times.update(zip(ordered, shares(*ends, len(family)), strict=True))
     return times
-
-
-def read_tier(path: Path, name: str | None) -> list[Annotation]:
-    return Document(path).tier(name)
 
 
 def write(

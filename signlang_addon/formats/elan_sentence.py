@@ -38,7 +38,9 @@ _OURS = "signlang_format"
 _USUAL_GAP, _SHORTEST_GAP, _LONGEST_GAP = 0.24, 0.06, 1.0  # seconds of a transition
 _LONGEST_WAIT = 2.0  # before the first sign
 _SHORTEST_SIGN = 0.1  # that an overlap may leave
-_LEAD = 0.3  # by which the other hand must begin earlier, to make its sign before it holds it
+# The other hand makes its sign by itself, and then holds it, if it begins at least this many seconds
+# before the dominant hand.
+_LEAD = 0.3
 
 
 def write(path: Path, timeline: Timeline) -> None:
@@ -203,12 +205,16 @@ def _written(text: str, lexicon: Lexicon, loci: Sequence[str]) -> Sentence:
 
 
 def _set(item: Item) -> bool:
-    """Whether its transition is not ours to choose."""
+    """Whether the item fixes its own transition, so that the annotation's times must not."""
     return not isinstance(item, Timed) or item.transition is not None
 
 
 def _add(cues: list[Cue], item: Item, faces: Names, gap: float, seconds: float | None) -> None:
-    """Where annotations touch, the hands must not jump, and where they lie far apart, not crawl."""
+    """Add a cue after a gap that is made plausible.
+
+    A gap too short for a transition takes time from the sign. A long one becomes a hold of the sign
+    before, so that the hands do not move in slow motion.
+    """
     if not _set(item) and gap < _SHORTEST_GAP:
         taken = min(_USUAL_GAP - gap, (seconds or 0) / 3)
         cues.append(

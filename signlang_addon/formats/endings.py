@@ -1,4 +1,4 @@
-"""Whether a video, a picture or a scene was written to its end. On a full disk, Blender does not say."""
+"""Check that a video, a picture or a scene was written whole. Blender ignores a full disk."""
 
 import errno
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ def check_whole(paths: Iterable[Path]) -> None:
 
 
 def is_whole(path: Path) -> bool:
-    """Files of other formats are taken to be."""
+    """Whether the file has its proper ending. Files of other formats are assumed to."""
     size = path.stat().st_size
     with path.open("rb") as file:
         match path.suffix.lower():

@@ -16,7 +16,7 @@ SUFFIX = ".weights.json"
 
 
 class Extras(NamedTuple):
-    """As in `Take`."""
+    """The `face` and the `signed` frames of a `Take`."""
 
     face: Mapping[str, Array]
     signed: range | None = None

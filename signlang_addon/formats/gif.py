@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 Bytes = NDArray[np.uint8]
 
 _UNCHANGED = 255  # the transparent index, through which the frame before shows
-_FIRST_COLOURS = 208  # the rest wait for what comes into view later, such as teeth
+_FIRST_COLOURS = 208  # The other colours are kept for what comes into view later, such as teeth.
 _CLEAR, _END, _MOST_CODES = 256, 257, 4096
 _SHORTEST = 2  # hundredths of a second; browsers slow a frame down that is any shorter
 
 
 class _Palette:
-    """It only grows, and a colour keeps its index, so that nothing flickers."""
+    """A palette that only grows, in which a colour keeps its index, so that nothing flickers."""
 
     def __init__(self) -> None:
         self.colours = np.zeros((0, 3), np.float32)

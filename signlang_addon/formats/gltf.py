@@ -77,7 +77,7 @@ def _matrix(node: Json) -> Array:
 class Bones:
     """The nodes of a file that are bones of a recording, or of any other of the same character.
 
-    Going by the file's own rest pose leaves the axes of its bones to whoever wrote it.
+    Poses are measured from the file's own rest pose, so the axes that its bones have do not matter.
     """
 
     def __init__(self, document: Json, recording: Recording) -> None:
@@ -138,7 +138,7 @@ def face_weights(document: Json, recording: Recording) -> Iterator[tuple[int, Ar
 
 
 def _free_skins(document: Json) -> None:
-    """A skin goes by its joints alone, and validators warn of one that has a parent."""
+    """Move skinned meshes to the scene's top. glTF ignores their parents, and validators warn."""
     nodes = document["nodes"]
     for node in nodes:
         skins = [i for i in node.get("children", ()) if "skin" in nodes[i]]

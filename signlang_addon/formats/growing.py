@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..support.errors import SignLangError
 
-_SEAM = 200  # bytes that must be as they were read, or the file is another one
+_SEAM = 200  # If the last so many bytes that were read have changed, the file has been begun anew.
 _MOST_AT_ONCE = 20_000_000
 
 

@@ -29,11 +29,11 @@ class JobList:
 
 
 def read(path: Path, text: bool = False, encoding: str | None = None) -> JobList:
-    """A bad row spoils only itself. With `text`, the column `sentence` is ordinary text too."""
+    """Read the list. A bad row gets a `problem`. With `text`, the column `sentence` is text too."""
     table = Table.read(path, _HEADINGS, encoding)
     rows = []
     for index, cells in table.records(strict=False):
-        # Beside its text, a sentence is the draft that someone has corrected.
+        # In a row that has both, the sentence is a draft of the text that someone has corrected.
         sentence = cells.get("sentence") or cells.get("text", "")
         problem = table.fault(index, cells) or ("" if sentence else "the row has no sentence.")
         rows.append(

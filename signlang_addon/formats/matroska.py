@@ -21,7 +21,7 @@ _NUMBERS = {
 
 
 def _varying(file: BinaryIO) -> int:
-    """A number whose leading zeros say how many bytes follow, with the one that ends them."""
+    """Read a variable-length number, with its marker bit. Its leading zeros count the bytes after."""
     first = file.read(1)
     return int.from_bytes(first + file.read(8 - int.from_bytes(first).bit_length()))
 

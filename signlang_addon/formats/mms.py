@@ -34,7 +34,7 @@ from ..lexicon.perform import in_out
 from ..motion.roles import other
 from ..signing.score import Cue, Score
 from ..signing.timeline import Segment, Timeline
-from ..support.errors import SignLangError
+from ..support.errors import SignLangError, listed
 from .mms_classes import class_and_name, find_gloss, gloss_for, plain_key, spelled
 from .table import Table
 
@@ -86,7 +86,8 @@ def write(draft: Path, timeline: Timeline, path: Path) -> list[str]:
                 own |= {name + axis: value for axis, value in zip("xyz", values, strict=True)}
             item = replace(item, inflections=(), domarm="", ndomarm="")
         written = notation.write_item(item)
-        # Other programs know no `keep`, and hold the arm. Our own column tells that from an option.
+        # Other programs know no `keep`, so the arm is written as held. The column `notation` then
+        # says whether the item has a hold of its own as well.
         phase = tier.at(each.start)
         if KEEP in without_anew(each.faces) and phase.doing == "keeping" and phase.end >= each.end:
             if isinstance(item, Sign | Point) and own["ndomarm"] == _HOLD:
@@ -140,14 +141,14 @@ def read(path: Path, lexicon: Lexicon, loci: Sequence[str], timed: bool) -> Scor
             reader.add(cells, (rows[later][1] for later in range(following, len(rows))))
         except SignLangError as error:
             faults.append(f"{table.place(index)}: {error}")
-            reader.cues.append(Cue(Pause()))  # so that a hold after it is no second fault
+            # A placeholder, so that a hold in the next row is not reported as a fault too.
+            reader.cues.append(Cue(Pause()))
             if len(faults) == 10:
                 break
     if faults:
         raise SignLangError("\n".join(faults))
     warnings = [
-        f"{path}, row{'s' * (len(at) > 1)} {', '.join(map(str, at[:5]))}"
-        f"{f' and {len(at) - 5} more' * (len(at) > 5)}: {note}"
+        f"{path}, row{'s' * (len(at) > 1)} {listed(map(str, at), 5)}: {note}"
         for note, at in reader.notes.items()
     ]
     cues = reader.cues if timed else [Cue(cue.item, faces=cue.faces) for cue in reader.cues]
@@ -225,11 +226,12 @@ class _Rows:
         whole = None if last.seconds is None or seconds is None else last.seconds + gap + seconds
         item = last.item
         if hold and seconds and not isinstance(item, Pause) and abs(seconds - item.hold) > 0.03:
-            item = replace(item, hold=seconds)  # by more than its rounding to frames
+            # It differs by more than rounding to frames explains, so it was edited.
+            item = replace(item, hold=seconds)
         self.cues[-1] = last._replace(item=item, seconds=whole)
 
     def _times(self, cells: Cells) -> tuple[float | None, float | None, float]:
-        """The gap, the seconds, and else the share of the sign's own length."""
+        """The row's transition, its seconds, and its duration as a share of the sign's own length."""
         if not self.relative:
             start, end = _number(cells, "framestart"), _number(cells, "frameend")
             if not self.clock - 0.02 <= start <= end:
@@ -248,7 +250,7 @@ class _Rows:
         return gap, duration or None, 1.0
 
     def _changes(self, cells: Cells) -> dict[str, Any]:
-        """What the row's other columns make of a sign. Those that make nothing are noted."""
+        """The options that a row's other columns give a sign. Unusable columns get a note."""
         changes: dict[str, Any] = {}
         for arm, earlier in _ARMS.items():
             if gloss := cells.get(arm) or cells.get(earlier):
@@ -274,7 +276,9 @@ class _Rows:
         return written.upper() == _POINT and written not in self.lexicon
 
     def _item(self, written: str, changes: dict[str, Any]) -> Item | None:
-        """Nothing for a plain hold. In one that gives an arm a gloss, the other arm keeps still."""
+        """The row's item, or None for a plain hold. A hold that gives one arm a gloss stills the
+        other.
+        """
         if _is_hold(written):
             arm = next((arm for arm in _ARMS if changes.get(arm, HELD_ARM) != HELD_ARM), None)
             if arm is None:
@@ -317,7 +321,9 @@ class _Rows:
         return glosses + [_HOLD] * (rows > len(glosses))
 
     def _hold(self, gap: float, seconds: float | None, share: float) -> None:
-        """Nothing moves in the transition to a hold either."""
+        """Lengthen the last cue by a hold and by the transition to it, in which nothing moves
+        either.
+        """
         if not self.cues:
             raise SignLangError(f"{_HOLD} needs a sign before it.")
         item = self.cues[-1].item

@@ -40,7 +40,7 @@ def plain_key(written: str) -> str:
 
 
 def find_gloss(written: str, lexicon: Lexicon) -> str | None:
-    """The lexicon's sign of this class and name. `num-ord:1` is FIRST, so the sign 1 will not do."""
+    """The lexicon's sign of this class and name. The class matters: `num-ord:1` is FIRST, not 1."""
     kind, name = _parts(written)
     for gloss in (written, f"{kind}-{name}", f"{kind}_{name}") if ":" in written else ():
         if gloss in lexicon:

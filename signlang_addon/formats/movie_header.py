@@ -33,7 +33,7 @@ class Header:
 
 
 def read(path: Path) -> Header:
-    """Of the first picture track and the first sound track."""
+    """Read what the header says of the first picture track and the first sound track."""
     if not os.path.isfile(path):
         raise SignLangError(f"{path}: there is no such file.")
     try:

@@ -77,7 +77,7 @@ def put_index_first(path: Path) -> None:
         data = bytearray(file.read(index.end - index.start))
         for offsets in _offsets(data, 0, len(data)):
             if int(offsets.max(initial=0)) + len(data) > np.iinfo(offsets.dtype).max:
-                return  # a file of just under 4 GB has no room to count further
+                return  # Offsets of 32 bits would overflow in a file of just under 4 GB.
             offsets += len(data)
         for end in range(index.start, pictures.start, -_BLOCK):
             start = file.seek(max(end - _BLOCK, pictures.start))

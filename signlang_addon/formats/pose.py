@@ -87,7 +87,8 @@ def read(path: Path, fps: float | None = None) -> Landmarks:
             f"{path}: it has no POSE_LANDMARKS with depth. Make it with MediaPipe's holistic model."
         )
     own_fps, frames, people = cursor.numbers("3H" if version == 0.1 else "fIH")
-    if version == 0.1 and people:  # whose count of frames overflows
+    # Version 0.1 counts frames in 16 bits, which overflow, so the file's size is used.
+    if version == 0.1 and people:
         frames = (len(cursor.data) - cursor.at) // (4 * people * total * (dimensions + 1))
     if not frames or not people:
         raise SignLangError(f"{path}: the file has no frames with a person in them.")
@@ -98,8 +99,8 @@ def read(path: Path, fps: float | None = None) -> Landmarks:
     data = cursor.floats(frames, people, total, dimensions)[:, 0, :, :3]
     confidence = cursor.floats(frames, people, total)[:, 0]
 
-    # x and y are in pixels. z is in picture widths, or else, as
-    # older versions of pose-format wrote it, in pixels too.
+    # x and y are in pixels. z is in picture widths, but older versions of pose-format wrote it in
+    # pixels too.
     sure = data[confidence > 0]
     with np.errstate(invalid="ignore", over="ignore"):
         deep = len(sure) and np.ptp(sure[:, 2]) > 0.1 * np.ptp(sure[:, 0])

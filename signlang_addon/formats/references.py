@@ -1,4 +1,4 @@
-"""The other files that a clip or a rig names, which Blender's importers open unseen."""
+"""The other files that a clip or a rig names, which Blender's importers open without asking."""
 
 import json
 import os
@@ -43,7 +43,7 @@ def parts_of(path: Path) -> list[Path]:
 
 
 def _plain(path: Path, names: list[str]) -> list[Path]:
-    """Reading a pipe or a device may never end."""
+    """The paths for these names. A pipe or a device is refused, since reading it may never end."""
     parts = [path.parent / name.replace("\\", "/") for name in names]
     for part in parts:
         if os.path.exists(part) and not (os.path.isfile(part) or os.path.isdir(part)):

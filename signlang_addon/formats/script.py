@@ -26,6 +26,7 @@ _WIDTHS = {
     "problems": 48,
 }
 _KEY = "key"  # the column that says which sentence a row is, and how it was written
+_KEY_WIDTH = 10
 _HEADINGS = Headings(("glosses",), dict.fromkeys((*_WIDTHS, _KEY), ()))
 
 
@@ -64,14 +65,14 @@ def _workbook(cells: list[list[str]]) -> bytes:
                 cell.font = openpyxl.styles.Font(bold=True)
             elif column <= len(_WIDTHS):
                 cell.alignment = wrapped
-    for letter, width in zip("ABCDEFGH", (*_WIDTHS.values(), 0), strict=True):
-        sheet.column_dimensions[letter].width = width or 10
+    for letter, width in zip("ABCDEFGH", (*_WIDTHS.values(), _KEY_WIDTH), strict=True):
+        sheet.column_dimensions[letter].width = width
     book.save(data)
     return data.getvalue()
 
 
 def read(path: Path, fps: float, encoding: str | None = None) -> Subtitles:
-    """The rows stay in the table's order."""
+    """Read a script. Unlike those of a subtitle file, its rows are not sorted by time."""
     table = Table.read(path, _HEADINGS, encoding)
     rows, failures = list[Row](), []
     for count, (index, cells) in enumerate(table.records(strict=False), 1):

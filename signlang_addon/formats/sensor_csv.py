@@ -104,7 +104,7 @@ class Records:
             if cells == header:
                 return
             row = [_number(cells[index], name, where) for name, index in self._columns.items()]
-        timed = "time" in self._columns  # and then it comes first
+        timed = "time" in self._columns  # If there is a column of times, it is the first.
         if timed and not self._time <= row[0] < np.inf:
             raise SignLangError(f"{where}: 'time' must be seconds that never go back.")
         if not hypot(*row[timed:]) < 1e6 and any(abs(value) > 1e5 for value in row[timed:]):

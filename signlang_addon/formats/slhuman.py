@@ -40,7 +40,7 @@ class Records:
     def feed(self, line: str) -> None:
         """After a refusal, reading goes on at the next record."""
         self._line += 1
-        if not line.isascii():  # the paper prints true minus signs
+        if not line.isascii():  # SLHuman's paper prints its records with true minus signs.
             line = unicodedata.normalize("NFKC", line).replace("−", "-")
         if not (line := line.rstrip().rstrip("\x1a")).strip() or line.lstrip()[0] == "#":
             return
@@ -65,7 +65,8 @@ class Records:
 
     def _tracker(self, line: str) -> list[float]:
         number, text = self._place + 1, line.replace(",", ".")
-        # Fields that are full touch, so the columns decide where the line has their width.
+        # Values that fill their fields have no space between them, so a line of the full width is
+        # cut by columns first.
         for split in (_columns, _words) if len(text) == 2 + 6 * _WIDTH else (_words,):
             try:
                 first, *values = map(float, split(text))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..language.cues import MAX_CUES, Cue, Row
 from ..language.sentence import HELD_ARM
-from ..support.errors import SignLangError
+from ..support.errors import SignLangError, listed
 from ..support.files import read_text
 from ..support.resources import library
 
@@ -76,7 +76,7 @@ def read(path: Path, as_text: bool, encoding: str | None = None) -> Subtitles:
         "these cues have no words, and are passed over": empty,
         "these are taken for speakers' names, and are not signed": list(labels),
     }
-    warnings = [f"{path}: {note}: {_listed(names)}." for note, names in notes.items() if names]
+    warnings = [f"{path}: {note}: {listed(names, 20)}." for note, names in notes.items() if names]
     return Subtitles(sorted(rows, key=lambda row: row.cue.start or 0), failures, warnings)
 
 
@@ -84,12 +84,8 @@ def _lines(path: Path, encoding: str | None) -> list[str]:
     return re.split(r"\r*\n|\r", read_text(path, MAX_MEGABYTES, encoding).content)
 
 
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:20]) + f" and {len(names) - 20} more" * (len(names) > 20)
-
-
 def _blocks(lines: list[str], web: bool) -> Iterator[_Block]:
-    """A cue reaches to the next one, since people leave empty lines out and put others in."""
+    """Divide the lines into cues. Each reaches to the next, since empty lines are not reliable."""
     filled = [index for index, line in enumerate(lines) if line]
     block, name, aside = None, "", False
     for index, following in zip(filled, filled[1:] + filled[-1:], strict=True):
@@ -108,7 +104,8 @@ def _blocks(lines: list[str], web: bool) -> Iterator[_Block]:
             if heads or counts_on:
                 name = line
                 continue
-        # A number after a cue's text has lost its times, unless every second line is empty.
+        # A number after a cue's text begins a cue that has lost its times, unless the file has an
+        # empty line after every line.
         if numbered and apart and (not block or (block.lines and lines[block.number])):
             yield from filter(None, [block])
             block = _Block(index + 1, line, "")
@@ -118,7 +115,7 @@ def _blocks(lines: list[str], web: bool) -> Iterator[_Block]:
 
 
 def _cue(block: _Block, name: str, as_text: bool, labels: dict[str, None]) -> tuple[Cue, str]:
-    """Also return what is said, and note the speakers' names that stand in it."""
+    """A block's cue and what is said in it. Speakers' names are added to `labels`."""
     if sum(map(len, block.lines)) > MAX_CHARACTERS:
         raise SignLangError(f"It is longer than the limit of {MAX_CHARACTERS:,} characters.")
     if not (times := _WHOLE_TIMES.match(block.times)):

@@ -97,7 +97,7 @@ class Table:
     def records(self, strict: bool = True) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row that holds something: its index, and its filled cells by column.
 
-        Unless `strict`, it is for the caller to ask whether a row has a `fault`.
+        Unless `strict`, faults are not raised, and the caller must ask `fault` about each row.
         """
         columns, header = self.columns, [cell.strip() for cell in self.rows[self.header]]
         for index in range(self.header + 1, len(self.rows)):
@@ -144,7 +144,7 @@ class Table:
         return f"{self.path}, row {index + 1}"
 
     def append(self) -> int:
-        """A new row after the last that holds something, since a sheet may be ruled far down."""
+        """Add a row after the last that holds something. A sheet may have many empty rows."""
         while len(self.rows) - 1 not in self._removed and not any(self.rows[-1]):
             self.rows.pop()
         self.rows.append([])
@@ -177,7 +177,9 @@ class Table:
             row[at], self._changed[index, at] = self.cell(value), value
 
     def cell(self, value: Value) -> str:
-        """A value as the spreadsheet that saved this table will show it, and never run it."""
+        """A value as a cell's text, in this table's number format and guarded against being a
+        formula.
+        """
         if isinstance(value, str):
             return "'" + value if _FORMULA.match(value) else value
         text = "" if value is None else f"{round(value, 4):.10g}"
@@ -219,7 +221,7 @@ def _as_headings(headings: Headings | Collection[str]) -> Headings:
 
 
 def _headers(rows: Iterable[list[str]], headings: Headings) -> list[tuple[bool, int, int]]:
-    """The rows that could be the header, each with its index between what ranks it.
+    """The rows that could be the header, as (has one cell, index, minus its count of cells).
 
     A title can be a column's name too, so a row with several columns beats one with one.
     """

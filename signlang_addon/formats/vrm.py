@@ -10,7 +10,8 @@ from ..support.errors import SignLangError
 from .references import gltf_document
 
 _OLD_THUMB = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}  # of VRM 0
-_OLD_PRESETS = {"blink_l": "blinkLeft", "blink_r": "blinkRight"}  # The rest are aliases of ours.
+# The other presets' names are aliases in data/faces.toml.
+_OLD_PRESETS = {"blink_l": "blinkLeft", "blink_r": "blinkRight"}
 _COMPRESSIONS = {
     "KHR_draco_mesh_compression": "Draco",
     "EXT_meshopt_compression": "meshopt",

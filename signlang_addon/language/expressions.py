@@ -62,7 +62,7 @@ _COPY = re.compile(r"\.\d{3}$")
 
 @remembered(4096)
 def _plain(name: str) -> str:
-    """A shape key's name without its case, its separators, an exporter's prefix and a copy's number."""
+    """A shape key's name without its case, separators, exporter's prefix and copy number."""
     name = _COPY.sub("", name)
     name = re.sub(r"[._ ]([LR])$", lambda found: {"L": "Left", "R": "Right"}[found[1]], name)
     return re.sub(r"[\W_]", "", re.sub(r"^.*(\.|Fcl_|(?i:vrc_))", "", name)).casefold()
@@ -124,11 +124,15 @@ class FaceMap:
         return [name] if name in self._exact else list(self._weights({name: 1}))
 
     def keys_for(self, expression: str) -> dict[str, float]:
-        """Nothing if the character cannot make it. A way counts if it has its strongest key."""
+        """The weights of the keys that make an expression, or nothing if the character cannot.
+
+        The table lists several ways to make it. A way is used only if the character has its
+        strongest key.
+        """
         if expression in self._corrections:
             own = self._corrections[expression]
             return {key: weight for name, weight in own.items() for key in self.named(name)}
-        # An expression that the file has whole comes before one that is put together.
+        # An expression that the character's file defines is preferred to one built from keys.
         ways = sorted(self._ways[expression], key=lambda way: not self._is_bound_whole(way))
         whole = (way for way in ways if self._weights({max(way, key=way.get): 1}))
         return self._weights(next(whole, {}))
@@ -137,10 +141,10 @@ class FaceMap:
         return list(way.values()) == [1] and bool(self._bound(next(iter(way)).replace("*", "Left")))
 
     def recorded(self, name: str) -> dict[str, float]:
-        """For a shape key that was recorded on another character."""
+        """This character's keys for a shape key that was recorded on another character."""
         if found := self._weights({name: 1}):
             return found
-        # It may be one of ours under another scheme's name, as VRM's `aa` is.
+        # The name may be that of a whole expression in another scheme, as VRM's `aa` is.
         plain = _plain(name)
         for expression, ways in self._ways.items():
             singles = (

@@ -18,7 +18,8 @@ USUAL_PLACES = {
     "far-right": (-0.38, -0.24, -0.15),
     "far-left": (0.27, -0.23, -0.15),
 }
-FOR_REFERENTS = tuple(name for name in USUAL_PLACES if name != "centre")  # as they are given out
+# These are handed out to referents in this order.
+FOR_REFERENTS = tuple(name for name in USUAL_PLACES if name != "centre")
 PLACE_NAMES = (ME, YOU, *USUAL_PLACES)
 
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import chain, islice, product
 from typing import Any
 
-from ..language.loci import PLACE_NAMES
 from ..lexicon.entries import POINTING_GLOSS, Lexicon, gloss_key
 from ..support.caches import remembered
 from ..support.errors import SignLangError, near_matches
 from .expressions import AS, marker
+from .loci import PLACE_NAMES
 from .sentence import (
     ARMS,
     HELD_ARM,
@@ -31,7 +31,7 @@ from .spelling import PREFIX, letters
 MAX_CHARACTERS = 500_000
 MAX_TOKEN = 500
 MAX_SPANS = 50  # inside one another
-_MOST_MARKS = 8  # of one kind, that are tried as part of a gloss
+_MOST_MARKS = 8  # At most this many marks of one kind are tried as part of a gloss.
 
 _PAUSES = {",": False, "、": False, "，": False, ".": True, "。": True}
 _ENDINGS = "".join(_PAUSES) + "[]"  # the marks that can follow a word with no space between
@@ -52,7 +52,8 @@ def parse(
 ) -> Sentence:
     """Read a sentence. Glosses come out as the lexicon spells them.
 
-    `places` are the names of any beyond the usual ones. `earlier` items only save time.
+    `places` names any loci beyond the usual ones. `earlier` may give the items of a previous
+    reading, so that unchanged words are not read again.
     """
     if len(text) > MAX_CHARACTERS:
         raise SignLangError(
@@ -80,7 +81,8 @@ def parse(
                     spans[index] = spans[index]._replace(stop=len(items))
                 else:
                     opened.append(len(spans))
-                    spans.append(Span("", 0, 0))  # so that its bracket is no second fault
+                    # A placeholder comes first, so that if the name is refused its `]` is not a fault too.
+                    spans.append(Span("", 0, 0))
                     spans[-1] = Span(reader.span(piece[1:-1]), len(items), len(items))
                     if len(opened) > MAX_SPANS:
                         raise SignLangError(f"the limit is {MAX_SPANS} spans inside one another.")
@@ -98,7 +100,7 @@ def parse(
 
 
 def _tokens(text: str, reader: "Reader") -> Iterator[str]:
-    """What stands between spaces. Those in brackets do not count, unless a gloss opens them."""
+    """Split the text at spaces, except inside brackets that are not part of a gloss."""
     end = 0
     while found := _TOKEN.search(text, end):
         token, first = found[0], found[0].split(maxsplit=1)[0]
@@ -111,13 +113,13 @@ def _tokens(text: str, reader: "Reader") -> Iterator[str]:
 
 
 def _cuts(text: str, mark: str) -> Iterator[tuple[str, str]]:
-    """What stands before and after each such mark."""
+    """The text before and after each occurrence of the mark."""
     for found in re.finditer(re.escape(mark), text):
         yield text[: found.start()], text[found.end() :]
 
 
 def _repeats(name: str) -> Iterator[tuple[str, int]]:
-    """The name with ever more of its last pluses taken off, and how many those are."""
+    """Yield the name with 0, 1, 2 and more of its final pluses removed, each with that count."""
     for count in range(len(name) - len(name.rstrip("+")) + 1):
         yield name[: len(name) - count], count
 
@@ -191,7 +193,8 @@ class Reader:
             except SignLangError:
                 continue
             return replace(item, **self._options(options, type(item))) if options else item
-        return self._plain(ways[:2][-1][0])  # which refuses it, and says why
+        # No way works, so read the likeliest again for its error.
+        return self._plain(ways[:2][-1][0])
 
     def _plain(self, name: str) -> Sign | Spelled | Point:
         """A word that has no options."""
@@ -259,7 +262,9 @@ class Reader:
         return tuple(map(self._target, text.split("&")))
 
     def _target(self, name: str) -> str:
-        """A locus, a sign or a spelled word. Only in lower case does a locus win over a gloss."""
+        """A locus, a sign or a spelled word. A name that is both locus and gloss is the locus only
+        if it is written in lower case.
+        """
         if name in self.loci or (name.casefold() in self.loci and name not in self.lexicon):
             return name.casefold()
         if name not in self.lexicon and name.casefold().startswith(PREFIX):
@@ -269,7 +274,10 @@ class Reader:
         return gloss.upper() if gloss in self.loci else gloss
 
     def _arm(self, parts: list[str]) -> tuple[str, int]:
-        """What an arm does, and how many parts between commas say so, since a gloss can have one."""
+        """The value of an arm's option, and how many of the comma-separated `parts` it takes up.
+
+        That can be more than one, since a gloss may contain a comma.
+        """
         for count in range(min(len(parts), _MOST_MARKS), 0, -1):
             if (name := ",".join(parts[:count])) in self.lexicon:
                 return self.lexicon[name].gloss, count

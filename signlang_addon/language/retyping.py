@@ -24,7 +24,10 @@ class Numbered(NamedTuple):
 def retyped(
     old: Numbered, now: Numbered, typed: Sentence, uids: Iterator[int]
 ) -> tuple[dict[int, Item], Spans]:
-    """The items by id and the spans, after `old` was typed anew while its strips became `now`."""
+    """The items by id, and the spans, after the text was retyped from `old` to `typed`.
+
+    `now` is the sentence as its strips have been changed meanwhile. Both sets of changes are kept.
+    """
     before, present = old.items, now.items
     if typed == old.sentence:
         return present, now.sentence.spans
@@ -45,9 +48,9 @@ def retyped(
 def _name(item: Item) -> Hashable:
     if isinstance(item, Sign):
         return item.gloss
-    return type(item), item.word if isinstance(item, Spelled) else item.targets if isinstance(
-        item, Point
-    ) else None
+    if isinstance(item, Spelled):
+        return Spelled, item.word
+    return type(item), item.targets if isinstance(item, Point) else None
 
 
 def _matched(old: Sequence[_Marked], new: Sequence[_Marked]) -> list[int | None]:

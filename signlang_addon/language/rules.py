@@ -1,4 +1,4 @@
-"""The rules that draft glosses from one spoken language. Words are held as `text.key_of` gives."""
+"""The rules that draft glosses from one spoken language. Words are stored by `text.key_of`."""
 
 import re
 from collections.abc import Mapping
@@ -15,6 +15,11 @@ _TOKEN = re.compile(rf"{SPAN_START.pattern}|\]|(?:\([^()]*\)|[^\s\]])+")
 def tokens_of(notation: str) -> tuple[str, ...]:
     """The items of some notation, with each end of a span as a token of its own."""
     return tuple(_TOKEN.findall(notation))
+
+
+def is_span_mark(token: str) -> bool:
+    """Whether a token opens or closes a span, and so is no item."""
+    return token == SPAN_END or bool(SPAN_START.fullmatch(token))
 
 
 def notation_of(tokens: tuple[str, ...] | list[str]) -> str:

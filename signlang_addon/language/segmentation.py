@@ -30,7 +30,9 @@ class Word(NamedTuple):
 def _matches(
     keys: Sequence[str], start: int, vocabulary: Vocabulary
 ) -> Iterator[tuple[int, Meaning | None]]:
-    """The end and meaning of all that can begin here. Of two as long, the first is the better."""
+    """The end and meaning of each match that begins at `start`. Among equals, the better comes
+    first.
+    """
     rules = vocabulary.rules
     for particle in rules.question_particles:
         if len(keys) - start == particle.count(" ") + 1 and " ".join(keys[start:]) == particle:
@@ -52,7 +54,8 @@ def _matches(
 def segment(atoms: tuple[Atom, ...], vocabulary: Vocabulary) -> list[Word]:
     """The longest match at each index, unless a shorter one leaves less of the rest unknown."""
     keys = [atom.key for atom in atoms]
-    # From each index on: the unknown atoms, the words, and minus the end of the first word.
+    # The cost of the best division from each index on: its count of unknown atoms, its count of
+    # words, and the end of its first word, negated so that a longer first word costs less.
     costs = {len(keys): (0, 0, 0)}
     meanings: dict[int, Meaning | None] = {}
     for start in reversed(range(len(keys))):

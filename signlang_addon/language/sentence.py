@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
 
+from ..motion.handshapes import DIGITS
 from ..motion.roles import SIDES, Side
 from ..support import resources
 from ..support.errors import SignLangError
@@ -24,7 +25,6 @@ FPS_RANGE = (1.0, 1000.0)
 
 ARMS = ("domarm", "ndomarm")  # the options that give one arm another gloss
 HELD_ARM = "<hold>"  # in place of an arm's gloss
-DIGITS = ("thumb", "index", "middle", "ring", "little")
 Triple = tuple[float, float, float]
 Inflections = tuple[tuple[str, Triple], ...]  # sorted by name; see INFLECTIONS
 _SHIFT, _TURN, _SCALE = (0.0, 200.0), (0.0, 7.0), (1.0, 10.0)  # centimetres, radians and factors
@@ -35,7 +35,8 @@ _OF_AN_ARM = {
     "handrot": _TURN,
     "shoulderreloc": _SHIFT,
 }
-# MMS's groups of an x, a y and a z column, each with the value that changes nothing, and its limit.
+# The inflections of MMS tables. Each is an x, a y and a z column, and is listed with the value that
+# changes nothing and with its limit.
 INFLECTIONS = {
     **{arm + name: kind for arm in ("dom", "ndom") for name, kind in _OF_AN_ARM.items()},
     "torsoreloc": _SHIFT,
@@ -178,7 +179,7 @@ class Sentence:
 
     @cached_property
     def references(self) -> frozenset[str]:
-        """Those, and the ones at which it places signs."""
+        """The `targets`, together with the loci and signs at which it places signs."""
         signs = (item for item in self.items if isinstance(item, Sign) and item.place)
         return self.targets.union(*((sign.place, sign.origin) for sign in signs)) - {""}
 

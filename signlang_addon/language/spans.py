@@ -15,11 +15,13 @@ class Span(NamedTuple):
 
 Spans = tuple[Span, ...]
 Names = tuple[str, ...]  # of the spans that one item lies in, outermost first
-ANEW = "+"  # before a name in a file: a span begins there, though one of that name has just ended
+# In a file that marks each item, this before a name says that a new span begins there, although
+# the item before is in a span of the same name.
+ANEW = "+"
 
 
 def nested(spans: Iterable[Span]) -> Spans:
-    """The spans as brackets open them. One that runs out of another is cut in two there."""
+    """Order spans as their brackets open. One that crosses another's end is cut in two there."""
     waiting = [(s.start, -s.stop, rank, s.name) for rank, s in enumerate(spans) if s.start < s.stop]
     heapify(waiting)
     found, stops = list[Span](), list[int]()
@@ -42,7 +44,7 @@ def names_by_item(spans: Spans, count: int) -> tuple[Names, ...]:
 
 
 def marks_by_item(spans: Spans, count: int) -> tuple[Names, ...]:
-    """For a file that only marks each item. `spans_from` gives the very same spans again."""
+    """The spans as marks on each item, for files. `spans_from` reads them back exactly."""
     found: list[Names] = [()] * count
     for name, start, stop in spans:
         depth, before = len(found[start]), without_anew(found[start - 1]) if start else ()
@@ -71,7 +73,10 @@ def spans_from(names: Iterable[Sequence[str]]) -> Spans:
 
 
 def with_item_in(spans: Spans, index: int, names: Sequence[str]) -> Spans:
-    """The item leaves all but the named spans. It joins a neighbour's, or else has a new one."""
+    """The spans after the item at `index` is put in exactly the named ones.
+
+    It joins a neighbour's span of the same name if there is one, and otherwise gets a new span.
+    """
     found: list[Span] = []
     for span in spans:
         leaves = span.start <= index < span.stop and span.name not in names

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..language.loci import PLACE_NAMES
 from ..lexicon.entries import POINTING_GLOSS
-from .rules import SLOT, SPAN_END, SPAN_START, Rules, Slot, Template
+from .loci import PLACE_NAMES
+from .rules import SLOT, Rules, Slot, Template, is_span_mark
 from .segmentation import Word
 from .spelling import PREFIX
 from .text import is_katakana
@@ -26,7 +26,7 @@ class Fit(NamedTuple):
 
 class Filled(NamedTuple):
     token: str
-    owner: int  # the index of the word that it is put down to
+    owner: int  # the index of the word that the account credits it to
 
 
 def _fits(word: Word, slot: Slot, text: str) -> bool:
@@ -67,7 +67,7 @@ def fit_at(words: Sequence[Word], start: int, text: str, rules: Rules) -> Fit | 
     """The template that takes the most words from here; of equals, the first in the rules."""
 
     def fits(template: Template) -> Iterator[Fit]:
-        # One way to each index is enough, which keeps several lists in a row quick.
+        # Only one way to reach each index is kept, so that several lists in a row stay quick.
         ways: dict[int, tuple[tuple[int, ...], ...]] = {start: ()}
         for part in template.parts:
             earlier, ways = ways, {}
@@ -81,8 +81,8 @@ def fit_at(words: Sequence[Word], start: int, text: str, rules: Rules) -> Fit | 
 
 
 def _pointing(tokens: tuple[str, ...]) -> str:
-    """A point at the last sign of these. A word that is itself a point is pointed again."""
-    signs = [token for token in tokens if token != SPAN_END and not SPAN_START.fullmatch(token)]
+    """A point at the last sign among the tokens. If that is itself a point, it is repeated."""
+    signs = [token for token in tokens if not is_span_mark(token)]
     target = signs[-1]
     if target.partition(":")[0] == POINTING_GLOSS:
         return target
@@ -90,7 +90,11 @@ def _pointing(tokens: tuple[str, ...]) -> str:
 
 
 def fill(fit: Fit, signs: Callable[[int, bool], tuple[str, ...]]) -> list[Filled]:
-    """The template's notation. `signs` gives a word's, spelled if its second argument is true."""
+    """The template's notation, with its slots filled.
+
+    `signs(index, spell)` gives the notation of the word at an index, fingerspelled if `spell` is
+    true.
+    """
     parts, indices = fit.template.parts, fit.indices
     slots = {part.name: at for at, part in enumerate(parts) if isinstance(part, Slot)}
     fixed = [at for at, part in enumerate(parts) if isinstance(part, str)]
@@ -98,7 +102,7 @@ def fill(fit: Fit, signs: Callable[[int, bool], tuple[str, ...]]) -> list[Filled
     used: set[int] = set()
     latest = -1
     for token in fit.template.tokens:
-        # What a template adds is put down to the fixed words that follow the latest slot.
+        # A sign that the template adds is credited to the fixed words after the latest slot.
         after = next((at for at in fixed if at > latest), fixed[-1] if fixed else max(latest, 0))
         if not (slot := SLOT.search(token)):
             filled.append(Filled(token, indices[after][0]))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..support.caches import remembered
 
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
-# Unicode files the marks of the last row under punctuation, but they are read aloud.
+# Unicode classes the marks of the last row as punctuation, but they are read aloud.
 _MARKS = {
     mark: kind
     for kind, marks in {
@@ -31,8 +31,10 @@ _PIECE = re.compile(
     r"(?P<atom>d+(?:[.,]d+)+|[wd](?:[wdm]|'(?=w))*|[us]m*|(?<!w)-(?=d)|(?<=d):(?=d))"
     r"|(?P<stop>[.!?]+|n *n)|(?P<comma>[,;:])"
 )
-_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
-_KATAKANA = {low: high for high, low in _HIRAGANA.items()}
+# Tables for `str.translate`. Accents can be taken only from text that is decomposed.
+WITHOUT_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+AS_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
+_AS_KATAKANA = {low: high for high, low in AS_HIRAGANA.items()}
 
 
 class Atom(NamedTuple):
@@ -88,11 +90,11 @@ def is_katakana(key: str) -> bool:
 
 
 def in_both_kana(text: str) -> tuple[str, str]:
-    return text.translate(_HIRAGANA), text.translate(_KATAKANA)
+    return text.translate(AS_HIRAGANA), text.translate(_AS_KATAKANA)
 
 
 def sentences(text: str, abbreviations: Collection[str] = ()) -> Iterator[list[Clause]]:
-    """Each sentence's clauses, none of them empty. Quotes and brackets only part words."""
+    """Each sentence's clauses, none of them empty. Quotes and brackets only separate words."""
     clauses: list[Clause] = []
     atoms: list[Atom] = []
     for piece in _pieces(text):

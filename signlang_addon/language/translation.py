@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..lexicon.entries import Lexicon
 from ..support.errors import SignLangError
-from .rules import SPAN_END, SPAN_START, Rules, Slot, notation_of
+from .rules import SPAN_END, Rules, Slot, is_span_mark, notation_of
 from .segmentation import QUESTION_PARTICLE, Word, continues, segment
 from .templates import Fit, fill, fit_at
 from .text import sentences
@@ -132,9 +132,7 @@ class _Drafter:
         while index < fit.end:
             taken = fixed.get(index, (index,))
             given = tuple(
-                token
-                for token, owner in filled
-                if owner == index and token != SPAN_END and not SPAN_START.fullmatch(token)
+                token for token, owner in filled if owner == index and not is_span_mark(token)
             )
             # Fixed words that give their own sign anyway, as "name is" does, count as signed.
             giving = [m for at in taken if (m := own[at]) and (m.tokens or len(taken) == 1)]
@@ -147,7 +145,7 @@ class _Drafter:
 
 
 def _has(words: Sequence[Word], listed: Collection[str]) -> bool:
-    """Whether a word is listed. So is "not yet" by its "not", but 不错 not by its 不."""
+    """Whether any word is listed. "not yet" matches "not", but 不错 does not match 不."""
     return any(
         key in listed or any(len(atom) > 1 and atom in listed for atom in key.split())
         for word in words

@@ -11,18 +11,16 @@ from ..support.caches import remembered
 from ..support.errors import SignLangError, near_matches
 from .notation import MAX_TOKEN, parse
 from .numerals import digits_of
-from .rules import SPAN_END, SPAN_START, Rules
+from .rules import Rules, is_span_mark
 from .spelling import LETTER_TOPICS, PREFIX, letters
-from .text import in_both_kana, is_unspaced, key_of
+from .text import WITHOUT_ACCENTS, in_both_kana, is_unspaced, key_of
 
 How = Literal["signed", "replaced", "spelled", "left out"]
 
 NUMBER = "number"
 _SEPARATORS = re.compile(r"[;；，、|]|(?<!\d),|,(?!\d{3})")  # but 1,000 is one word
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
-_TONOS = str.maketrans(
-    "άέήίόύώ", "αεηιουω"
-)  # Greek capitals, and so Greek glosses, have no accents
+# Greek capitals, and so Greek glosses, have no accents.
+_TONOS = str.maketrans("άέήίόύώ", "αεηιουω")
 
 
 class Meaning(NamedTuple):
@@ -41,7 +39,11 @@ def is_letter(entry: Entry) -> bool:
 
 @remembered(8)
 def _entries(lexicon: Lexicon) -> dict[str, Entry]:
-    """Signs by key. Words win over glosses, those over readings, and sound rows over faulty ones."""
+    """The signs by the key of each word for them.
+
+    Where two signs share a key, a listed word wins over a gloss, a gloss over a reading, and any
+    row without a problem over one that has one.
+    """
     found: dict[str, Entry] = {}
 
     def add(entry: Entry, phrases: Iterable[str]) -> None:
@@ -103,7 +105,7 @@ class Vocabulary:
         return self._longest.get(atom[0], 1) + self._ending_atoms
 
     def meaning(self, atoms: Sequence[str]) -> Meaning | None:
-        """Of exactly these atoms: as listed, else as an inflected form, else as a numeral."""
+        """The meaning of exactly these atoms: as listed, as an inflected form, or as a numeral."""
         key = " ".join(atoms)
         if found := self._listed(key):
             return found
@@ -159,7 +161,7 @@ class Vocabulary:
             return None
         stem = self._stem = self._stem or lru_cache(16384)(_stemmer(self.rules))
         stems = " ".join(map(stem, atoms))
-        # Stemming a whole lexicon is slow, and a stem begins as its word does.
+        # Stemming a whole lexicon is slow, so only words with the same first letters are stemmed.
         for start in (stems[:2], atoms[0][:2]):
             if start not in self._by_stem:
                 keys = sorted(self._by_start.get(start, ()), key=len, reverse=True)
@@ -198,7 +200,7 @@ class Vocabulary:
             raise SignLangError("before a digit it means a minus or a range.")
         word = unicodedata.normalize("NFKC", word).upper().replace("ʼ", "'").replace("’", "'")
         word = "-".join(word.split())
-        bare = unicodedata.normalize("NFD", word).translate(_ACCENTS)
+        bare = unicodedata.normalize("NFD", word).translate(WITHOUT_ACCENTS)
         faults = []
         for written in (word, *in_both_kana(word), unicodedata.normalize("NFC", bare)):
             try:
@@ -211,7 +213,7 @@ class Vocabulary:
     def checked(self, tokens: tuple[str, ...], where: str) -> tuple[str, ...]:
         """A rule's notation, once it is known that the lexicon can sign it."""
         for token in tokens:
-            if token != SPAN_END and not SPAN_START.fullmatch(token):
+            if not is_span_mark(token):
                 try:
                     parse(token, self.lexicon)
                 except SignLangError as error:

@@ -104,7 +104,8 @@ class _Survey:
         lateral = quat.rotate(upright, outward)
         if f"{side}Shoulder" in self.roles:
             collar = self.reach(f"{side}Shoulder", upper, lateral)
-            if angle_between(collar, lateral) > np.radians(50):  # below that it is the body's build
+            # A clavicle that is tilted by less than this is taken as part of the body's build.
+            if angle_between(collar, lateral) > np.radians(50):
                 self.swing(f"{side}Shoulder", upright, outward, collar)
         humerus = self.reach(upper, lower, lateral)
         forearm = self.reach(lower, hand, humerus * 0.9)
@@ -128,7 +129,8 @@ class _Survey:
             frame = quat.from_axes(along * outward[0], cross(along, across) * outward[0])
             self.frames[SLOT[role]] = frame
         self.frames[[SLOT[palm] for palm in palm_roles(side)]] = frame
-        # All five digits at once, bone by bone. One that a digit lacks goes on from the last.
+        # All five digits are measured together, bone by bone. A bone that a digit lacks continues
+        # in the direction of the bone before it.
         above = np.tile(frame, (5, 1))
         above[0] = quat.mul(frame, sided(side, quat.from_axes(THUMB_DIRECTION, THUMB_NAIL)))
         onward = quat.rotate(above, outward) * 0.4 * length(along)
@@ -155,15 +157,15 @@ class _Survey:
     def anatomy(self, at_rest: bool) -> Anatomy:
         across, up = self.trunk()
         up = snapped(up, 25 if at_rest else 6)
-        # A body that is built evenly faces exactly as it stands; a lopsided one is meant to be square.
+        # A symmetrical body keeps its exact facing. A lopsided one is snapped to a nearby axis,
+        # since its shoulders do not show the facing exactly.
         even = angle_between(
             across, self.at("leftLowerArm") - self.at("rightLowerArm")
         ) < np.radians(0.1)
         upright = quat.from_axes(snapped(reject(across, up), 0 if even else 8), up)
         self.frames[:] = pelvis = upright
-        if (
-            not at_rest and {"leftUpperLeg", "rightUpperLeg"} <= self.roles.keys()
-        ):  # the trunk may be twisted
+        # In a pose other than rest the trunk may be twisted, so the legs show how the hips face.
+        if not at_rest and {"leftUpperLeg", "rightUpperLeg"} <= self.roles.keys():
             pelvis = quat.from_axes(
                 reject(self.at("leftUpperLeg") - self.at("rightUpperLeg"), up), up
             )

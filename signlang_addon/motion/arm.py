@@ -21,9 +21,8 @@ from .vector import Array, X, Y, Z, angle_between, cross, dot, length, reject, s
 # turning the palm down, bending towards the palm, and bending towards the little finger.
 _WRIST_MIDDLE = np.radians([5.0, 0.0, 8.0])
 _WRIST_RANGE = np.radians([90.0, 70.0, 30.0])
-WRIST_LIMITS = np.radians(
-    [[-100.0, -78.0, -26.0], [105.0, 85.0, 45.0]]
-)  # the farthest that it goes
+# The least and the most of each of those three movements.
+WRIST_LIMITS = np.radians([[-100.0, -78.0, -26.0], [105.0, 85.0, 45.0]])
 # How far a signer swings the hand: to the little finger and back, then to the thumb and the palm.
 _SWING_RANGE = np.radians([[-40.0, -70.0], [24.0, 76.0]])
 _EASY_PRONATION = np.radians([-75.0, 85.0])
@@ -95,14 +94,15 @@ class Arm:
     def swivel(
         self, wrist: Array, hand: Array, rough: bool = False, loose: bool = False
     ) -> tuple[Array, Array]:
-        """How far out from below `solve` puts the elbow, and the strain.
+        """The elbow's angle about the line from shoulder to wrist, and the strain of that pose.
 
-        A `loose` hand may be turned a little instead, so its elbow is less ready to stick out.
+        The angle is 0 with the elbow straight down, and grows outwards. A `loose` hand may be
+        turned a little afterwards, so its elbow is raised less readily.
         """
         return self._swivel(self.elbow_circle(wrist), hand, rough, loose)
 
     def swivelled(self, wrist: Array, swivel: Array) -> Reach:
-        """The arm with its elbow that far out. Its strain is not worked out."""
+        """The arm with its elbow at the angle `swivel`. The strain is left at zero."""
         return _on_circle(self.elbow_circle(wrist), swivel, 0 * swivel)
 
     def _swivel(
@@ -175,7 +175,7 @@ def _hand_on(elbow: Array, wrist: Array, pronation: Array, forearm: Array) -> Ar
 
 
 def at_ease(elbow: Array, wrist: Array, hand: Array) -> Array:
-    """The hand's rotation as a signer makes it, who gives up some of it to spare the wrist."""
+    """The hand's rotation with the wrist's bend and twist eased, as a signer eases them."""
     turn = wrist_angles(elbow, wrist, hand)[..., 0]
     forearm = quat.rotate(quat.inverse(hand), unit(wrist - elbow))
     # The bend as one swing, since its two angles mean little near a right angle.
@@ -249,7 +249,7 @@ def stretched(arm: Arm, bones: Array, in_hand: Array, goal: Array) -> Array:
 
 @dataclass(frozen=True)
 class ArmSpace:
-    """The way between the world and one arm's space, in each frame of a clip."""
+    """Converts between the world and one arm's space, in each frame of a clip."""
 
     body: Body
     clip: Clip
@@ -277,7 +277,7 @@ class ArmSpace:
         return self.shoulder + quat.rotate(self.chest, sided(self.side, point))
 
     def rotation(self, world: Array) -> Array:
-        """For a bone of this side."""
+        """Convert the world rotation of a bone on this side to arm space."""
         return sided(self.side, quat.relative(self.chest, world))
 
     def joints(self) -> tuple[Array, Array, Array]:

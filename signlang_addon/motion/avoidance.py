@@ -16,7 +16,7 @@ from .skin import Skin
 from .vector import Array, X, Y, cross, distances, dot, length, smoothstep, unit
 
 _TOLERANCE = 0.001
-_MARGIN = 0.004  # that a push leaves, since the balls are only roughly the skin
+_MARGIN = 0.004  # A push leaves this gap, since the balls only roughly match the skin.
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Arms:
 
     @cached_property
     def _rough(self) -> dict[Side, Array]:
-        """The centres of a few large balls."""
+        """The centres of a few large balls that roughly cover each forearm and hand."""
         parts = ["LowerArm:middle", "Hand", "Hand:end"]
         parts += [f"{digit}Distal" for digit in ("Thumb", "Index", "Middle", "Little")]
         return {side: self.body.landmarks(self.world, [side + p for p in parts]) for side in SIDES}
@@ -74,12 +74,12 @@ class Arms:
         return bool(distances(*self._rough.values()).min() > 0.14 * self.body.size)
 
     def far_from_everything(self, sides: list[Side]) -> bool:
-        """A quick look that spares most transitions the close one."""
+        """A cheap test, which spares most transitions the check of every ball."""
         points = np.concatenate([self._rough[side] for side in sides], axis=1)
         return self._far_apart() and self.skin.clearance(points)[0].min() > 0.05 * self.body.size
 
     def keep_apart(self, room: float) -> bool:
-        """Whether the arms always have so many metres between them, on a body of usual size."""
+        """Whether the arms always have `room` metres between them, on a body of usual size."""
         return self._far_apart() or self.in_each_other.max() < -room * self.body.size
 
     def deepest(self) -> Array:
@@ -102,16 +102,18 @@ class Arms:
 
 
 def cleared(arms: Arms, pressed: float | None = None, aimed: tuple[Side, ...] = ()) -> Clip:
-    """A transition with its arms moved out of the way between its ends, which stay as they are.
+    """Move the arms out of the body and out of each other.
 
-    Given how deep a hand may be `pressed` in, it is a sign, and is cleared to its ends. The wrists
-    that are `aimed` then move last.
+    By default the clip is a transition, whose first and last frames stay as they are. Given
+    `pressed`, the depth to which a hand may stay pressed in, it is a sign and every frame may
+    change. The wrists on the `aimed` sides are moved only after other ways have failed.
     """
     body, clip, whole = arms.body, arms.clip, pressed is not None
     moving = [side for side in SIDES if whole or arms.moves(side)]
     if not whole and (len(clip) < 3 or not moving or arms.far_from_everything(moving)):
         return clip
-    # What the signs themselves press in at the ends is not ours to mend, and fades from there.
+    # A transition may begin or end in a contact that belongs to a sign. That depth is allowed at
+    # the end, and less of it further from there.
     progress = np.linspace(0, 1, len(clip))
 
     def excess(depths: Array) -> Array:
@@ -165,7 +167,7 @@ def _out_of_the_body(
     """A push for the wrist, and an outward turn for the elbow."""
     sunk = np.where(depths > _TOLERANCE, depths + _MARGIN * arms.body.size, 0)
     shares = np.concatenate([ALONG_FOREARM, np.ones(depths.shape[1] - len(ALONG_FOREARM))])
-    if side not in ways:  # signing is done in front, and so is getting there
+    if side not in ways:  # Hands pass in front of the body, where signing is done.
         ahead = quat.rotate(arms.body.facing, sided(side, 0.25 * X - Y))
         ways[side] = unit(unit(np.einsum("fb,fbi->i", sunk, normals)) + 0.8 * ahead)
     push = (

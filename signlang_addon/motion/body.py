@@ -159,7 +159,10 @@ class Body:
 
     @cached_property
     def _lookup(self) -> Callable[[tuple[str, ...]], tuple[list[int], Array, Array | None]]:
-        """For landmarks: their joints, their bones' frames, and any way from each joint."""
+        """A cached function from landmarks' names to their joints, bone frames and offsets.
+
+        The offsets are None if every landmark lies at its joint.
+        """
         stand_ins, anatomy = self._stand_ins, self.anatomy
 
         @cache
@@ -250,8 +253,11 @@ class Body:
 def _setting(
     body: Body, roles: tuple[str, ...], known: bool
 ) -> tuple[list[int], list[int], Array, Array, list[tuple[Array, Array]]]:
-    """For `with_bones`: the roles that the body has, their joints, the inverses of their frames,
-    their parents, and by level the joints above or between them whose rotations must be found."""
+    """What `with_bones` needs for these roles, worked out once for each body.
+
+    It is the indices of the roles that the body has, their joints, the inverses of their frames,
+    their parents, and, level by level, the other joints whose world rotations must be found.
+    """
     kept, joints = [i for i, role in enumerate(roles) if role in body.roles], body.joints(roles)
     skeleton, frames = body.skeleton, body.anatomy.frames[[SLOT[roles[i]] for i in kept]]
     riding = np.full(len(skeleton), not known)

@@ -36,7 +36,7 @@ def mapped_roles(skeleton: Skeleton, corrections: BoneMap, name: str) -> Mapping
     needed = ["hips", *(side + part for side in SIDES for part in ("UpperArm", "LowerArm"))]
     needed += [f"{side}LowerLeg" for side in SIDES if f"{side}UpperLeg" in roles]
     if missing := [role for role in needed if role not in roles]:
-        if not found:  # it is no human, as a head alone is not
+        if not found:  # It is not a whole body: it may be a head alone.
             return {}
         raise SignLangError(f"{name}: the bone map leaves {missing[0]} with no bone.")
     for role, joint in roles.items():

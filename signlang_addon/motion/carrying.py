@@ -100,7 +100,7 @@ class Hands:
         return 1 - 0.6 * np.maximum(*(self.on[side][:, 0] for side in SIDES))
 
     def loose(self, sides: tuple[Side, ...]) -> Array:
-        """How far these hands can move a little, as one, without leaving anything that they touch."""
+        """How far these hands are free to shift together without leaving anything that they touch."""
         gaps = [self._gaps[side].min(axis=1) for side in sides]
         gaps += [self._apart - _TOGETHER[0] / 2] * (len(sides) == 1)
         return smoothstep(np.min(gaps, axis=0), *_TOUCHING)

@@ -28,9 +28,8 @@ class Morph(NamedTuple):
 class SkinnedMesh(NamedTuple):
     points: Array
     patches: list[Patch]
-    weights: Mapping[
-        str, tuple[Array, ...]
-    ]  # by bone: the indices of some points, and their shares
+    # For each bone, the indices of the points that it moves and their weights.
+    weights: Mapping[str, tuple[Array, ...]]
     morphs: list[Morph]
 
 

@@ -17,7 +17,8 @@ from .skeleton import Clip, World
 from .skin import Skin
 from .vector import Array, X, Y, distances, dot, length, smoothstep, unit
 
-# Metres on a body of usual size: up to the first a thing touches, and from the second it is free.
+# Metres on a body of usual size. Two things touch up to the first distance, and are free of each
+# other from the second.
 _HANDS = (0.05, 0.24)
 _BODY = (0.025, 0.1)
 _THUMB = (0.25, 0.6)  # palm lengths, between the bones
@@ -48,7 +49,8 @@ def with_thumb_contact(source: Hand, target: Hand, shape: Array) -> Array:
     pull = 1 - smoothstep(nearest, *_THUMB)
     if not pull.any():
         return shape
-    # Fingertips that nearly meet did meet: a recording knows only roughly where its fingers end.
+    # Fingertips that nearly meet are drawn closer, since a recording knows only roughly where its
+    # fingers end and the signer most likely closed them.
     apart = length(offsets[:, 3::4]) / source.palm
     offsets[:, 3::4] *= (0.4 + 0.6 * smoothstep(apart, 0.2, 0.45))[..., None]
     goal = np.einsum(
@@ -237,7 +239,9 @@ class _Meeting(NamedTuple):
         return loose + (self.wanted - loose) * self.pull[:, None] - apart
 
     def settled(self, wrists: dict[Side, Array]) -> "_Meeting":
-        """For a further attempt, which must not pull a second time on what is only near."""
+        """The meeting for a further attempt, in which hands that are only near are not pulled
+        again.
+        """
         return self._replace(loose=wrists["right"] - wrists["left"], pull=self.pull**8)
 
 

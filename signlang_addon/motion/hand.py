@@ -118,7 +118,7 @@ class Hand:
 
 
 def hand_roles(side: Side) -> list[str]:
-    """The roles of a shape's bones, without its first slot, which is no bone."""
+    """The roles of a shape's bones. The first slot is left out, as the thumb has no palm bone."""
     return [r for f in FINGERS for r in (f"{side}{f}Palm", *finger_roles(side, f))][1:]
 
 

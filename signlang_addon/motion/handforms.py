@@ -38,7 +38,7 @@ class Form:
         """The chosen fingers, which do the pointing and the touching."""
         usual = tuple(_table()["bases"][self.base]["fingers"])
         if self.base in ("flat", "finger2345") and len(self.chosen) == 1 and self.thumb == "across":
-            # Writers name the one finger that the thumb holds down.
+            # With the thumb across, a transcription names the one finger that it holds down.
             return tuple(finger for finger in usual if finger not in self.chosen)
         return self.chosen or usual
 
@@ -121,7 +121,8 @@ def _spread(form: Form, finger: int, closed: list[int]) -> float:
     apart = base.get("spread", 0) if form.spread is None else form.spread
     if finger not in form.fingers:
         apart = max(apart, 0.8 * (base.get("others") == "open"))
-    elif finger == LITTLE and RING in closed:  # a little finger alone stands off
+    # A little finger that is raised alone spreads outwards.
+    elif finger == LITTLE and RING in closed:
         apart = max(apart, 0.9 if form.thumb == "out" else 0.4)
     wide = spreads["vee" if closed == [RING, LITTLE] else "apart"][at]
     return float(spreads["together"][at] + apart * (wide - spreads["together"][at]))
@@ -157,7 +158,7 @@ def _thumb(form: Form, closed: list[int], bends: dict[int, list[float]]) -> dict
     else:
         name = "by-index" if INDEX in closed else "by-middle" if MIDDLE in closed else "alongside"
     found = dict(thumbs[name])
-    if "like" in found:  # the fingers that lie over the thumb make room as they do there
+    if "like" in found:  # The fingers over the thumb make room for it as in that handshape.
         model = library_entry(found["like"])
         kept = ("thumb", "touch", "yields", *(DIGITS[finger] for finger in closed))
         found = {key: model[key] for key in kept}
@@ -173,7 +174,7 @@ def _crossed(form: Form, entry: dict[str, Any]) -> dict[str, Any]:
     for first, second, part in form.crossings:
         if THUMB in (first, second):
             finger = DIGITS[max(first, second, INDEX)]
-            # A finger's tip on the thumb is a ring, wherever on the thumb it lies.
+            # A fingertip on the thumb makes a ring, wherever on the thumb it lies.
             ring = first == THUMB and part in ("tip", "nail", "pad")
             where = table["meetings"]["tip" if ring else part]
             changes |= {"touch": f"{finger} {where}", "yields": [finger] * ring}

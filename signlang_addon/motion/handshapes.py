@@ -60,7 +60,7 @@ def fitted_angles(entry: dict[str, Any], hand: Hand) -> Array:
 
 
 def _closed(angles: Array, entry: dict[str, Any], hand: Hand) -> Array:
-    """Find the nearest angles at which the thumb's tip lies on a finger and the thumb is in none."""
+    """Find the nearest angles at which the thumb's tip lies on a finger without sinking into any."""
     finger_name, where, surface = entry["touch"].split()
     finger, bone = DIGITS.index(finger_name), min(int(float(where)), 2)
     share = (float(where) - bone) * (

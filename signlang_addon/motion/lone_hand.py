@@ -11,7 +11,10 @@ _FAN = 0.5  # the cosine of the angle within which a hand's digits lie around th
 
 
 def lone_hand(skeleton: Skeleton, roles: Mapping[str, int]) -> str | None:
-    """The name of a hand that has no arm. The shape of the tree may have made limbs of its digits."""
+    """The name of the hand, if the skeleton is a hand with no arm.
+
+    `roles` may have taken the digits for limbs, so the joints above a supposed elbow are tried too.
+    """
     elbow = roles.get("rightLowerArm")
     joints = range(len(skeleton)) if elbow is None else skeleton.lineage(elbow)[:-1]
     return next((skeleton.names[joint] for joint in joints if _has_digits(skeleton, joint)), None)

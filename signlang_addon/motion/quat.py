@@ -7,7 +7,7 @@ from .vector import TINY, Array, X, Y, cross, dot, length, reject, unit
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
-_FEW = 900  # numbers, below which the count of array operations matters more than their size
+_FEW = 900  # Below this many numbers, the count of array operations matters more than their size.
 
 
 def identity(*shape: int) -> Array:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..support.caches import remembered
 from . import quat
 from .arm import Arm, Reach, arm_bones, clavicle_turn
 from .body import Body
@@ -119,3 +120,9 @@ class Reacher:
         )
         roles = [collar, *arm_roles(self.side), *hand_roles(self.side)]
         return with_twist_spread(body, body.with_bones(clip, roles, bones), [self.side])
+
+
+@remembered(16)
+def reacher_of(body: Body, side: Side) -> Reacher:
+    """The one `Reacher` of an arm, so that its measurements are taken only once."""
+    return Reacher(body, side)

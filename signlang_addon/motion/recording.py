@@ -70,7 +70,7 @@ def decomposed(matrices: Array) -> tuple[Array, Array, Array]:
 
 
 def telling_frames(values: Array, step: float = 1e-5) -> Array:
-    """The frames that keys need: all but those inside a stretch that changes by less than `step`."""
+    """The frames that need keys: all but those inside a stretch that changes by less than `step`."""
     levels = np.round((values - values[0]).reshape(len(values), -1) / step)
     changes = (levels[1:] != levels[:-1]).any(axis=1)
     return np.flatnonzero(np.append(changes, True) | np.append(True, changes))

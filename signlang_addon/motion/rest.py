@@ -35,7 +35,7 @@ def lowered(body: Body, pose: Clip, sides: Iterable[Side]) -> Clip:
     """The pose with these arms hanging and their hands relaxed."""
     for side in sides:
         arm, space, collar = Arm.of(body, side), ArmSpace.of(body, pose, side), [f"{side}Shoulder"]
-        # The clavicle gives back what it had followed the reach by.
+        # Undo the turn with which the clavicle had followed the raised hand.
         followed = clavicle_turn(arm, space.point(body.positions(pose, [f"{side}Hand"])[:, 0]))
         settle = quat.mul(
             quat.mul(space.chest, quat.inverse(sided(side, followed))), quat.inverse(space.chest)
@@ -52,7 +52,8 @@ def standing(body: Body, fps: float) -> Clip:
     """One frame of the body at ease."""
     pose = lowered(body, body.stance, SIDES)
     collars = body.joints(f"{side}Shoulder" for side in SIDES)
-    pose.rotations[:, collars] = body.stance.rotations[:, collars]  # a stance follows no reach
+    # The stance's arms were not reaching, so its clavicles have no turn to undo.
+    pose.rotations[:, collars] = body.stance.rotations[:, collars]
     return replace(pose, fps=fps)
 
 

@@ -65,9 +65,9 @@ def _stage(take: Take, clip: Clip) -> tuple[Array, Array]:
 
 
 def performed(take: Take, seconds: Array, fps: float, target: Body) -> Fitted:
-    """The take at these times as the target body signs it: right-handed, with its saved corrections.
+    """The take at these times as the target body signs it: right-handed, with its corrections.
 
-    Those are by the roles of the recording, whichever hand its signer leads with.
+    The corrections name the sides of the recording, so they are applied before it is mirrored.
     """
     clip, shortfall = retarget(take, take.clip.sampled(seconds, fps), target)
     clip = planted(target, clip) if take.planted else clip
@@ -110,9 +110,8 @@ def _bones_for(take: Take, bones: Array, target: Body) -> Array:
     for side, settle in zip(SIDES, _clavicle_corrections(take), strict=True):
         collar = SLOT[f"{side}Shoulder"]
         bones[:, collar] = quat.mul(bones[:, collar], settle)
-        bones[:, SLOT[f"{side}Toes"]] = bones[
-            :, SLOT[f"{side}Foot"]
-        ]  # skeletons agree on nothing there
+        # Skeletons lay out their toes too differently to copy them, so the toes follow the foot.
+        bones[:, SLOT[f"{side}Toes"]] = bones[:, SLOT[f"{side}Foot"]]
         arm = [SLOT[role] for role in arm_roles(side)]
         bones[:, arm] = sided(side, hinged(sided(side, bones[:, arm])))
         hand, ours = (
@@ -121,9 +120,8 @@ def _bones_for(take: Take, bones: Array, target: Body) -> Array:
         )
         if source.has_fingers(side):
             shape = shape_from_bones(bones[:, hand], side)
-            if (
-                quat.rotate(bones[:, arm[1]], sided(side, X))[:, 2].max() > -0.8
-            ):  # unless it hangs idle
+            raised = quat.rotate(bones[:, arm[1]], sided(side, X))[:, 2].max() > -0.8
+            if raised:  # A hand that hangs idle throughout needs no exact thumb.
                 shape = with_thumb_contact(measure_hand(source, side), ours, shape)
         else:
             shape = handshape("relaxed", ours)

@@ -40,7 +40,7 @@ def signer_surface() -> Surface:
 
 
 def is_signer(skeleton: Skeleton, checksums: list[int]) -> bool:
-    """Whether bones and meshes are the bundled signer's, at any size. Its surface is known."""
+    """Whether bones and meshes are those of the bundled signer, at any size."""
     own = signer_skeleton()
     if sorted(checksums) != _data()["checksums"] or skeleton.names != own.names:
         return False

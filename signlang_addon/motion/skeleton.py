@@ -12,7 +12,7 @@ from ..support.caches import remembered
 from . import quat
 from .vector import Array
 
-_FEW_FRAMES = 64  # below which the count of array operations matters more than their size
+_FEW_FRAMES = 64  # Below this, the count of array operations matters more than their size.
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,9 +188,10 @@ def levels(skeleton: Skeleton, wanted: tuple[int, ...] | None) -> list[tuple[Arr
 
 @remembered(256)
 def _doublings(skeleton: Skeleton, wanted: tuple[int, ...] | None) -> list[tuple[Array, Array]]:
-    """As `levels`, in 4 steps for 16 levels and about twice the products: Sklansky's prefix scan.
+    """Like `levels`, but in 4 steps for 16 levels, at the cost of about twice the products.
 
-    Each step joins stretches of a lineage in pairs. The joints of the lower take on the upper's end.
+    This is Sklansky's prefix scan. Each step pairs up stretches of a lineage, and combines every
+    joint of the lower stretch with the last joint of the upper one.
     """
     lineages = [skeleton.lineage(joint) for level, _ in levels(skeleton, wanted) for joint in level]
     steps, stretch = [], 1

@@ -10,14 +10,16 @@ from .vector import Array
 
 # Metres, on a body of usual size.
 _FACE_DEPTH = 0.07  # behind the tip of the nose, within which the chin lies
-_EYE_LEVEL = 0.045  # above the head's joint; what is worn on top comes no lower
-_LEAST_SKULL = 0.09  # above that joint
+_EYE_LEVEL = 0.045  # Anything that begins this far above the head's joint counts as headwear.
+_LEAST_SKULL = 0.09  # A head reaches at least this far above its joint.
 _WELD = 1e-4
-# Shares of the height above that joint: below which the nose is, and which a hat leaves to the head.
+# Shares of the height above the head's joint. The nose lies below the first, and a head without its
+# hat must reach the second.
 _NOSE, _BARE = 0.35, 0.3
 _HAIR = 0.11  # the share of a bare head's height that hair or a hat may add to it
-# In means of a head's width and depth: its usual height, and the heights between which it becomes
-# plain that a hat adds to it. Eye bones allow a judgement sooner.
+# Heights in girths, where the girth is the mean of a head's width and depth. The first is a usual
+# head's. Across each range that follows, the extra height is put down more and more to a hat. The
+# range is lower when eye bones show where the eyes are.
 _USUAL, _DOUBTFUL, _DOUBTFUL_WITH_EYES = 1.33, (1.46, 1.6), (1.3, 1.4)
 _EYES = 0.44  # the share of a head's height that lies below its eyes
 
@@ -40,7 +42,9 @@ def skull_of(
 
 
 def _own_crown(triangles: Array, base: float, size: float, eye_height: float | None) -> float:
-    """What is of one piece with a head shows only by making it too tall for its girth."""
+    """The height of the crown. A hat in the head's own mesh shows by making it too tall for its
+    girth.
+    """
     top, (chin, girth) = triangles[..., 2].max(), _lower_half(triangles, base, size)
     usual, doubtful = _USUAL * girth, _DOUBTFUL
     if eye_height is not None and (by_eyes := (eye_height - chin) / _EYES) > girth:
@@ -58,7 +62,7 @@ def _face(points: Array, size: float) -> tuple[float, float]:
 def _lower_half(triangles: Array, base: float, size: float) -> tuple[float, float]:
     """The height of the chin, and the mean of the width and the depth of a head, up to its eyes.
 
-    Those are found from below, so that nothing on top of the head has a say.
+    The level of the eyes is found from the chin upwards, so that a hat cannot affect it.
     """
     starts, ends = triangles.reshape(-1, 3), np.roll(triangles, 1, axis=1).reshape(-1, 3)
     level = min(base + _EYE_LEVEL * size, starts[:, 2].max())
@@ -84,7 +88,7 @@ def _without_headwear(triangles: Array, base: float, size: float) -> Array:
 
 
 def _pieces(triangles: Array) -> Array:
-    """A number for each triangle, which those share that hang together. Files part them at seams."""
+    """Label each triangle with its connected piece. Corners are welded, since files split seams."""
     cells = np.round(triangles.reshape(-1, 3) / _WELD).astype(np.int64)
     corners = np.unique(cells @ (1 << 40, 1 << 20, 1), return_inverse=True)[1].reshape(-1, 3)
     labels = np.arange(corners.max() + 1)

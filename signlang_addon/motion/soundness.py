@@ -15,8 +15,10 @@ from .twist import with_twist_spread
 from .vector import Array, angle_between, dot, length, smoothstep, unit
 
 # Metres, on a body of usual size.
-_TOO_DEEP, _PRESSED = 0.009, 0.005  # at which an arm is moved out, and that it may stay in
-_DETOURS, _FASTEST = (0.06, 0.12, 0.2), 4.0  # how far a wrist goes round, and how far in a second
+# An arm that is deeper in something than the first is moved out, until it is at the second.
+_TOO_DEEP, _PRESSED = 0.009, 0.005
+_DETOURS = (0.06, 0.12, 0.2)  # how far a wrist may go out of its way
+_FASTEST = 4.0  # how far a wrist may go in a second
 _SLACK = np.radians(10)  # past a wrist's range
 # The ways in which a left hand may make room: to its own side, out, up and down, never inwards.
 _LEVEL = [(1, -1, 0), (1, 0, 0)]

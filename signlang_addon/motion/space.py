@@ -58,7 +58,8 @@ def guess_space(
     hips, left, right, elbow = positions[:, joints].swapaxes(0, 1)
     trunk = unit((left + right) / 2 - hips).mean(axis=0)
     up = usual.up
-    if trunk @ up < 0.3 and length(trunk) > 0.3:  # the usual axis gets the benefit of doubt
+    # The usual axis is kept unless it is plainly wrong.
+    if trunk @ up < 0.3 and length(trunk) > 0.3:
         up = tuple(nearest_axis(trunk).tolist())
     upper, lower = length(elbow - right).mean(), length(positions[:, wrist] - elbow).mean()
     arm = float(upper + (lower or upper))

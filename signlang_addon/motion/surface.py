@@ -85,7 +85,8 @@ class Hull:
         distance, scaled = length(offsets), np.maximum(length(direction), 1e-9)
         radius, normal = self._look_up(direction / scaled[..., None])
         radial = distance * (1 - radius / scaled)
-        # Near the skin its slope counts. Farther out it may belong to a nose that is not there.
+        # The skin's slope corrects the distance, but less so farther out, where the slope of a
+        # small feature such as the nose would mislead.
         least = np.minimum(np.maximum(radial * (2 / length(self.extents)), 0.4), 0.8)
         return radial * np.maximum(dot(normal, offsets) / np.maximum(distance, 1e-9), least), normal
 
@@ -120,7 +121,8 @@ class Surface:
     def fitted(self, half_shoulders: float, size: float) -> "Surface":
         """The surface of a body like this one with other measurements."""
         wider, longer = half_shoulders / self.half_shoulders, size / self.size
-        # Arms say little about a head, so within human range the two measurements share the say.
+        # Arm length predicts a head's size poorly, so the width of the shoulders counts equally, as
+        # long as their ratio is within the human range.
         overall = float(np.sqrt(np.clip(wider / longer, 0.6, 1.6))) * longer
         trunk = self.trunk.scaled(
             np.array([np.clip(wider, 0.7 * longer, 1.6 * longer), overall, overall])

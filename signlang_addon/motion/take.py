@@ -65,15 +65,13 @@ class Take:
         )
         if not frozen:
             return 0
-        if (
-            np.abs(dot(*beginning.rotations[frozen - 1 : frozen + 1])).min() > 0.99
-        ):  # no joint turns far
-            return 0
+        if np.abs(dot(*poses[frozen - 1 : frozen + 1])).min() > 0.99:
+            return 0  # No joint turns far when the pose ends.
         around = beginning[
             frozen - 1 : frozen + max(2, min(frozen, round(LONGEST_GLITCH * beginning.fps)))
         ]
         wrists = self.body.positions(around, [f"{side}Hand" for side in SIDES]) / self.body.size
         steps = length(np.diff(wrists[:3], axis=0)).max(axis=1)
         if (length(wrists[2:] - wrists[0]).max(axis=1) < steps[0] / 2).any():
-            return 0  # they soon leap back, so this pose is the signer's and that one a glitch
+            return 0  # They soon leap back, so the frozen pose is real and the leap is a glitch.
         return frozen if len(steps) == 2 and steps[0] > max(_LEAP, 4 * steps[1]) else 0

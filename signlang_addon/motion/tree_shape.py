@@ -44,7 +44,10 @@ class Tree:
         return [pair for pair in found if self.span(pair[0]) > 0.45 * self.span(found[0][0])]
 
     def _three_joints(self, root: int, before: float, after: float) -> tuple[int, int, int]:
-        """A limb's joints: two long bones alike, with these shares of their length before and after."""
+        """Pick a limb's three joints, which bound two long bones of about equal length.
+
+        `before` and `after` are the usual lengths of the chain outside them, as shares of the two.
+        """
         chain = self.longest_chain(root)
         fork = next(
             (i for i, joint in enumerate(chain) if i > 1 and len(self.children[joint]) > 3), None
@@ -75,7 +78,8 @@ class Tree:
             return {}
         arms = [self._three_joints(root, 0.38, 0.3) for root in pairs[-1]]
         legs = [self._three_joints(root, 0.12, 0.2) for root in pairs[0]] if len(pairs) == 2 else []
-        top, left = self.skeleton.parents[pairs[-1][0]], X  # as nearly every program has it
+        # Nearly every program puts the left side at +X.
+        top, left = self.skeleton.parents[pairs[-1][0]], X
         if legs:
             hip, _, ankle = self.positions[list(legs[0])]
             toe = self.longest_chain(legs[0][2])[-1]
@@ -104,10 +108,8 @@ class Tree:
         while waiting:
             joint = waiting.pop()
             chain = self.longest_chain(joint)
-            if any(
-                len(self.children[link]) > 1 for link in chain
-            ):  # a bone that carries two fingers
-                waiting += self.children[joint]
+            if any(len(self.children[link]) > 1 for link in chain):
+                waiting += self.children[joint]  # This bone carries more than one finger.
             elif len(chain) > 1:
                 chains.append(chain)
         if len(chains) != 5:

@@ -12,7 +12,7 @@ from .roles import SLOT, Side, arm_roles
 from .skeleton import Clip
 from .vector import dot, unit
 
-_OWN_SHARE = 0.5  # that a forearm with no twist bones takes itself
+_OWN_SHARE = 0.5  # A forearm with no twist bones takes this share of the twist itself.
 
 
 @remembered(64)

@@ -9,7 +9,7 @@ Array = NDArray[Any]
 
 X, Y, Z = np.eye(3)
 TINY = 1e-12
-_MANY = 9000  # numbers, above which BLAS starts threads that cost more than they save
+_MANY = 9000  # Above this many numbers, BLAS starts threads that cost more than they save.
 _ONES = {size: np.ones(size) for size in range(1, 5)}
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 

@@ -15,7 +15,8 @@ from .errors import SignLangError
 from .names import folded, is_device
 
 MAX_FILES, MAX_MEGABYTES, MAX_DEPTH = 200_000, 20_000, 32
-# No clip packs a hundredfold, but a small file may be mostly blank.
+# No clip compresses to a hundredth of its size. A small zip may, since its files can be mostly
+# blank, so the ratio is not checked below this many megabytes.
 MAX_RATIO, _ANY_RATIO_MEGABYTES = 100, 200
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|[. ]$')
 
@@ -68,11 +69,11 @@ class Archive:
 
     @contextmanager
     def _opened(self, name: str) -> Iterator[IO[bytes]]:
-        """zipfile gives no more than the size that is stated, and checks what it gives."""
+        """Open a file of the zip. zipfile reads no more than the stated size, and checks the CRC."""
         member = self.files[name]
         if member.flag_bits & 1:
             raise SignLangError(f"{self.path}: it has a password. Unpack it, and use the folder.")
-        # The other methods are unpacked with no bound on memory, or not at all.
+        # zipfile unpacks the other methods with no bound on memory, or cannot unpack them at all.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise SignLangError(
                 f"{self.path}: its file {name!r} is packed in an unusual way. Unpack it, and use the folder."
@@ -95,7 +96,7 @@ class Archive:
             return source.read(megabytes * 10**6 + 1)
 
     def unpack(self, folder: Path, inside: str = "") -> Iterator[int]:
-        """Write the files whose paths begin with `inside`, less that, and count them."""
+        """Write the files whose paths begin with `inside`, without that prefix, and yield progress."""
         for done, name in enumerate(self.files, start=1):
             if name.startswith(inside):
                 target = folder / name.removeprefix(inside)
@@ -108,7 +109,7 @@ class Archive:
 
 @contextmanager
 def open_archive(path: Path, encoding: str | None = None) -> Iterator[Archive]:
-    """`encoding` is that of names which the zip does not mark as UTF-8."""
+    """Open a zip. `encoding` is used for the file names that the zip does not mark as UTF-8."""
     if not path.is_file():
         raise SignLangError(f"{path}: there is no such file.")
     try:

@@ -26,12 +26,12 @@ ONE_THREAD = dict.fromkeys(
 
 
 def cores() -> int:
-    """How many this process may use."""
+    """The number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def blender_program() -> str:
-    """The program that this runs in, or nothing in plain Python, even with the bpy module."""
+    """The path of the running Blender. It is empty in plain Python, even with the bpy module."""
     return sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
 
 
@@ -74,7 +74,7 @@ def start(
 
 
 def kill(child: "subprocess.Popen[bytes]") -> None:
-    """End it without notice, with any program that it started."""
+    """Kill a child at once, together with any program that it started."""
     if child.returncode is None:
         with suppress(OSError):
             if sys.platform == "win32":

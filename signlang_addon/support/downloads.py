@@ -1,4 +1,4 @@
-"""The one way to the internet."""
+"""Every download goes through this module, which respects Blender's online setting."""
 
 import subprocess
 import sys
@@ -55,7 +55,7 @@ def _chunks(address: str, instead: str) -> Generator[tuple[bytes, int], None, No
 
 
 def download(address: str, most: int, instead: str) -> bytes:
-    """No more than about `most` bytes. A refusal ends with `instead`, which says what else to do."""
+    """Download a file, stopping soon after `most` bytes. `instead` is advice that ends a refusal."""
     data = bytearray()
     with closing(_chunks(address, instead)) as chunks:
         for chunk, _ in chunks:
@@ -66,7 +66,10 @@ def download(address: str, most: int, instead: str) -> bytes:
 
 
 def download_to(path: Path, address: str, expected: int, most: int, instead: str) -> Steps[None]:
-    """Yield the bytes that have come and those in all, which are `expected` if the server is silent."""
+    """Download to a file, and yield the bytes so far and in all.
+
+    `expected` stands in for the total if the server does not state one.
+    """
     done = 0
     with path.open("wb") as file, closing(_chunks(address, instead)) as chunks:
         for chunk, size in chunks:

@@ -58,13 +58,16 @@ def staged_folder(target: Path) -> Iterator[tuple[Path, Path]]:
 
 @remembered(64)
 def _sweep(home: Path, _second: int) -> None:
-    """Remove the drafts that no living process holds. Once a second will do for a large folder."""
+    """Remove the drafts that no living process holds.
+
+    `_second` is only part of the cache's key, so that a folder is searched at most once a second.
+    """
     from filelock import FileLock
 
     for folder in home.glob(f"{PREFIX}*"):
-        # One that has no subfolder yet may be just about to be locked.
+        # A folder that has no subfolder yet may be new, and about to be locked by its maker.
         if os.path.isfile(folder / "lock") and any(folder.glob("*/")):
-            with suppress(OSError):  # which a lock that is held raises too
+            with suppress(OSError):  # A lock that another process holds raises OSError too.
                 with FileLock(folder / "lock", blocking=False):
                     pass
                 shutil.rmtree(folder)

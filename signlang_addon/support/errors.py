@@ -10,8 +10,15 @@ class SignLangError(Exception):
 
 def blenders_cause(error: Exception) -> str:
     """What an importer or an exporter failed on, without its traceback."""
-    lines = [line for line in str(error).splitlines() if line.strip()]
-    return [line for line in lines if not line.startswith("Location")][-1].removeprefix("Error: ")
+    lines = str(error).splitlines()
+    causes = [line for line in lines if line.strip() and not line.startswith("Location")]
+    return causes[-1].removeprefix("Error: ") if causes else "Blender gives no cause"
+
+
+def listed(names: Iterable[str], most: int) -> str:
+    """The first names with commas between them, and how many more there are."""
+    names = list(names)
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
 
 def near_matches(word: str, known: Iterable[str]) -> str:

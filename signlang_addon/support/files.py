@@ -18,7 +18,8 @@ from .resources import DATA
 
 FilePath = str | PathLike[str]
 
-MAX_LISTS = 3_000_000  # in a JSON file, where each takes twenty times its bytes to hold
+# Each list or object of a JSON file takes about twenty times its bytes in memory.
+MAX_LISTS = 3_000_000
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 T = TypeVar("T")
 
@@ -46,10 +47,10 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
 
 
 def read_text(path: Path, megabytes: int, encoding: str | None = None, guess: bool = False) -> Text:
-    """`encoding` is for a file that does not state its own by a mark, and is not SignLang's.
+    """Read a text file. `encoding` is ignored for SignLang's own files and after a byte order mark.
 
-    No library can tell a code page from a few words, so it is refused, unless a `guess` does no
-    harm, as where only comments and the names of joints depend on it.
+    No library can tell a code page from a few words, so an unknown one is refused. Callers allow a
+    `guess` where that does no harm, as where only comments and the names of joints depend on it.
     """
     data = read_bytes(path, megabytes)
     try:
@@ -79,7 +80,10 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None, guess: bo
 
 
 def read_json(path: Path, megabytes: int, newest: int, form: str, read: Callable[[Any], T]) -> T:
-    """Read one of our own JSON files. `form` says how it is written, in case `read` stumbles."""
+    """Read one of SignLang's JSON files, up to the format `newest`, and convert it with `read`.
+
+    `form` describes the expected layout, and is shown to the user if `read` fails.
+    """
     text = read_text(path, megabytes).content.removeprefix("\ufeff")
     if text.count("[") + text.count("{") > MAX_LISTS:
         raise SignLangError(f"{path}: it has more than the limit of {MAX_LISTS:,} lists.")

@@ -33,7 +33,8 @@ def held(folder: Path, waiting: Callable[[], None] | None = None) -> Iterator[No
             except OSError as error:
                 raise SignLangError(f"{folder}: cannot be written: {error.strerror}.") from error
         stack.callback(lock.release)
-        # The file goes while it is held, since filelock does not trust a lock on a deleted one.
+        # The file is deleted while the lock is still held. That is safe because filelock tries
+        # again when it finds that it has locked a deleted file.
         stack.callback(_quietly, (folder / LOCK).unlink)
         yield
 

@@ -29,7 +29,7 @@ def distinct(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def folded(name: str) -> str:
-    """What names share if Windows or macOS takes them for the same file."""
+    """A key that is equal for names which Windows or macOS takes for the same file."""
     if name.isascii():
         return name.lower()
     return unicodedata.normalize("NFC", name.upper().casefold())

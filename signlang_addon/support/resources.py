@@ -14,7 +14,7 @@ from .errors import SignLangError
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "data"
 DEMOS = ("demo-asl", "demo-jsl", "demo-csl")
-ZIP_NOTE = ".signlang-zip"  # lies beside an unpacked zip, and holds the path of that
+ZIP_NOTE = ".signlang-zip"  # This file lies beside an unpacked zip, and holds the zip's path.
 
 
 @cache
@@ -42,7 +42,7 @@ def cache_folder() -> Path:
 
 
 def data_folder() -> Path:
-    """The user's own, for what `signlang get` fetches."""
+    """The user's data folder, which keeps what `signlang get` fetches."""
     given = os.environ.get("SIGNLANG_DATA")
     if given:
         return Path(given).expanduser().absolute()
@@ -92,7 +92,7 @@ def zip_of(folder: Path) -> Path | None:
 
 
 def lexicon_name(folder: Path) -> str:
-    """What to open a lexicon's folder with again. A name finds it on any computer that has it."""
+    """The name or path under which a lexicon is stored. A name works on any computer that has it."""
     if folder.resolve().parent == DATA / "lexicons":
         return folder.name
     name = folder.name

@@ -16,7 +16,7 @@ from typing import Any
 
 from . import children
 
-_TASKS_A_CHILD = 200  # which make up for the time that it takes to start
+_TASKS_A_CHILD = 200  # Fewer tasks would not make up for a child's start-up time.
 _MOST_CHILDREN = 7
 _AT_ONCE = 16
 

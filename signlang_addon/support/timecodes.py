@@ -17,7 +17,7 @@ def _dropped(fps: float) -> int:
 
 
 def timecode(frames: int, fps: float) -> str:
-    """So many frames from time 0. At 29.97 and 59.94 it is drop-frame, and so keeps to the clock."""
+    """The timecode of a count of frames. At 29.97 and 59.94 it is drop-frame, to match the clock."""
     whole, dropped, count = round(fps), _dropped(fps), abs(frames)
     if dropped:
         tens, rest = divmod(count, 600 * whole - 9 * dropped)

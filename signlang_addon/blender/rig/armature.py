@@ -16,9 +16,9 @@ from ...motion.skeleton import Clip, Skeleton
 from ...motion.surface import Surface
 from ...motion.vector import Array, Z, length
 from ...support.caches import Recent, remembered
-from ...support.errors import SignLangError, near_matches
+from ...support.errors import SignLangError
 from .bone_frames import BoneFrames, measured
-from .control_rigs import Controls, controls_of
+from .control_rigs import Controls, Switches, controls_of
 from .joint_kinds import JointKinds, joint_kinds
 from .maps import store_map, stored_map
 from .responses import switching_off
@@ -47,7 +47,7 @@ class Rig:
     frames: BoneFrames
     scale: float  # of the object
     bones: BoneMap = ()  # roles that are given, not found
-    switches: tuple[tuple[str, str, float], ...] = ()  # of a control rig
+    switches: Switches = ()  # of a control rig
     known_body: Body | None = None  # if the armature was made for it
     build: Mapping[Target, float] = field(default_factory=dict)  # scaled bones and a moved root
     rest: RestPose | None = None  # if it is not that of Edit mode
@@ -141,13 +141,6 @@ class Rig:
             values |= switching_off(influence)
         return values
 
-    def joints_named(self, names: list[str]) -> list[int]:
-        for name in names:
-            if name not in self.skeleton.names:
-                hint = near_matches(name, self.skeleton.names)
-                raise SignLangError(f"'{self.object.name}' has no bone '{name}'.{hint}")
-        return [self.skeleton.names.index(name) for name in names]
-
     def with_followers(self, joints: Iterable[int]) -> set[int]:
         """These joints, and those whose own rotation must change for them to turn along."""
         found = set(joints)
@@ -159,7 +152,8 @@ class Rig:
     ) -> tuple[set[int], set[int]]:
         """The joints whose rotations, and whose locations, need keys when a clip moves these.
 
-        A bone of the body that was left posed is among them.
+        Bones of the body that the user left posed are included, so that the keys overrule that
+        pose.
         """
         self.check_obedient()
         bones, names = self.object.pose.bones, self.skeleton.names

@@ -64,7 +64,7 @@ def _likeness(armature: bpy.types.Object, bones: BoneMap) -> tuple[int, ...]:
 
 
 def _make_ours(thing: bpy.types.Object) -> None:
-    """Let our copy of a library override be changed, down to its bones and its shape keys."""
+    """Make our copy of a library override editable, down to its bones and its shape keys."""
     make_local(block for block in (thing, thing.data) if not block.library)
     if thing.data.library and not thing.library:
         thing.data = thing.data.copy()  # The open file may link the same data, and must keep it.

@@ -9,12 +9,13 @@ from ...motion.bone_map import BoneMap
 from ...support import resources
 
 _SIDES = {"L": "left", "R": "right"}
+Switches = tuple[tuple[str, str, float], ...]  # each is a bone, its custom property and a value
 
 
 class Controls(NamedTuple):
     parents: dict[str, str]  # of each control, parents first
     roles: BoneMap
-    switches: tuple[tuple[str, str, float], ...]  # a bone, its custom property, and the value
+    switches: Switches
 
 
 def controls_of(armature: bpy.types.Object) -> Controls | None:

@@ -24,7 +24,7 @@ def driver_of(target: Target) -> bpy.types.Driver | None:
 
 
 def controls_behind(target: Target) -> list[Target]:
-    """The properties without a driver on which this one depends. If it has none, that is itself."""
+    """The properties without a driver on which this one depends. Without a driver, it is itself."""
     seen, controls = [target], []
     for each in seen:
         if driver := driver_of(each):
@@ -68,12 +68,12 @@ def _named(holder: bpy.types.ID, path: str) -> Iterator[Target]:
     yield target
 
 
-_Address = tuple[int, str, int]  # a target, by its holder's session id, which outlasts undo
+_Address = tuple[int, str, int]  # A target by its holder's session id, which outlasts undo.
 _traced: Recent[list[_Address]] = Recent(16)
 
 
 def all_controls(holders: Sequence[bpy.types.ID]) -> list[Target]:
-    """The controls behind all drivers on these holders, of those that the holders have themselves."""
+    """The controls behind all drivers on these holders, as far as they belong to those holders."""
     by_uid = {holder.session_uid: holder for holder in holders}
     counts = tuple(len(drivers_of(holder)) for holder in holders)
 

@@ -19,7 +19,7 @@ from .parts import holders_in, with_helpers
 from .responses import Response, responses, shares_for
 from .rest_pose import stable
 from .shape_keys import ShapeKeys
-from .targets import Target, key_ranges, resting, shape_key
+from .targets import Target, has, key_ranges, resting, shape_key
 
 GOES_WITHOUT = "It signs without them."  # ends each warning of what the face cannot show
 _responses: Recent[list[Response]] = Recent(8)
@@ -76,11 +76,15 @@ class Face(ShapeKeys):
             for curve in drivers_of(key)
             if not curve.mute and curve.data_path.endswith(".value") and curve.is_valid
         )
-        return {target: controls_behind(target) for target in driven if _exists(target)}
+        return {
+            target: controls_behind(target)
+            for target in driven
+            if has(target.holder, target.data_path)  # a driver outlasts its shape key
+        }
 
     @cached_property
     def _controls(self) -> dict[Target, float]:
-        """Those that the face may move, with their resting values. Bones of the body are not."""
+        """The controls that the face may move, with their resting values. No signing bone is one."""
         if not self._behind:
             return {}
         signing, holders = Rig.as_edited(self.armature).signing_bones, set(holders_in(self._things))
@@ -176,14 +180,6 @@ class Face(ShapeKeys):
             for cause, names in causes
             if names
         ]
-
-
-def _exists(target: Target) -> bool:
-    try:
-        target.read()
-    except ValueError:  # a driver outlasts its shape key
-        return False
-    return True
 
 
 def _is_locked(key: bpy.types.Key) -> bool:

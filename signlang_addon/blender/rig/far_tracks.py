@@ -1,4 +1,4 @@
-"""Mute the sentences that have no say in a frame, since Blender goes through all their curves in each."""
+"""Mute the sentences that do not affect a frame, since Blender evaluates all their curves in each."""
 
 from bisect import bisect_right
 from collections.abc import Generator, Iterable
@@ -27,13 +27,17 @@ class FarTracks:
             self._showing.append(set(latest.values()))
 
     def at(self, first: float, last: float) -> set[int]:
-        """All but those that play in these frames, their neighbours, and those that show through."""
+        """The tracks that can be muted for these frames.
+
+        They are all but the sentences that play then, their neighbours, and earlier sentences whose
+        last pose still shows on some channel.
+        """
         begin, end = (bisect_right(self._starts, frame) for frame in (first, last))
         before, indices = max(begin - 2, 0), list(self._ours)
         return set(indices[:before] + indices[end + 1 :]).difference(*self._showing[before:][:1])
 
     def muted_for(self, frames: Iterable[float]) -> Generator[float, None, None]:
-        """Hand the frames on, each with its far tracks muted. Afterwards none is."""
+        """Yield each frame with its far tracks muted. They are all unmuted at the end."""
         muted: set[int] = set()
         try:
             for frame in frames:

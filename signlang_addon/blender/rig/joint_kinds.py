@@ -22,7 +22,8 @@ class JointKinds(NamedTuple):
 def joint_kinds(skeleton: Skeleton, bones: BoneMap) -> JointKinds:
     try:
         roles = mapped_roles(skeleton, bones, "")
-    except SignLangError:  # The body refuses a wrong bone map, which must stay open to correction.
+    # A wrong bone map is refused elsewhere. Here it must not keep the user from correcting it.
+    except SignLangError:
         roles = {}
     trunk = skeleton.lineage(roles["hips"]) if roles else []
     above = trunk[: trunk.index(skeleton.mover(trunk[-1]))] if roles else []

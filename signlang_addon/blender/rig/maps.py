@@ -12,7 +12,7 @@ def stored_map(armature: bpy.types.Object, name: str) -> str:
 
 
 def store_map(armature: Any, name: str, corrections: object) -> None:
-    """A library override loses custom properties when its file is opened, so it has a registered one."""
+    """Store a map. A library override uses a registered property, since it loses custom ones."""
     if armature.override_library and hasattr(armature, "signlang_maps"):
         maps = json.loads(armature.signlang_maps or "{}") | {name: json.dumps(corrections)}
         armature.signlang_maps = json.dumps(maps)

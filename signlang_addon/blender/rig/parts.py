@@ -64,7 +64,7 @@ def all_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def shown(meshes: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
-    """Those that a render shows. A character whose collections are all switched off keeps them."""
+    """The meshes that a render shows. If all their collections are hidden, that is ignored."""
     meshes = [thing for thing in meshes if not thing.hide_render]
     layer = bpy.context.view_layer.layer_collection
     if not _hides_any(layer):

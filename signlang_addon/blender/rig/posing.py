@@ -15,10 +15,9 @@ from ...motion.skeleton import Clip
 from ...motion.vector import Array
 from ...support.errors import SignLangError, near_matches
 from .armature import Rig
+from .control_rigs import Switches
 from .stand_ins import played, spare_scene
 from .targets import matrices_of
-
-Switches = tuple[tuple[str, str, float], ...]
 
 
 def present_pose(rig: Rig) -> Clip:

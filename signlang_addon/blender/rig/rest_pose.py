@@ -47,7 +47,9 @@ def build_of(armature: bpy.types.Object, roots: Collection[str]) -> dict[Target,
 
 
 def sliders_of(things: list[bpy.types.Object], signing: Collection[str]) -> dict[Target, float]:
-    """The resting values of the controls that drive anything on these objects, but for bones that sign."""
+    """The resting values of the controls that drive anything on these objects, except signing
+    bones.
+    """
     present = {}
     for control in all_controls(holders_in(things)):
         try:

@@ -1,6 +1,7 @@
-"""Python that comes in a .blend file. That of a rig is switched off before Blender can run it.
+"""Python that comes in a .blend file. A rig's Python is switched off before Blender can run it.
 
-Blender trusts whatever is appended as much as the open file, and so would any copy that we save.
+Blender trusts appended data as much as the open file, and would also trust it in any file that we
+save.
 """
 
 import ast

@@ -52,7 +52,7 @@ class _Lookup:
                 self.blocks.setdefault(name, []).append((index, name))
             for expression, weights in json.loads(bound).items():
                 for name in (name for name in weights if name in names):
-                    # A bind means the key of one mesh, though others have keys of that name.
+                    # A bind names the key of one mesh, even if other meshes have keys of that name.
                     label = name if counts[name] == 1 else f"{name} (mesh {index + 1})"
                     self.blocks[label] = [(index, name)]
                     binds.setdefault(expression, {})[label] = weights[name]
@@ -67,7 +67,7 @@ _lookup = remembered(16)(_Lookup)
 
 
 class ShapeKeys:
-    """Those on all of a character's meshes."""
+    """The shape keys of all of a character's meshes."""
 
     def __init__(self, armature: bpy.types.Object) -> None:
         self.armature = armature

@@ -104,7 +104,10 @@ def _plain(value: Any) -> Hashable:
 
 
 def _fields(kind: Any) -> list[str]:
-    """Blender makes a kind of its own for the inputs of each node group, so only modifiers' are kept."""
+    """The names of a struct's settings.
+
+    Only those of modifiers are cached, since Blender makes a new type for each node group's inputs.
+    """
     return (
         _modifier_fields(kind.identifier) if kind.identifier.endswith("Modifier") else _listed(kind)
     )

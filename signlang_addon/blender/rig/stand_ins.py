@@ -45,7 +45,7 @@ def played(
 def _stand_in(
     armature: bpy.types.Object, scene: bpy.types.Scene, frames: range, far: set[int]
 ) -> Iterator[bpy.types.Object]:
-    """A copy without our strips of other times: for each frame, Blender goes through all strips."""
+    """A copy without our strips of other times, since Blender visits every strip in each frame."""
     copy = armature.copy()
     try:
         copy.hide_viewport = False

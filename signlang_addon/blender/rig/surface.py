@@ -77,7 +77,10 @@ def measure_surface(
     body: Body,
     values: Mapping[Target, float],
 ) -> Surface | None:
-    """Nothing unless the meshes cover a head and a trunk. `things` is as `mannequin` takes it."""
+    """Measure the surface, or return None if the meshes do not cover a head and a trunk.
+
+    `things` is the armature, followed by all the objects that shape the meshes.
+    """
     armature = things[0]
     triangles: dict[int, list[Array]] = {1: [], 2: []}
     with mannequin(things, with_meshes=True) as copy:
@@ -146,7 +149,8 @@ def _nearest_parts(points: Array, body: Body) -> Array:
 def _parts_by_bone(armature: bpy.types.Object, body: Body) -> dict[str, int]:
     skeleton, roles = body.skeleton, {joint: role for role, joint in body.roles.items()}
     bones = armature.pose.bones
-    # A bone outside the skeleton follows a control, and goes by the nearest.
+    # A bone outside the skeleton, such as a control rig's deforming bone, takes the part of the
+    # body that is nearest to it.
     middles = (numbers_of(bones, "head", 3) + numbers_of(bones, "tail", 3)) / 2
     nearest = _nearest_parts(moved(np.array(armature.matrix_world), middles), body)
     parts = dict(zip(bones.keys(), nearest.tolist(), strict=True))

@@ -142,7 +142,8 @@ def key_ranges(holder: bpy.types.ID, present: Mapping[Target, float]) -> dict[Ta
     wanted = {(target.data_path, target.index): target for target in present}
     tracks = [track for track in animation.nla_tracks if not track.mute and track.strips]
     lists = [track.strips[:1] if _is_uniform(track) else track.strips for track in tracks]
-    # A long passage has many strips. A property that they animate does not keep one value.
+    # A long passage has many strips, so the result is cached. The present values are part of the
+    # key, so that an edit which changes them is noticed.
     found = _in_strips.get(
         (holder.session_uid, tuple(wanted), tuple(present.values()), tuple(map(len, lists))),
         lambda: _ranges(

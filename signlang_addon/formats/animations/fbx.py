@@ -118,7 +118,7 @@ class _File:
         return (link for link in self.linked.get(key, ()) if self.things[link[0]].kind == kind)
 
     def _ticks(self) -> int:
-        """FBX 2019.5 brought a new unit of time, which a file of version 7.7 may ask for."""
+        """The ticks in a second. FBX 2019.5 has a new unit of time, which version 7.7 may ask for."""
         records = self.records
         header = records.named(self.sections.get(b"FBXHeaderExtension"))
         flag = records.named(header.get(b"OtherFlags")).get(b"TCDefinition")
@@ -126,7 +126,7 @@ class _File:
         return _NEW_TICKS if new else _TICKS
 
     def usual_properties(self) -> dict[bytes, list[Any]]:
-        """Those of a model that does not give its own."""
+        """The properties that a model has unless it gives its own."""
         records = self.records
         for name, kind in records.children(self.sections.get(b"Definitions")):
             if name == b"ObjectType" and records.values(kind) == [b"Model"]:
@@ -157,7 +157,7 @@ class _File:
         return times, values
 
     def animations(self, nodes: Sequence[int], models: _Models) -> Iterator[tuple[str, Curves]]:
-        """Each layer of each stack is an animation."""
+        """Each animation with its name. Every layer of every stack counts as one."""
         parts = {
             group: (index, _KEYED.index(part))
             for index, node in enumerate(nodes)

@@ -1,7 +1,7 @@
 """The records of a binary FBX file, each read only when it is asked for.
 
-Blender's parser decodes the whole file, meshes and all, which takes longer than all else that is
-done with a sign.
+Blender's own parser decodes the whole file, including its meshes, which takes longer than everything
+else that is done with a sign.
 """
 
 import struct
@@ -40,7 +40,7 @@ class Records:
         self.root: Record = (27, 27, len(data))
 
     def children(self, record: Record | None) -> Iterator[tuple[bytes, Record]]:
-        """Each with its name."""
+        """Each child record, with its name."""
         _, at, stop = record or (0, 0, 0)
         data, unpack, size = self.data, self._head.unpack_from, self._head.size
         while at < stop:

@@ -53,9 +53,8 @@ class _Accessors:
                 self._buffers[view["buffer"]] = self._buffer(view["buffer"])
             data = memoryview(self._buffers[view["buffer"]])[view.get("byteOffset", 0) :]
         start, stride = source.get("byteOffset", 0), view.get("byteStride", width * dtype.itemsize)
-        if min(start, stride) < 0 or start + (count - 1) * stride + width * dtype.itemsize > len(
-            data
-        ):
+        end = start + (count - 1) * stride + width * dtype.itemsize
+        if min(start, stride) < 0 or end > len(data):
             raise Unreadable("the file is damaged, or cut short")
         return np.ndarray((count, width), dtype, data, start, (stride, dtype.itemsize))
 
@@ -211,7 +210,10 @@ def _armatures(
 def _bound(
     still: Array, accessors: _Accessors, parents: Sequence[int], index_of: Mapping[int, int]
 ) -> Array:
-    """The nodes' matrices when the skins were bound, where a joint's and its parent's show that."""
+    """The nodes' matrices at the time that the skins were bound.
+
+    A joint needs inverse bind matrices for both itself and its parent. Others keep their own.
+    """
     inverses, rest = {-1: np.eye(4)}, _matrices(still)
     for skin in accessors.document.get("skins", ()):
         if "inverseBindMatrices" in skin:

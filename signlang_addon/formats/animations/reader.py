@@ -31,7 +31,8 @@ def read(path: Path, unpack: gltf.Unpack) -> tuple[dict[str, Animation], BoneMap
     data = read_bytes(path, MAX_MEGABYTES)
     bones: BoneMap = ()
     try:
-        with np.errstate(all="ignore"):  # what comes of such values is refused
+        # Values that overflow are refused later, so numpy need not warn of them.
+        with np.errstate(all="ignore"):
             if data.startswith(b"version https://git-lfs"):
                 raise Unreadable(
                     "this is a Git LFS pointer. Fetch the real file with 'git lfs pull'"

@@ -48,7 +48,7 @@ class Animation(NamedTuple):
 
 
 def in_order(children: Mapping[int, Sequence[int]], roots: Iterable[int]) -> dict[int, int]:
-    """For each node below the roots, its parent's index in the result, where it comes earlier."""
+    """Order the nodes below the roots, parents first, and give each its parent's index there."""
     found: dict[int, int] = {}
     waiting = [(root, -1, 0) for root in roots][::-1]
     while waiting:
@@ -140,7 +140,8 @@ class _Joints:
         heads, turns = rest[:, :3, 3], _turns(rest * self.signs)
         self.from_rest = quat.inverse(turns)
         offsets = heads - np.where(self.parents[:, None] < 0, 0, heads[self.parents])
-        # These formats do not say where a last bone ends. It goes on along the axis that its parent does.
+        # These formats do not say where a last bone ends, so it is given the direction that its
+        # parent's bone has in the parent's own axes.
         tails = 0.85 * quat.rotate(turns, quat.rotate(self.from_rest[self.parents], offsets))
         names = distinct([tree.names[node] for node in bones])
         movable = (True,) * len(bones)

@@ -6,7 +6,8 @@ from ...support import resources
 
 # A joint whose name ends so lies where the skin was modelled, and turns it to H-Anim's own pose.
 BINDING = "_skin"
-BAND, BANDS = "_band", 5  # a Transform named after a joint, BAND and a step, turns so far with it
+# Between a joint's name and a step, BAND names a Transform that turns by step / BANDS of the joint.
+BAND, BANDS = "_band", 5
 ACTION = "_action"  # ends the name of a Displacer that is a movement
 
 

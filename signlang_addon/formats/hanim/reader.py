@@ -93,7 +93,8 @@ class _Reader:
     unit: float = 1.0
     visits: int = 0
     count: int = 0  # of points
-    work: int = 0  # points and corners, of which nodes that are used again can make any number
+    # Counts points and corners. Nodes that are used again can multiply them without bound.
+    work: int = 0
 
     def spend(self, amount: int) -> None:
         self.work += amount
@@ -168,7 +169,7 @@ class _Reader:
             )
 
     def add_points(self, points: Array) -> int:
-        """Return the index of the first."""
+        """Add points to the skin, and return the index of the first."""
         self.spend(len(points))
         self.points.append(points)
         self.count += len(points)
@@ -208,7 +209,7 @@ class _Reader:
     def indexed(
         self, node: Node, index: str, value: str, width: int, points: int
     ) -> tuple[Array, Array]:
-        """Some of so many points, and a value for each."""
+        """A node's point indices, which must be below `points`, and a value for each of them."""
         indices, values = node.numbers(index)[:, 0].astype(int), node.numbers(value, width)
         indices, values = (
             indices[: len(values) * bool(points)],

@@ -10,7 +10,7 @@ from .figure import Figure
 from .names import BAND, BANDS, names_by_role
 from .nodes import Node, Route
 
-_SLIGHT = np.radians(20)  # a joint that turns less needs none
+_SLIGHT = np.radians(20)  # A joint that turns less than this needs no bands.
 
 
 def add_segments(figure: Figure, skin: SkinnedMesh) -> None:
@@ -26,7 +26,8 @@ def add_segments(figure: Figure, skin: SkinnedMesh) -> None:
         of_the_face = role.endswith(("head", "Eye"))  # bands have no Displacers
         bends = not of_the_face and quat.angle(_turns(figure, role)).max() > _SLIGHT
         own = np.round(shares[index] * BANDS) if bends else np.round(shares[index]) * BANDS
-        # A point goes on from a joint that has all of it, or else to one that has more of it.
+        # A point moves to this joint if its parent held it wholly, or if this joint has a share of
+        # it that is at least that of its owner so far.
         whole = (owners == roles.index(figure.above(role))) & (steps == BANDS)
         taken = (own > 0) & (whole | (own >= steps))
         owners[taken], steps[taken] = index, own[taken]
@@ -45,7 +46,7 @@ def add_segments(figure: Figure, skin: SkinnedMesh) -> None:
 
 
 def _turns(figure: Figure, role: str) -> Array:
-    """Of a standard joint: first to the pose that the skin has, and then in each frame."""
+    """A standard joint's rotations: first to the pose that the skin has, and then in each frame."""
     above = figure.above(role)
     modelled = figure.neutral[above] @ np.linalg.inv(figure.neutral[role])
     local = seen_from(figure.motion(above), figure.motion(role))
@@ -73,7 +74,7 @@ def _bands(figure: Figure, role: str, parent: Node) -> dict[int, tuple[Node, Arr
 def _add_piece(
     figure: Figure, holder: Node, skin: SkinnedMesh, normals: Array, own: Array, move: Array
 ) -> None:
-    """The triangles that have one of these points. So neighbours overlap."""
+    """Add the triangles that have one of the `own` points, so that neighbouring pieces overlap."""
     kept, used = [own[s.triangles].any(axis=1) for s in skin.patches], np.zeros_like(own)
     for patch, some in zip(skin.patches, kept, strict=True):
         used[patch.triangles[some]] = True

@@ -30,7 +30,7 @@ _EMBEDDED = re.compile(
 
 
 def solid(node: Node) -> tuple[Array, Array]:
-    """Points and triangles. Each of them is an outline that is turned about Y."""
+    """The points and triangles of a simple solid, made by turning its outline about Y."""
     (radius,), (height,) = node.vector("radius", 1), node.vector("height", 2) / 2
     around, size = 16, np.ones(3)
     if node.kind == "Sphere":
@@ -149,7 +149,7 @@ def extrusion(node: Node) -> tuple[Array, Array]:
 def patch(
     shape: Node, triangles: Array, uvs: Array | None, colours: Array | None
 ) -> tuple[Patch, str]:
-    """Also return the address of a picture that is not in the file."""
+    """The shape's patch, and the address of its picture if that lies outside the file."""
     look = shape.first("Appearance") or Node("")
     material = look.first("Material", "PhysicalMaterial") or Node("")
     name = "baseColor" if material.kind == "PhysicalMaterial" else "diffuseColor"

@@ -66,7 +66,7 @@ def read(data: bytes, path: Path) -> Node:
 
 
 class _Parser:
-    """Needs no list of nodes and fields: a value shows by its first token what it is."""
+    """A parser that needs no table of nodes and fields, since a value's first token shows its kind."""
 
     def __init__(self, text: str, path: Path) -> None:
         self.text, self.path, self.tokens = text, path, _TOKEN.finditer(text)

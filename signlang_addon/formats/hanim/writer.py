@@ -54,7 +54,7 @@ def scene_of(
 
 
 def _add_skin(figure: Figure, humanoid: Node, skin: SkinnedMesh) -> None:
-    """One that was modelled in another pose hangs on extra joints, and so bends just as it did."""
+    """Add the skin. One that was modelled in another pose hangs on extra joints, to bend as it did."""
     holders = {}
     for bone, name in enumerate(figure.recording.bones):
         if name not in skin.weights and bone not in figure.bones.values():
