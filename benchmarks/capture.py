@@ -7,7 +7,7 @@ from pathlib import Path
 from measuring import Result, median_seconds
 
 import signlang
-from signlang.signlang_addon.api.capturing import LiveTake
+from signlang.signlang_addon.api.recordings import LiveTake
 from signlang.signlang_addon.motion.body import signer_body
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))

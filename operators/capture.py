@@ -5,7 +5,8 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
-from ..signlang_addon.api.capturing import RECORDINGS, LiveTake, filed, looked_up, read_recording
+from ..signlang_addon.api.capturing import filed, looked_up
+from ..signlang_addon.api.recordings import RECORDINGS, LiveTake, read_recording
 from ..signlang_addon.api.terms import (
     SENSOR_SUFFIXES,
     SignLangError,

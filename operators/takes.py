@@ -11,7 +11,8 @@ from bpy.app.handlers import persistent
 from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..signlang_addon import api
-from ..signlang_addon.api.capturing import Captured, LiveTake, RawTake, filed
+from ..signlang_addon.api.capturing import Captured, filed
+from ..signlang_addon.api.recordings import LiveTake, RawTake
 from ..signlang_addon.api.terms import SignLangError
 from .preferences import video_python
 

@@ -69,7 +69,9 @@ def test_each_channel_of_surround_sound_keeps_its_place(deliver, tmp_path):
 def test_the_signer_fills_the_chosen_corner_and_hides_nothing_else(deliver, tmp_path):
     source = programme(tmp_path / "p.mp4", 5, size="320x180")
     plain = frames(source)[1, ..., :3]
-    box = frames(deliver(source, "box.png", display="solid", corner="top-left", signer_size=50))[1, ..., :3]
+    box = frames(deliver(source, "box.png", display="solid", corner="top-left", signer_size=50))[
+        1, ..., :3
+    ]
     rows, columns = np.nonzero(np.abs(box - plain).max(axis=-1) > 40)
     assert (rows.min(), rows.max(), columns.min()) == (4, 93, 4)
     assert np.abs(box[5, 5] - BLUE).max() <= 1

@@ -12,6 +12,7 @@ import pytest
 import signlang
 from signlang import SignLangError
 from signlang.signlang_addon import api
+from signlang.signlang_addon.api.pasting import PASTED, pasted
 from signlang.signlang_addon.formats import keyed_sign, sigml
 from signlang.signlang_addon.lexicon import keyed
 from signlang.signlang_addon.motion.body import signer_body
@@ -126,7 +127,7 @@ def test_what_is_not_honoured_is_named_for_its_sign(tmp_path):
     write_sigml(tmp_path / "signs/PLAIN.sigml", h_sigml(FLAT))
     (warning,) = sign("PLAIN ODD", tmp_path / "signs", tmp_path).warnings
     assert "ODD.sigml: signed without nose WI; an orientation that follows the path." in warning
-    (warning,) = api.hamnosys_take("flathand extfingeri palmu stomach lrbeside").warnings
+    (warning,) = pasted("flathand extfingeri palmu stomach lrbeside").take(PASTED).warnings
     assert "without a turn of the right hand, which no wrist can make" in warning
 
 
@@ -145,7 +146,7 @@ def test_a_file_as_programs_save_it_gives_the_same_signs(tmp_path):
 
 def test_pasted_hamnosys_is_signed_and_saved(folder):
     text = "\ue001\ue029\ue03c\n\ue052\ue080 "
-    take = api.hamnosys_take(text)
+    take = pasted(text).take(PASTED)
     assert api.add_hamnosys(folder, "UP", text) == "UP-3"
     assert np.allclose(
         signlang.open_lexicon(folder).take("UP-3").clip.rotations, take.clip.rotations, atol=1e-9

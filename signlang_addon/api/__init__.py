@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ..signing.checks import check, to_report
     from ..support.errors import SignLangError
     from ..support.resources import DEMOS, table, version
-    from .capturing import Setup, capture
+    from .capturing import capture
     from .exporting import add_hanim, export, import_sentence
     from .getting import get, get_video_tools, public_lexicons
     from .lexicons import (
@@ -38,8 +38,9 @@ if TYPE_CHECKING:
         split,
     )
     from .making import convert, make, read_sentence
+    from .recordings import Setup
     from .scene import add_signer, apply_handshape, build_sentence, import_clip, workbench
-    from .transcribing import add_hamnosys, hamnosys_take
+    from .transcribing import add_hamnosys
 
 # What `signlang` offers to scripts, by the module that holds it.
 _PUBLIC = {
@@ -52,12 +53,13 @@ _PUBLIC = {
     "..library.opening": "open_lexicon",
     "..signing.checks": "check",
     "..support.errors": "SignLangError",
-    ".capturing": "Setup capture",
+    ".capturing": "capture",
     ".exporting": "add_hanim export import_sentence",
     ".getting": "get get_video_tools public_lexicons",
     ".lexicons": "add_clips bone_map copy_lexicon gloss in_out_points save_bone_map set_details "
     "replace_take set_in_out split",
     ".making": "convert make read_sentence",
+    ".recordings": "Setup",
     ".scene": "add_signer apply_handshape build_sentence import_clip workbench",
 }
 # What only the commands and the sidebar need besides.
@@ -67,14 +69,15 @@ _INNER = {
     "..library.finding": "Match",
     "..signing.checks": "to_report",
     "..support.resources": "DEMOS table version",
-    ".transcribing": "add_hamnosys hamnosys_take",
+    ".transcribing": "add_hamnosys",
 }
 _HOMES = {
     name: module for module, names in (*_PUBLIC.items(), *_INNER.items()) for name in names.split()
 }
 PUBLIC = sorted(name for names in _PUBLIC.values() for name in names.split())
 
-if not TYPE_CHECKING:  # which would take any misspelt name for one of these
+# A type checker that saw `__getattr__` would accept any misspelt name.
+if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

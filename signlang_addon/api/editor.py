@@ -45,7 +45,7 @@ class Editor(Signer):
     """
 
     def _placed_rig(self) -> Rig:
-        """Where a script has just put it, which Blender has not worked out yet."""
+        """The rig, after Blender has caught up with a script that may have just moved it."""
         assert bpy.context.view_layer is not None
         bpy.context.view_layer.update()
         return self.rig
@@ -58,7 +58,7 @@ class Editor(Signer):
 
     @contextmanager
     def _in_view(self) -> Iterator[None]:
-        """Keep the playhead at its time in a segment, and bones that wait for keys as they are posed."""
+        """Keep the playhead at its time in its segment through a change, and keep unkeyed poses."""
         scene, restore = self.scene, self.pose_keeper()
         moment = self.stored.document.layout.owned(scene.frame_current)
         yield
@@ -82,7 +82,7 @@ class Editor(Signer):
         return self._revise(verb)
 
     def _now(self, reading: Reading, index: int) -> int:
-        """An index in the stored sentence as one in the sentence whose strips may have been rearranged."""
+        """The present index of a stored item, since the animator may have rearranged the strips."""
         if self.uid(index) not in reading.line.items:
             raise SignLangError(f"The strip of item {index + 1} has been deleted. Refresh first.")
         return reading.line.uids.index(self.uid(index))
@@ -142,7 +142,7 @@ class Editor(Signer):
         return timeline
 
     def _follow_markers(self) -> None:
-        """A marker that cannot be where it was dragged to goes back."""
+        """Trim the previewed sign to its dragged markers. If that is refused, they go back."""
         dragged = preview.dragged(self.scene, self.armature).items()
         points = {option: round(self.clip_time(frame) or 0, 4) for option, frame in dragged}
         try:
@@ -291,6 +291,7 @@ class Editor(Signer):
         return self.refresh()
 
     def _timelines(self, reading: Reading, lines: list[Line]) -> list[tuple[Line, Timeline]]:
+        """Work out how these sentences play, and remember that for those whose strips are up to date."""
         plan, found = reading.plan(reading.document, {line.uid for line in lines}), []
         watch.untouched.update(reading.survey.unchanged())
         known, placement = watch.known(self.armature).timelines, self.armature.matrix_world.copy()

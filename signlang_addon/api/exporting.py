@@ -78,5 +78,5 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
 
 
 def _lexicon_of(scene: Any) -> Path | None:
-    stored = getattr(scene, "signlang", None)  # which a scene has once SignLang has been used
+    stored = getattr(scene, "signlang", None)  # It is missing until SignLang has been used.
     return lexicon_folder(stored.arguments()[0]) if stored else None

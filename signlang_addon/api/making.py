@@ -1,10 +1,9 @@
-"""Sign a sentence, or convert a clip, from files to files. Part of the API's layer."""
+"""Sign a sentence, or convert a clip, from files to files."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..blender.render.video import Video
 from ..jobs.exports import SentenceFile
@@ -25,9 +24,6 @@ from ..signing.timeline import Timeline
 from ..support.files import FilePath, paths_of
 from ..support.progress import Progress
 from ..support.resources import DEMOS
-
-if TYPE_CHECKING:
-    pass
 
 
 def job_for(

@@ -23,7 +23,10 @@ def pasted(text: str) -> Lexicon:
 
 @remembered(4)
 def reading(text: str) -> tuple[str, str, tuple[str, ...]]:
-    """The names of its symbols, which Blender has no font for; why it is refused; what is left out."""
+    """The names of a transcription's symbols, why it is refused, and what is left out of it.
+
+    The sidebar shows the names because Blender has no font for the symbols.
+    """
     names = " ".join(map(name_of, words_of(text)[:100]))
     try:
         return names, "", tuple(transcriptions.from_text(text, "HamNoSys").notes)

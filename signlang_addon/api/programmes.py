@@ -75,7 +75,7 @@ class Programme(Editor):
         return replace(line, cue=line.cue._replace(start=start, end=end, origin=self.origin))
 
     def move_sentence(self, start: int) -> Timeline | None:
-        """A sentence that is pinned takes its cue along."""
+        """Move the active sentence to a frame. One that is pinned takes its cue along."""
         cue, fps = self.line.cue, scene_fps(self.scene)
         if cue.start is None:
             return super().move_sentence(start)

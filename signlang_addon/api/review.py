@@ -11,7 +11,7 @@ from ..editing.layout import Layout, uid_of
 from ..jobs.cue_states import fault_of
 from ..language.notation import label
 from ..signing.checks import check
-from ..signing.timeline import Problem
+from ..signing.timeline import FAILED, Problem
 from ..support.caches import Scope, remembered
 from ..support.errors import SignLangError
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .editor import Editor
 
 _MEASURED = ("penetration", "range", "speed")  # the kinds of problem that the checks find
-_CUE, _FAILED = "cue", "failed"  # the kinds of problem that are about a whole sentence
+_CUE = "cue"  # the kind of problem of a sentence that misses its times
 _AT_A_TIME = 4  # sentences that are composed in order to be checked
 
 
@@ -42,7 +42,7 @@ class Stretch(NamedTuple):
 
 
 class Review:
-    """The document as it is when this is made. Nothing but `check_more` takes any time."""
+    """A view of the document as it is at this moment. Only `check_more` is slow."""
 
     def __init__(self, bench: "Editor") -> None:
         self._bench, self.document = bench, bench.stored.document
@@ -65,7 +65,10 @@ class Review:
         return bool(self._dismissed)
 
     def dismiss(self, line: Line, message: str) -> None:
-        """Stop showing a problem. One of a sign or of the character goes in every sentence."""
+        """Stop showing a problem.
+
+        One that is about a sign or the character goes from every sentence.
+        """
         found = {_subject(line, own) for own in self.problems(line) if own.message == message}
         if not found:
             raise SignLangError("The sentence no longer has that problem.")
@@ -151,8 +154,11 @@ def transition_of(line: Line, index: int) -> float:
 
 
 def _subject(line: Line, problem: Problem) -> str:
-    """What is dismissed with a problem. A measured fault comes back if its figure changes."""
-    if problem.kind in (*_MEASURED, _FAILED):
+    """The text by which a dismissed problem is known again.
+
+    That of a measured fault includes its figure, so the fault comes back if the figure changes.
+    """
+    if problem.kind in (*_MEASURED, FAILED):
         return f"{line.uid}: {problem.message}"
     lacks_a_face = problem.message.endswith(GOES_WITHOUT)
     return problem.message.rpartition(": ")[0] if lacks_a_face else problem.message
@@ -164,11 +170,15 @@ def _placed(line: Line, found: tuple[Problem, ...]) -> list[tuple[Problem, int |
     every = [own._replace(frame=line.start + own.frame) for own in (*line.problems, *found)]
     layout, fault = Layout([(line.uid, line.extents)] if every else []), fault_of(line)
     placed = sorted((_with_item(line, layout, own) for own in every), key=lambda own: own[0].frame)
-    return [(Problem(fault, line.start, _FAILED), None), *placed] if fault else placed
+    return [(Problem(fault, line.start, FAILED), None), *placed] if fault else placed
 
 
 def _with_item(line: Line, layout: Layout, problem: Problem) -> tuple[Problem, int | None]:
-    """A warning lies where its item ends or where the one before it does, so its words must decide."""
+    """A problem with the id of its item, if it has one.
+
+    A warning's frame is the end of its item or of the one before, so the item is the one that its
+    message names.
+    """
     if problem.kind == _CUE:
         return problem, None
     here, after = (layout.at(problem.frame + ahead).uid for ahead in (0, 0.5))

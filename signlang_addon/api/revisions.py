@@ -87,7 +87,7 @@ def replace_in_scene(
     signers = _signing_from(lexicon)
     for signer in signers:
         if not retake.mends:
-            signer.refresh()  # What waits to be taken in was done to the old take.
+            signer.refresh()  # Changes that have not been read yet were made to the old take.
         for line in _signed_from(signer.stored.document, lexicon) if keep_points else ():
             for use in retaking.uses(line, gloss).values():
                 in_out(retake.entry, retake.take, use.clip_in, use.clip_out)
@@ -98,7 +98,7 @@ def replace_in_scene(
 
 
 def sign_from_copy(lexicon: Lexicon, copy: Lexicon) -> None:
-    """Let the scene's sentences of a lexicon be those of its copy. They play as they did."""
+    """Make the scene's sentences that use a lexicon use its copy. They play as they did."""
     for signer in _signing_from(lexicon):
         document = signer.stored.document
         for line in _signed_from(document, lexicon):

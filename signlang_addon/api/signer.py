@@ -118,7 +118,7 @@ class Signer:
         return found[1]
 
     def reader(self) -> notation.Reader:
-        """For the names of places and targets."""
+        """A reader of the notation that knows this sentence's lexicon and places."""
         places = (*dict(self.line.settings.places), *place_objects.dragged_places(self.rig))
         return notation.Reader(self.lexicon, (*PLACE_NAMES, *places))
 

@@ -1,17 +1,9 @@
 """The verbs on HamNoSys that is typed or pasted."""
 
 from ..lexicon.entries import Lexicon
-from ..lexicon.keyed import compile_sign
 from ..library import changes, transcriptions
-from ..motion.body import Body, signer_body
-from ..motion.take import Take
 from ..support.files import FilePath
 from ..support.resources import lexicon_folder
-
-
-def hamnosys_take(text: str, body: Body | None = None) -> Take:
-    """Sign HamNoSys, as characters or symbol names. The take's warnings name what is left out."""
-    return compile_sign(transcriptions.from_text(text, "HamNoSys"), body or signer_body())
 
 
 def add_hamnosys(lexicon: Lexicon | FilePath, gloss: str, text: str) -> str:

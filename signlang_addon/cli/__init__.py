@@ -15,7 +15,8 @@ def tune_process() -> None:
     """For a process that does nothing but run one command."""
     # Most objects are made by imports and last to the end, so looking through them often is in vain.
     gc.set_threshold(100_000)
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or NumPy's idle threads keep spinning
+    # Without this, NumPy's idle threads keep spinning.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

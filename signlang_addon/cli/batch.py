@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING
 
 from ..api import SignLangError
 from . import video_options
-from .options import count, lexicon_option, reading_options, rig_options, settings, signing_options
+from .options import (
+    count,
+    lexicon_of,
+    lexicon_option,
+    reading_options,
+    rig_options,
+    settings,
+    signing_options,
+)
 from .printing import progress, say, warn
 
 if TYPE_CHECKING:
@@ -54,7 +62,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..api import batch, open_lexicon
+    from ..api import batch
 
     if len(set(options.format or ())) > 1:
         raise SignLangError("A batch writes one format. Run it once for each.")
@@ -63,7 +71,7 @@ def run(options: argparse.Namespace) -> None:
             options.jobs_file,
             options.output,
             (options.format or ["mp4"])[0],
-            open_lexicon(options.lexicon, options.clip_fps, options.encoding),
+            lexicon_of(options),
             options.rig,
             settings(options),
             video_options.video(options),
@@ -104,7 +112,7 @@ def _stop(number: int, _frame: object) -> None:
 
 @contextmanager
 def _stoppable() -> Iterator[None]:
-    """Let Ctrl-C, which Blender keeps for itself, and a request to end both wind the run up."""
+    """Let Ctrl-C and SIGTERM both end the run in good order. Blender would otherwise catch Ctrl-C."""
     numbers = (signal.SIGINT, signal.SIGTERM) * (
         threading.current_thread() is threading.main_thread()
     )

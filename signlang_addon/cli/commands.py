@@ -7,13 +7,13 @@ from .. import api
 from ..api import Lexicon, SentenceFile, SignLangError, read_sentence, to_report
 from ..api.lexicons import survey
 from ..api.making import is_programme
-from .options import settings
+from .options import lexicon_of, settings
 from .printing import nearest, progress, say, warn
 from .video_options import video
 
 
 def make(options: Namespace) -> None:
-    signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
+    signs = lexicon_of(options)
     if is_programme(Path(options.sentence)) and options.sentence not in signs:
         if options.tier or options.untimed:
             raise SignLangError("--tier and --untimed are for an ELAN or an MMS file.")
@@ -52,7 +52,7 @@ def _sentence_file(options: Namespace) -> SentenceFile:
 
 
 def read(options: Namespace) -> None:
-    signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
+    signs = lexicon_of(options)
     text, warnings = read_sentence(_sentence_file(options), signs, settings(options))
     warn(warnings)
     print(text)
@@ -83,7 +83,7 @@ def _seconds(text: str) -> float | None:
 
 
 def _reading(done: int, total: int) -> None:
-    if total >= 100:  # fewer are read within a second
+    if total >= 100:  # Fewer clips take under a second, and need no bar.
         progress(done, total, "Reading clips")
 
 
@@ -120,7 +120,7 @@ def lexicon(options: Namespace) -> None:
 
 
 def lookup(options: Namespace) -> None:
-    signs = api.open_lexicon(options.lexicon, options.clip_fps, options.encoding)
+    signs = lexicon_of(options)
     matches, problems = api.lookup(options.clip, signs, _reading)
     warn(problems)
     nearest(matches[: options.top])
@@ -159,4 +159,4 @@ def _draft(text: str, signs: Lexicon) -> str:
 
 
 def gloss(options: Namespace) -> None:
-    _draft(options.text, api.open_lexicon(options.lexicon, options.clip_fps, options.encoding))
+    _draft(options.text, lexicon_of(options))

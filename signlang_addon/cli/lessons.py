@@ -4,7 +4,14 @@ import argparse
 from functools import partial
 
 from ..api import SignLangError
-from .options import lexicon_option, reading_options, rig_options, settings, signing_options
+from .options import (
+    lexicon_of,
+    lexicon_option,
+    reading_options,
+    rig_options,
+    settings,
+    signing_options,
+)
 from .printing import progress, say, warn
 
 
@@ -46,11 +53,11 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..api import lessons, open_lexicon
+    from ..api import lessons
 
     site = lessons(
         options.output,
-        open_lexicon(options.lexicon, options.clip_fps, options.encoding),
+        lexicon_of(options),
         options.sentences,
         options.rig,
         settings(options),

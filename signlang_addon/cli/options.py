@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..api import DEMOS, table
 
 if TYPE_CHECKING:
-    from ..api import Settings
+    from ..api import Lexicon, Settings
 
 _LEXICON = (
     f"a folder or a zip of clips, a name from 'get', or {', '.join(DEMOS)} (default: {DEMOS[0]})"
@@ -71,6 +71,13 @@ def rig_options(parser: argparse.ArgumentParser, default_rig: str = "the bundled
 
 def lexicon_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lexicon", default=DEMOS[0], metavar="DIR", help=_LEXICON)
+
+
+def lexicon_of(options: argparse.Namespace) -> "Lexicon":
+    """Open the lexicon that `lexicon_option` and `reading_options` name."""
+    from ..api import open_lexicon
+
+    return open_lexicon(options.lexicon, options.clip_fps, options.encoding)
 
 
 def signing_options(parser: argparse.ArgumentParser) -> None:

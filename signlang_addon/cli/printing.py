@@ -14,7 +14,10 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def say(message: str) -> None:
-    """One line, over the progress bar. What a table holds cannot steer the terminal."""
+    """Print one line over the progress bar.
+
+    Control characters are escaped, so that text from a user's file cannot steer the terminal.
+    """
     plain = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
     print(("\r\033[K" if sys.stderr.isatty() else "") + f"signlang: {plain}", file=sys.stderr)
 

@@ -22,13 +22,13 @@ class Report(NamedTuple):
 
 
 def fault_of(line: Line) -> str:
-    """It is over once the sentence has been built."""
+    """Why a file's cue could not be signed, or nothing once the sentence has been built."""
     return line.fault if line.draft or not line.items else ""
 
 
 @remembered(8192, Scope.SENTENCE)
 def state_of(line: Line, index: int, origin: int | None = None) -> CueState:
-    """Its times count from the frame `origin`, or else from its own cue's."""
+    """A sentence's times and state. The times count from the frame `origin`, or else from its cue's."""
     origin = line.cue.origin if origin is None else origin
     cue, fit, fps = line.cue, line.fit, line.settings.fps
     start = end = None
@@ -47,7 +47,7 @@ def states_of(lines: Sequence[Line], origin: int) -> tuple[CueState, ...]:
 
 
 def row_of(line: Line) -> Row:
-    """As a translator sees it, without the options that only time a sign."""
+    """A sentence as a translator sees it, without the options that only time a sign."""
     return Row(line.cue, line.text, line.draft or notation.write(untimed(line.sentence)), line.uid)
 
 

@@ -54,7 +54,7 @@ class Cueing:
         return rules
 
     def with_subtitles(self, rows: Sequence[Row]) -> None:
-        """A file that was taken in before is a revision: its cues keep their sentences."""
+        """Take in the cues of a subtitle file. Those that were taken in before keep their sentences."""
         first = min((row.cue.start or 0 for row in rows), default=0)
         last = max((row.cue.end or 0 for row in rows), default=0)
         old = [line for line in self._lines if line.cue.name and line.cue.start is not None]
@@ -95,14 +95,14 @@ class Cueing:
         return translate(text, self.lexicon_of(self.blank), self._rules)
 
     def _as_drafted(self, line: Line) -> bool:
-        """Whether no person's translation would be lost with a new draft."""
+        """Whether a sentence is still the draft of its text, so that a new draft loses nobody's work."""
         with suppress(SignLangError):
             drafted = self._parsed(line, self._draft(line.text).notation)
             return drafted == untimed(line.sentence)
         return False
 
     def with_script(self, rows: Sequence[Row]) -> None:
-        """Only the cells count that differ from what was sent, so later work in the scene stays."""
+        """Take in the cells that differ from what was sent, so that later work in the scene stays."""
         lines, revised, added = {line.uid: line for line in self._lines}, dict[int, Line](), []
         for row in rows:
             line = self._meant(row, lines)
@@ -121,7 +121,11 @@ class Cueing:
             self._insert(self._returned(self._new(), row, Row(Cue())))
 
     def _meant(self, row: Row, lines: dict[int, Line]) -> Line | None:
-        """A row that was copied or added is known by its start, should the script come back twice."""
+        """Find a row's sentence, and take it out of `lines`.
+
+        A row that was copied or added has no id of its own. It is matched by its start, so that
+        taking the script in twice does not add it twice.
+        """
         fps, start = self.blank.settings.fps, self._own(row.cue).first_frame
         if row.sent and (line := lines.get(row.uid or 0)) and _alike(row_of(line), row.sent):
             return lines.pop(line.uid)
@@ -158,7 +162,10 @@ class Cueing:
         return replace(line, fault=" ".join(fault.splitlines()), draft=draft)
 
     def _retime(self, revised: dict[int, Line]) -> None:
-        """A sentence whose new times would take it past another keeps its old ones."""
+        """Take the revised sentences.
+
+        One whose new times would take it past another keeps its old ones.
+        """
         before, self._lines = self._lines, [revised.get(line.uid, line) for line in self._lines]
         for _ in before:
             moved = [i for i, line in enumerate(self._lines) if line.cue != before[i].cue]
@@ -200,7 +207,7 @@ class Cueing:
         return replace(self.document, lines=tuple(lines), last_uid=next(self._uids) - 1)
 
     def _left_out(self, line: Line | None, earlier: Sequence[Line]) -> str:
-        """A point at what the viewer has never seen would mean nothing. Say which cue had it."""
+        """If a sentence points at a sign of a cue that was left out, a remark that names that cue."""
         wanted = _referred(line).difference(*map(_signed, (*earlier, line))) if line else ()
         for index, other in enumerate(earlier) if wanted else ():
             if other.fault and any(key in gloss_key(other.draft or other.text) for key in wanted):
@@ -228,7 +235,7 @@ class Cueing:
         return notation.parse(glosses, self.lexicon_of(line), places=places)
 
     def _retyped(self, line: Line, sent: str | None, glosses: str) -> Line:
-        """Signs that are still there keep their ids, and so their edits, and the animator's options."""
+        """The line with new glosses. Signs that are still there keep their ids, edits and options."""
         typed, now = self._parsed(line, glosses), Numbered(line.uids, line.sentence)
         base, clash = untimed(line.sentence), False
         if sent is not None and line.items and _wording(typed) != _wording(base):
@@ -296,7 +303,7 @@ def _called(row: Row) -> str:
 
 
 def _alike(now: Row, sent: Row) -> bool:
-    """A sentence of another programme can have the same id, but hardly anything else."""
+    """Whether a row was sent from this sentence. One of another programme can have the same id."""
     pairs = (now.text, sent.text), (now.glosses, sent.glosses), (now.cue.start, sent.cue.start)
     return any(own == other for own, other in pairs if own not in ("", None)) or not (
         now.text or sent.text or now.cue.name or sent.cue.name

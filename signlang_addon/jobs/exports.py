@@ -1,7 +1,4 @@
-"""Other programs' formats: write what was signed, and read sentences and rigs.
-
-Part of the API's layer.
-"""
+"""Other programs' formats: write what was signed, and read sentences and rigs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -61,7 +58,8 @@ def write(signed: Signed, draft: Path, path: Path) -> list[str]:
 def write_character(rig: "Rig", recording: Recording, draft: Path, path: Path) -> None:
     from ..blender.io import exporting
 
-    body = rig.body if draft.suffix in hanim.WRITTEN else None  # of the bones as the user has them
+    # The body is read before `bent` changes the bones.
+    body = rig.body if draft.suffix in hanim.WRITTEN else None
     with exporting.bent(rig, recording):
         if body:
             from ..blender.io.hanim import skin_of
@@ -92,7 +90,8 @@ def load_hanim(path: Path, bones: BoneMap = ()) -> tuple["Rig", tuple[str, ...]]
 
     character = hanim.read(path)
     bones = tuple((dict(character.bones) | dict(bones)).items())
-    Body.of(character.skeleton.rest(), str(path), bones)  # a refusal comes before anything is added
+    # This refuses a skeleton that is not a person's, before anything is added to the scene.
+    Body.of(character.skeleton.rest(), str(path), bones)
     return add_character(character._replace(bones=bones), path.stem), character.warnings
 
 

@@ -1,4 +1,4 @@
-"""From files to files: find the performer, and write each output. Part of the API's layer."""
+"""From files to files: find the performer, and write each output."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -46,7 +46,9 @@ def _is_video(path: Path) -> bool:
 class Performer:
     """Who signs."""
 
-    find_body: Callable[[], Body]  # a clip that is only copied need not be of a human
+    find_body: Callable[
+        [], Body
+    ]  # called on demand: a clip that is only copied need not be of a human
     rig: "Rig | None" = None  # in the scene, if the job needs Blender
     layout: bvh.Layout | None = None
     warnings: tuple[str, ...] = ()
@@ -85,6 +87,7 @@ class Job:
 
     @property
     def _shown(self) -> bool:
+        """Whether any output needs the performance to be in a Blender scene."""
         return any(path.suffix.lower() in _NEED_BLENDER for path in self.outputs)
 
     def _bone_map(self, path: Path | None = None) -> BoneMap:
@@ -109,7 +112,7 @@ class Job:
     @contextmanager
     def performer(self, fps: float) -> Iterator[Performer]:
         if self.video.quality == "draft" and any(map(_is_video, self.outputs)):
-            driver.probe()  # which goes on while Blender loads
+            driver.probe()  # It runs in the background while Blender loads.
         if self.rig and self.rig.suffix.lower() == ".bvh":
             with self.own_skeleton(
                 self.reader.source(self.rig, self._bone_map()), self.rig, fps
@@ -124,7 +127,7 @@ class Job:
             from ..blender.rig import characters, scripts, shape_keys
 
             if self.rig:
-                parts_of(self.rig)  # refuses a rig that names a pipe
+                parts_of(self.rig)  # This refuses a rig that refers to a pipe.
             with self._scene(fps):
                 adopting = own_scene.adopting(self.rig) if self.rig else nullcontext()
                 with render.quiet(), adopting:
@@ -132,7 +135,8 @@ class Job:
                 if self.rig and (faces := face_map_json.beside(self.rig)):
                     shape_keys.store_face_map(rig.object, face_map_json.read(faces))
                 if self.rig and not rig.bones and not find_roles(rig.skeleton):
-                    Body.of(rig.skeleton.rest(), str(self.rig))  # refuses it by the file's name
+                    # This raises the refusal, with the file's name in it.
+                    Body.of(rig.skeleton.rest(), str(self.rig))
                 warnings = scripts.switched_off(self.rig) if self.rig else ()
                 yield Performer(lambda: rig.body, rig, warnings=warnings)
         else:
@@ -237,7 +241,7 @@ class Job:
             # These come last: the video's options change the scene, and so does filming it.
             if rig and dressed:
                 warnings += self._write_dressed(rig, clip, dressed, name)
-        if not any(extras):  # what lies there is of the clip that has been replaced
+        if not any(extras):  # A face track that lies there belongs to the clip that was replaced.
             for path in beside:
                 path.unlink(missing_ok=True)
         return warnings

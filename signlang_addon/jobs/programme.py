@@ -64,7 +64,7 @@ def whole(
 
 
 def is_script(path: Path) -> bool:
-    """A bare .csv is an MMS file to the commands."""
+    """Whether a file is a programme's script. A plain .csv is not, since commands read it as MMS."""
     return path.name.lower().endswith((".xlsx", ".script.csv"))
 
 
