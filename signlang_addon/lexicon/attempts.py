@@ -9,10 +9,12 @@ from ..motion.space import ARM_LENGTH
 from ..motion.vector import Array, distances, length
 from .paths import MAYBE_RESTING, RISE, STILL_SPEED, SURELY_RESTING, HandPath, Paths, leading, runs
 
-# Shares of an arm's length: it is straight, it is spread as in an A-pose, and as in a T-pose.
+# Shares of an arm's length: the reach of a straight arm, and how far to the side a wrist is in an
+# A-pose and in a T-pose.
 _STRAIGHT, _SPREAD, _LEVEL = 0.9, 0.55, 0.85
 _POSED = 0.2  # seconds for which a calibration pose is held at least
-# Seconds near rest. Within the first a sign goes on, and after the last it never does.
+# Seconds that the hands spend near rest between strokes. After less than the first the same sign
+# usually goes on, and after more than the second it never does.
 _REBOUND, _PAUSE = 0.8, 2.0
 _SWING = 0.22  # metres within which a hanging hand only shifts about
 _STROKE = 1.2  # seconds; a movement that takes longer is not repeated within one sign
@@ -30,7 +32,7 @@ def in_calibration_pose(paths: Paths) -> Array:
 
 
 def without_calibration(paths: Paths) -> tuple[int, int]:
-    """The frames that are left without a calibration pose, and the way to it and from it."""
+    """The frames that are left when a calibration pose, with the way into and out of it, is cut."""
     posed, spread = in_calibration_pose(paths), _spread(paths)
     if not posed.any():
         return 0, paths.frames
@@ -38,9 +40,8 @@ def without_calibration(paths: Paths) -> tuple[int, int]:
     speed = np.maximum(paths.right.palm_speed, paths.left.palm_speed)
     free = np.ones(paths.frames, bool)
     for first, stop in runs(posed):
-        if (
-            speed[first:stop] < 2 * STILL_SPEED
-        ).sum() < _POSED * paths.fps and 0 < first < stop < paths.frames:
+        held = (speed[first:stop] < 2 * STILL_SPEED).sum() >= _POSED * paths.fps
+        if not held and 0 < first < stop < paths.frames:
             continue
         since = first - _lowering(spread[:first][::-1], speed[:first][::-1])
         until = stop + _lowering(spread[stop:], speed[stop:])
@@ -72,7 +73,7 @@ class Attempts(NamedTuple):
 
 
 def strokes_of(hands: list[HandPath]) -> list[tuple[int, int]]:
-    """The frames in which a hand is away from rest, for each time that all come back to it."""
+    """The first and the stop frame of each stretch in which some hand is away from rest."""
     lifted = np.zeros(len(hands[0]))
     for hand in hands:
         if hand.height.min() > MAYBE_RESTING:
@@ -139,7 +140,7 @@ def attempts_in(paths: Paths) -> Attempts:
         and within(spans[fullest], own)
     )
     chosen = next(whole, fullest)
-    # Attempts part where the hands are lowest between them.
+    # Attempts are cut apart where the hands are lowest between them.
     cuts = [one[1] + int(height[one[1] : other[0]].argmin()) for one, other in pairwise(spans)]
     return Attempts(
         list(zip([0, *cuts], [*(cut + 1 for cut in cuts), paths.frames], strict=True)), chosen

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..motion.take import Take
 from ..motion.vector import length
-from ..support.errors import SignLangError
+from ..support.errors import SignLangError, listed
 from .attempts import in_calibration_pose
 from .entries import gloss_key
 from .paths import MAYBE_RESTING, RISE, paths_of
@@ -17,7 +17,7 @@ _LISTED = 12
 
 
 def chosen_animation(takes: Mapping[str, Take], file: str, wanted: str, *glosses: str) -> Take:
-    """The animation that is `wanted`; else the one named after a gloss; else the one that signs."""
+    """The animation that is `wanted`, or else one named after a gloss, or else one that signs."""
     if len(takes) == 1:
         return next(iter(takes.values()))
     if wanted:
@@ -38,9 +38,7 @@ def chosen_animation(takes: Mapping[str, Take], file: str, wanted: str, *glosses
 
 
 def _list(takes: Mapping[str, Take]) -> str:
-    return ", ".join([*takes][:_LISTED]) + f" and {len(takes) - _LISTED} more" * (
-        len(takes) > _LISTED
-    )
+    return listed(takes, _LISTED)
 
 
 def _named(takes: Mapping[str, Take], wanted: str) -> list[str]:

@@ -2,8 +2,8 @@
 
 import unicodedata
 
-# Each column, with the other headings that mean the same. Case, punctuation and a plural are
-# set aside anyway. A new column is added here, so that its near misses are read or named.
+# Each column, with the other headings that mean the same. Case, punctuation and plurals are
+# ignored. List every new column here, so that headings close to it are read or reported.
 COLUMNS: dict[str, tuple[str, ...]] = {
     "gloss": ("id gloss",),
     "file": ("file name", "clip file"),
@@ -28,7 +28,7 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "source": (),
     "credit": (),
 }
-# Headings that may mean one of ours, or something else. They are named, and not read.
+# Headings that may mean one of our columns, or something else. They are reported, not read.
 LIKE = {
     "file": ("path", "clip", "motion", "animation"),
     "in": ("start", "begin", "from", "start time", "begin time", "start frame", "onset"),

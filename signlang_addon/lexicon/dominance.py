@@ -1,6 +1,6 @@
 """Which hand a recorded signer leads with.
 
-A mirror turns LEFT into RIGHT, and two-handed signs mirrored by halves swap their hands in a
+Mirroring by mistake turns LEFT into RIGHT, and mirroring only some signs swaps the hands within a
 sentence. So a take counts as left-handed only on evidence that a right-handed signer does not give.
 """
 
@@ -35,7 +35,7 @@ def leading_hand(sign: Paths) -> Side | None:
 
 
 def usual_hand(votes: Iterable[Side | None]) -> Side | None:
-    """The hand that a lexicon's signs show, if they agree. As few of them are read as will do."""
+    """The hand that a lexicon's signs show, if they agree. No more votes are read than are needed."""
     lefts = 0
     for vote in votes:
         if vote == "right":

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from ..language.text import AS_HIRAGANA, WITHOUT_ACCENTS
 from ..motion.body import Body
 from ..motion.take import Take
 from ..support.caches import remembered
@@ -18,7 +19,7 @@ POINTING_GLOSS = "IX"
 
 @remembered(16384)
 def gloss_key(gloss: str) -> str:
-    """What spellings of one gloss share: case, spaces for hyphens and Unicode forms aside."""
+    """A key that is equal for glosses that differ only in case, Unicode form, or space for hyphen."""
     return "-".join(unicodedata.normalize("NFC", gloss).casefold().split())
 
 
@@ -36,7 +37,10 @@ class Entry:
     hidden: tuple[Path, ...] = ()  # other clips that are named after it, and that no sign uses
 
     def flag(self, column: str) -> bool | None:
-        """A column of yes and no. Nothing if it is empty or unclear, but only a yes is a review."""
+        """The answer in a column of yes and no, or None if the cell is empty or unclear.
+
+        In the column `reviewed`, an unclear answer counts as no.
+        """
         cell = self.details.get(column, "")
         if column == "reviewed":
             return bool(yes_or_no(cell)) if cell else None
@@ -123,15 +127,12 @@ class Lexicon:
 
         A keyed sign is compiled for `body`, or else for the bundled signer.
         """
-        from .preparing import sign_take  # which asks a lexicon about its other signs
+        # It is imported late, because that module imports this one.
+        from .preparing import sign_take
 
         return sign_take(self, self[gloss], body)
 
 
-_KATAKANA_AS_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
-
-
 def _searchable(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text).casefold().replace("-", " ")
-    return plain.translate(_KATAKANA_AS_HIRAGANA | _ACCENTS)
+    return plain.translate(AS_HIRAGANA | WITHOUT_ACCENTS)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..motion.arm import within_range
 from ..motion.body import Body
-from ..motion.reaching import Reacher
+from ..motion.reaching import reacher_of
 from ..motion.rest import standing
 from ..motion.roles import SIDES, Side, other, sided
 from ..motion.skeleton import Clip
@@ -23,12 +23,8 @@ from .written.travel import in_range, key_frames, travelled
 from .written.untangling import Untangling
 
 STATIC_SECONDS = 0.4  # of a sign with one key
-_MISSED, _TURNED_OFF = 0.015, np.radians(60)  # beyond which a loose sign says what it leaves out
-
-
-@remembered(16)
-def _reacher(body: Body, side: Side) -> Reacher:
-    return Reacher(body, side)
+# A loose sign warns if it misses a contact by more metres, or a turn by a wider angle.
+_MISSED, _TURNED_OFF = 0.015, np.radians(60)
 
 
 @remembered(2048)
@@ -69,7 +65,7 @@ def _hands(
     sign: KeyedSign, body: Body, frames: Array, head: MovingHull | None
 ) -> tuple[dict[Side, Limb], float]:
     """The hands in every frame, and by how far a loose sign misses a contact."""
-    reachers = {side: _reacher(body, side) for side in SIDES if sign.keys(side)}
+    reachers = {side: reacher_of(body, side) for side in SIDES if sign.keys(side)}
     if not reachers:
         return {}, 0.0
     keyed = Posing(sign, reachers).solve()

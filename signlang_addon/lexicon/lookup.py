@@ -14,9 +14,8 @@ from .perform import in_out
 from .trim import signing_hands
 
 STEPS = 10  # poses that stand for a sign
-_SMALL_MOVEMENT = (
-    0.04  # metres; beyond it a path counts by its form, since signers differ in its size
-)
+# A path larger than this many metres counts by its form alone, since signers differ in its size.
+_SMALL_MOVEMENT = 0.04
 
 
 def sign_signature(entry: Entry, take: Take) -> Array:

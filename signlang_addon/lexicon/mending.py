@@ -12,13 +12,14 @@ from ..motion.take import LONGEST_GLITCH, Take
 from ..motion.vector import Array, unit
 from .paths import runs
 
-# Degrees a second at which no joint sets off, and the least and the most of that in one frame.
+# A joint that turns faster than the first, in degrees a second, has leapt. At any frame rate, the
+# step that counts as a leap is kept between the other two, in degrees.
 _LEAP, _LEAST_LEAP, _MOST_LEAP = 1500, 25, 65
 _FINGER_LEAP, _LEAST_FINGER_LEAP = 3000, 50
 _ABRUPT = 2.5  # how many times as far a leap goes as the steps beside it
 # Degrees of jitter that a clean recording stays under, and the most that is taken for jitter.
 _QUIET_ARMS, _QUIET_FINGERS, _MOST_NOISE = 0.04, 0.3, 3.0
-_MARGIN = 1.2  # times the jitter, since among so many joints some always stand out by chance
+_MARGIN = 1.2  # The jitter is multiplied by this, since among many joints some stand out by chance.
 _SLOWEST_NOISE = 0.3  # seconds
 
 _ARMS = [role for side in SIDES for role in arm_roles(side)]
@@ -94,7 +95,7 @@ def _leapt(turns: Array, steps: Array, leap: float, fps: float) -> list[slice]:
 
 
 def _dropped(zeroed: Array, steps: Array, fps: float) -> list[slice]:
-    """The stretches that fall back to the skeleton's own pose, however near that the body is."""
+    """The short stretches in which every joint falls back to the rest pose, as in a lost frame."""
     return [
         slice(first, stop)
         for first, stop in runs(zeroed)
@@ -126,7 +127,7 @@ def _bridged(clip: Clip, lost: Array) -> Clip:
 
 
 def _jitter(turns: Array) -> Array:
-    """Of each joint, in a quaternion's numbers. Three of its four carry half an angle each."""
+    """Each joint's jitter in quaternion components, three of which each hold half an angle."""
     return noise_in(turns, np.radians(_MOST_NOISE) / 2)
 
 

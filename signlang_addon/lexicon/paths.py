@@ -1,4 +1,4 @@
-"""Where the hands go in a recording, as all that finds the sign in it needs to know."""
+"""Where the hands go in a recording. The code that finds the sign in it works on these paths."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,13 +16,14 @@ from ..support.caches import remembered
 
 # Lengths are metres on a body of usual size; heights count from the shoulder.
 SURELY_RESTING = -0.38  # no sign is made this low
-MAYBE_RESTING = -0.27  # nor does a hand rest higher than this, unless its take shows that it does
+MAYBE_RESTING = -0.27  # A hand rests no higher than this, unless its take shows that it does.
 RISE = 0.12  # the least that a hand comes up from rest to sign
 STILL_SPEED = 0.11  # metres a second
 
 # Hands may also rest on a desk, or folded before the body.
 _HIGHEST_REST = -0.12
-_IN_PLACE, _AWAY = 0.05, 0.13  # from such a rest: a hand is still there, and it has left
+# A hand is still at such a rest within the first, and has left it from the second.
+_IN_PLACE, _AWAY = 0.05, 0.13
 _WAIT = 0.4  # seconds for which hands lie there, which is longer than a trimmed sign's holds
 
 
@@ -132,7 +133,9 @@ class Paths(NamedTuple):
         return [hand for hand in (self.right, self.left) if hand.effort > 1]
 
     def timing(self) -> list[HandPath]:
-        """The signing hands that show when a sign is made. One that is up and still does not."""
+        """The signing hands whose movement shows when the sign is made. A still, raised hand does
+        not.
+        """
         hands = self.signing()
         moving = [hand for hand in hands if length(np.ptp(hand.points, axis=0)).max() > RISE / 2]
         return moving if any(hand.starts_at_rest() for hand in moving) else hands
@@ -164,9 +167,10 @@ def _thinned(clip: Clip, body: Body, frames: range) -> Paths:
 
 
 def _with_rest_lowered(paths: Paths) -> Paths:
-    """Hands that wait alike before a sign, and in the same place after it, are at rest there.
+    """Lower the heights of hands that rest high, as on a desk, so that they count as resting.
 
-    Only that place counts as low, so a hand that signs at the same height is still raised.
+    That is where both wait alike before a sign and in the same place after it. Only that place is
+    lowered, so a hand that signs at the same height is still raised.
     """
     hands = paths.right, paths.left
     if not MAYBE_RESTING - RISE / 4 < max(hand.height[0] for hand in hands) < _HIGHEST_REST:
@@ -182,7 +186,7 @@ def _with_rest_lowered(paths: Paths) -> Paths:
     right, left = (
         (hand.points[before].mean(axis=0) + hand.points[after].mean(axis=0)) / 2 for hand in hands
     )
-    # Unlike hands are a sign's, such as one that stands on the other.
+    # Hands that are not mirror images belong to a sign, as when one stands on the other.
     if length(right * (-1, 1, 1) - left).mean() > RISE * 2 / 3:
         return paths
     lowered = []

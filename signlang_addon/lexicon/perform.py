@@ -20,10 +20,10 @@ from .entries import Entry
 from .trim import find_sign, signing_hands
 
 MAX_FRAMES = 500_000
-_BESIDE = (
-    0.1  # seconds that are kept beyond a saved correction, so that no rounding to frames loses it
-)
-_NEAR = 0.4  # seconds of the rise and of the return in which a correction is one of the sign
+# Seconds that are kept beyond a saved correction, so that rounding to frames does not lose it.
+_BESIDE = 0.1
+# A correction up to this many seconds into the rise or the return still belongs to the sign.
+_NEAR = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,8 @@ def in_out(
             )
     if first is None or last is None:
         found = _found(take, first if last is None else last)
-        # A point that is set beyond the other, found one takes in the rest of the recording.
+        # If the point that is set lies beyond the other one, which was found, the sign runs to that
+        # end of the recording.
         if first is None:
             first = (
                 found[0]

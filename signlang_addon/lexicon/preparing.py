@@ -65,7 +65,7 @@ def sign_take(lexicon: Lexicon, entry: Entry, body: Body | None = None) -> Take:
 def prepared(take: Take, entry: Entry, lexicon: Lexicon | None = None) -> Take:
     """The take with its performance found. The lexicon's other signs may show its signer's hand."""
     choices = Choices.of(entry)
-    if take.trimmed:  # its author meant every frame, and either hand
+    if take.trimmed:  # The author of a trimmed take meant every frame, and the hand that is used.
         return _with_hand(take, "set") if choices.dominant == "left" else take
     take = _cleaned(take, entry.gloss, choices, None in (entry.clip_in, entry.clip_out))
     numbered = entry.details.get("take", "").isdecimal()
@@ -171,7 +171,9 @@ def _sign_paths(take: Take, clip_in: float | None, clip_out: float | None) -> Pa
 
 @remembered(512)
 def _usual_hand(lexicon: Lexicon, _asking: Take) -> Side | None:
-    """It is judged anew for a clip that has changed, since the others may have changed with it."""
+    """`lexicon_hand`, cached by the take that asks, since a changed clip suggests that others
+    changed.
+    """
     return lexicon_hand(lexicon)
 
 
@@ -195,7 +197,7 @@ def _votes(lexicon: Lexicon) -> Iterator[Side | None]:
             if not (take.trimmed or names_a_side(entry)):
                 take = _found(take, Choices.of(entry).mend)
                 yield only_hand(_sign_paths(take, entry.clip_in, entry.clip_out))
-        except SignLangError:  # which is told when that sign is used
+        except SignLangError:  # The error is reported when that sign is used.
             continue
 
 

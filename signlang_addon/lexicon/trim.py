@@ -1,6 +1,7 @@
 """Find a sign inside its recording, and the hands that make it.
 
-Each point is where a speed crosses a level, and never where it is least, since noise moves that.
+Each point is where a speed crosses a level. Where the speed is least is not used, since noise moves
+that too easily.
 """
 
 from typing import NamedTuple
@@ -97,10 +98,10 @@ def _found(take: Take, since: int, until: int) -> Found:
 
 
 def _beginning(hands: list[HandPath], fps: float, twice: bool, holds: bool) -> int:
-    """The frame at which the sign begins; or ends, for paths that are given backwards.
+    """The frame at which the sign begins, or at which it ends for paths that are given backwards.
 
-    Where a hand leaves rest `twice` or more, rest is a place in the sign, and the way from there
-    is a stroke. Unless `holds`, that is not so of a way to a pose that is then held.
+    If a hand leaves rest `twice` or more, the rest position is part of the sign, so the first way
+    up from it is kept. Unless `holds`, that way is not kept if it leads to a held pose.
     """
     frames = [_arrival(hand, fps) for hand in hands]
     for hand in hands:
@@ -125,9 +126,10 @@ def _arrival(hand: HandPath, fps: float) -> int:
     top = min(leading(coming.max(axis=1) > height + _LEVEL), int(height[: max(sinks, 1)].argmax()))
     slowed = speed < 0.35 * np.maximum.accumulate(speed)
     slowed &= height > min(SURELY_RESTING, height[top] - 0.01)
-    blur = max(1, 24 / fps) ** 1.5  # few frames blur a brief stop
+    blur = max(1, 24 / fps) ** 1.5  # At a low frame rate, a brief stop never looks quite still.
     turning = np.append(np.diff(speed) >= 0, True)
-    # Signers hesitate on the way up. A stop there is the sign's if it is whole, or well aside of the top.
+    # Signers hesitate on the way up. A stop there begins the sign only if the whole hand is still,
+    # or if it is far to the side of the top.
     far = length((hand.palm[:top] - hand.palm[top])[:, :2]) > _SETTLING
     pauses = turning & (speed < _HESITATING * blur) & (height > MAYBE_RESTING)
     early = (hand.speed[:top] < STILL_SPEED * blur) | (pauses[:top] & far)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...motion.vector import Array
 
-DECIMALS = 6  # that we write
+DECIMALS = 6  # in the numbers that are written
 # Groups of three digits: 000 to 999, then the same with leading zeros blanked, then none at all.
 _GROUPS = np.array([b"%03d" % n for n in range(1000)] + [b"%d" % n for n in range(1000)] + [b""])
 

@@ -79,7 +79,7 @@ def stretch(element: Element) -> float:
 
 
 def digits(element: Element, name: str) -> tuple[int, ...]:
-    """From 0, the thumb."""
+    """An attribute's list of digits, counted from 0 for the thumb."""
     value = "".join(element.get(name, "").split())
     if not {*value} <= {*"12345"} or len(value) > 5:
         raise _wrong(element, name, "not a list of the digits 1 to 5")

@@ -104,7 +104,7 @@ def read_signs(data: bytes, path: Path) -> list[Transcription]:
         element.tag = element.tag.lower()
         if element.keys():  # asking for `attrib` would make a dictionary for each symbol
             element.attrib = {name.lower(): value for name, value in element.items()}
-        # Whatever else has a gloss is a misspelt sign, which must not vanish without a word.
+        # Any other element with a gloss is a misspelt sign. It is kept, so that it is reported.
         if element.tag in _SIGNS or (
             element.get("gloss") and element.tag not in ("sigml", "hamgestural_segment")
         ):

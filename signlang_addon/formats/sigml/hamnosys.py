@@ -98,7 +98,8 @@ def _simple_signs(row: Sequence[Phrase]) -> list[list[Phrase]]:
             if phrase.kind == "symmetry" and any(_has(own, ["handshape"]) for own in signs[-1]):
                 signs.append([])
             signs[-1].append(phrase)
-    for at, own in enumerate(signs):  # some put a change's mark between the two hands
+    # Some writers put the mark for a change between the two hands.
+    for at, own in enumerate(signs):
         count = next((at for at, phrase in enumerate(own) if phrase.kind == "change"), 0)
         second = own[count + 1 :]
         after = next((phrase for phrase in second if phrase.kind not in _OF_THE_HAND), None)
@@ -112,7 +113,10 @@ def _simple_signs(row: Sequence[Phrase]) -> list[list[Phrase]]:
 
 
 def _without_brackets(first: list[Phrase], second: list[Phrase]) -> list[Phrase]:
-    """A bare posture, and then a hand that touches it, are the two hands of one sign."""
+    """Join two rows as the two hands of one sign, or return nothing if they are not that.
+
+    They are if the first is a bare posture and the second is a hand that touches it.
+    """
     count = next((at for at, own in enumerate(second) if own.kind not in _OF_THE_HAND), 0)
     if not count or not all(phrase.kind in _OF_THE_HAND for phrase in first):
         return []
@@ -385,7 +389,7 @@ def _on_hand(sites: Sites, arms: bool = True) -> bool:
 
 
 def _constellation(first: Location, second: Location, contact: str) -> Constellation:
-    """The first is where the right hand is, on the left, and the second where the left is."""
+    """The hands' meeting, from the right hand's location on the left and the left's on the right."""
     contact = first.contact or second.contact or contact or "close"
     return Constellation(contact, first.sites, first.part or second.sites)
 
@@ -431,7 +435,7 @@ def _brushing(motion: Motion, location: Location) -> Motion | None:
 
 
 def _at_once(motions: list[Motion], summed: bool) -> Motion:
-    """Paths that cannot be gone at once are gone in turn, and so are several changes."""
+    """Motions that are written as simultaneous. Paths or changes that conflict are made in turn."""
     cores = [_core(motion) for motion in motions]
     paths = [at for at, core in enumerate(cores) if isinstance(core, said.Straight)]
     changes = [at for at, core in enumerate(cores) if isinstance(core, said.Still)]

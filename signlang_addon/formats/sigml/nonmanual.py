@@ -95,7 +95,7 @@ def _gesture(item: Element, notes: list[str]) -> Gesture | None:
 
 
 def moved(site: Site, motion: Motion, notes: list[str]) -> list[Tier]:
-    """From a movement that is written as if a hand made it."""
+    """The gestures for a movement of the head or the body that is written as if a hand made it."""
     table, codes = _MOVED.get(site.name, ("", {}))
     for word, code in codes.items():
         wrist = isinstance(motion, said.Wrist) and motion.kind == word

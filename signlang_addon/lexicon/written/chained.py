@@ -22,7 +22,7 @@ def solved(own: Array, next_to: Array, beyond: Array, right: Array) -> Array:
         whole[: len(values)] = values
         return whole[::2], whole[1::2]
 
-    # Two frames together depend only on the pair to either side.
+    # Taken in pairs, the frames depend only on the pair to either side.
     diagonal, upper = np.zeros((2, count, 2 * size, 2 * size))
     early, late = slice(size), slice(size, None)
     diagonal[:, early, early], diagonal[:, late, late] = in_pairs(own, each)

@@ -28,7 +28,7 @@ def mirrored(vector: Vector) -> Vector:
 
 @remembered(1024)
 def _frame(ahead: Vector) -> tuple[Array, Array]:
-    """What left and up become when out is tilted and then swung to `ahead`."""
+    """The directions of left and up for something that points `ahead` instead of outwards."""
     level = math.hypot(ahead[0], ahead[1])
     left = np.array([-ahead[1], ahead[0], 0]) / level if level > 1e-6 else X
     return left, cross(np.array(ahead), left)
@@ -41,6 +41,6 @@ def palm_facing(fingers: Vector, palm: Vector) -> Vector:
 
 
 def across(ahead: Vector, side: Vector) -> Array:
-    """A side of a path or of a circle. Left stays the signer's left on a way inwards."""
+    """A side of a path or a circle, as a direction. Left stays the signer's left on a way inwards."""
     left, up = _frame(ahead)
     return side[0] * (-left if ahead[1] > 1e-6 else left) + side[2] * up

@@ -1,4 +1,4 @@
-"""Spare the wrists: the elbows give way first, then the sign's place, and the hands' turn last."""
+"""Ease the wrists by moving the elbows first, then the whole sign, and turning the hands last."""
 
 from typing import NamedTuple
 

@@ -22,9 +22,8 @@ BONES += [(digit, 0) for digit in range(INDEX, 5) for _ in range(4)]
 
 @dataclass(frozen=True, eq=False)
 class FleshedHand(Hand):
-    changes: (
-        Array  # (balls, 4): to each centre in its bone's axes and to its radius, in palm lengths
-    )
+    # (balls, 4), in palm lengths: each centre's shift in its bone's axes, and the change of radius.
+    changes: Array
 
     @cached_property
     def _ways_to_balls(self) -> tuple[Array, Array]:

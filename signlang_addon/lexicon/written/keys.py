@@ -70,7 +70,7 @@ class Pose(NamedTuple):
     since: int | None = None  # in place of a place: the index of an earlier key of this hand
     offset: Vector = ZERO
     part: Names = ("centre",)  # of this hand, which goes to the place
-    touches: bool = False  # the place, or would but for the gap
+    touches: bool = False  # Whether it touches the place, or hovers over it by `gap`.
     gap: float = 0.0
     lift: Vector = ZERO  # a last offset, after any contact
     meets: bool = False  # the other hand, on the midline

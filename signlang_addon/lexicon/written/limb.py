@@ -27,7 +27,7 @@ _SHARES = np.maximum(1 - np.abs(_ALONG[:, None] - np.arange(3)), 0)
 HAND_BALLS = 46
 FREE_BALLS = HAND_BALLS + 7  # with those of the forearm that moving the hand can take anywhere
 TRUNK_BALLS = FREE_BALLS + 4  # with those up to the armpit, which must keep out of the trunk
-_YIELD = np.array([6, 10, 18, 28]) / 1000  # by which those four may press into its side
+_YIELD = np.array([6, 10, 18, 28]) / 1000  # Those four may press this far into the trunk's side.
 _ARM_LEVELS = {"forearm": 0.45, "elbow": 1.0, "inner-elbow": 1.0, "upper-arm": 1.45}
 
 
@@ -82,7 +82,7 @@ class Limb:
 
     @cached_property
     def axes(self) -> Array:
-        """What takes rows of vectors from the standard left hand's axes."""
+        """The matrices that take row vectors from the standard left hand's axes to the body's."""
         axes = quat.to_matrix(quat.inverse(self.rotation))
         return axes if self.reacher.side == "left" else axes * [[-1.0], [1.0], [1.0]]
 
@@ -115,7 +115,7 @@ class Limb:
         return PlacedHand(reacher.side, reacher.hand, self.wrist, self.rotation, self.inside.shape)
 
     def moved(self, shift: Array) -> "Limb":
-        """The arm goes along as it is, until `armed` puts it right."""
+        """The limb shifted as a whole. Call `armed` to solve its arm again."""
         joints = self.joints + shift[..., None, :]
         moved = Limb(
             self.reacher,
@@ -141,7 +141,10 @@ class Limb:
         return turn, shoulder, self.reacher.arm.swivelled(wrist - shoulder, self.swivel)
 
     def armed(self, in_range: bool = False) -> "Limb":
-        """With the arm that holds the wrist, or that comes nearest to it."""
+        """The limb with its arm solved for the wrist, which is pulled in if it is out of reach.
+
+        With `in_range`, the hand is also turned back into the wrist's range.
+        """
         side, (turn, shoulder, reach) = self.reacher.side, self.reach()
         joints = sided(side, np.stack([shoulder + reach.elbow, shoulder], axis=1))
         limb = replace(self, wrist=sided(side, shoulder + reach.wrist), joints=joints)
@@ -154,7 +157,7 @@ class Limb:
 
     @property
     def sound(self) -> tuple[Array, Reach] | None:
-        """The clavicle's turn and the arm, if `armed` found that they hold this very hand."""
+        """The clavicle's turn and the arm, if `armed` solved them without turning the hand."""
         return vars(self).get("settled")
 
     def spot(self, blend: Blend | None, names: Names) -> tuple[Array, Array]:
@@ -203,8 +206,15 @@ class Limb:
         return (weights @ (balls + hand.ball_radii[:, None] * inward) / weights.sum())[None]
 
 
+def stacked(limbs: list[Limb]) -> Limb:
+    """One hand's keys as if they were frames. Only the first one's shape is kept."""
+    names = ("wrist", "rotation", "pivot", "swivel", "joints")
+    arrays = (np.concatenate([getattr(limb, name) for limb in limbs]) for name in names)
+    return Limb(limbs[0].reacher, limbs[0].inside, *arrays)
+
+
 def trunk_radii(limb: Limb) -> Array:
-    """Of the `TRUNK_BALLS`, as far as they do not give way."""
+    """The radii of the first `TRUNK_BALLS` balls, less the depth to which they may press in."""
     radii = limb.radii[:TRUNK_BALLS].copy()
     radii[FREE_BALLS:] -= _YIELD * limb.reacher.body.size
     return radii

@@ -16,7 +16,8 @@ from .sites import SPACE, located, on_arm, on_body, on_body_or_space
 from .strokes import Postures, Step, Stroke, measure, mirrored_posture
 from .unfolding import Unfolding, posture_of
 
-# A right hand of which nothing is said, and one that only offers its arm or its palm.
+# The postures of a right hand that is not described, and of one that is only there to be touched on
+# its arm or its palm.
 _USUAL = Posture(None, direction("ol", "uo"), direction("dl"))
 _OFFERED = Posture((("relaxed", 1.0),), direction("ol", "l"), direction("d"))
 _OFFERED_PALM = Posture(((Form("flat"), 1.0),), direction("ol"), direction("u"))
@@ -37,7 +38,10 @@ def sides_of(part: Part) -> tuple[Side, ...]:
 
 
 class Opening:
-    """`up` are the hands of the part before, and `sides` those that any part has."""
+    """The start of one part of a sign.
+
+    `up` has the hands' postures from the part before, and `sides` the hands that any part uses.
+    """
 
     def __init__(self, part: Part, up: Postures, sides: set[Side]) -> None:
         self.up = {side: posture._replace(location=None) for side, posture in up.items()}

@@ -115,7 +115,9 @@ def carried(hands: HeldHands, stroke: Stroke, poses: dict[Side, Pose]) -> dict[S
 
 
 def led(pose: Pose, lead: Array, around: bool) -> Pose:
-    """A hand that is to go `around` a place on the skin starts on the skin too."""
+    """A starting pose, shifted by `lead`. One that is to go `around` a place on the skin stays on
+    it.
+    """
     if pose.touches and not (pose.on_other_hand or pose.join) and abs(lead[1]) < 1e-6 and around:
         return pose._replace(offset=as_vector(lead + pose.offset))
     return pose._replace(lift=as_vector(lead)) if lead.any() else pose

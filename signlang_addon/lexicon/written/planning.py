@@ -144,7 +144,9 @@ class _Planner:
             self.keys[side].append((len(self.times) - 1, poses[side], way))
 
     def _understood(self, stroke: Stroke, starts: bool) -> Stroke:
-        """The stroke with what writers mean by a contact that does not say with what."""
+        """The stroke with its contacts completed, where a transcription does not say what is
+        touched.
+        """
         steps, meeting = dict(stroke.steps), stroke.constellation
         sides = self.active
         placed = {

@@ -14,12 +14,11 @@ from ..locations import ARM_PARTS, body_place, hull_at, on_head, way_to
 from . import touching
 from .easing import Holding, Turned, eased
 from .keys import NEAREST, Join, KeyedSign, Pose, Vector
-from .limb import HAND_BALLS, Limb, inside_of, part_of
+from .limb import HAND_BALLS, Limb, inside_of, part_of, stacked
 from .travel import in_range, key_frames, travelled
 
-_USUAL_JOINTS = np.array(
-    [[0.1, 0.17, -0.14], [0.06, 0.22, 0.1]]
-)  # from a left wrist, until it is solved
+# The elbow and the shoulder from a left wrist, as a guess until the arm is solved.
+_USUAL_JOINTS = np.array([[0.1, 0.17, -0.14], [0.06, 0.22, 0.1]])
 
 Limbs = dict[Side, list[Limb]]
 
@@ -38,7 +37,7 @@ class Posing:
 
     def solve(self) -> Limbs:
         self._place_all()
-        rough = {side: _stacked(limbs) for side, limbs in self.limbs.items()}
+        rough = {side: stacked(limbs) for side, limbs in self.limbs.items()}
         if self.sign.loose:
             self.turned = self._at_ease(rough)
         else:
@@ -141,7 +140,7 @@ class Posing:
         return self._cleared(limbs, poses) if self.exact and self.sign.loose else limbs
 
     def _pressed(self, limbs: dict[Side, Limb], poses: dict[Side, Pose]) -> dict[Side, Limb]:
-        """A hand that stays, and that the other touches and moves straight into, goes along."""
+        """Move a still hand along when the other, which touches it, moves straight into it."""
         (right, left), moving = (
             (poses[side] for side in SIDES),
             [s for s in SIDES if any(poses[s].offset)],
@@ -153,15 +152,11 @@ class Posing:
             for side, at in zip(SIDES, (right.since, left.since), strict=True)
         ):
             return {}
-        before = touching.Pairs(self.limbs["right"][right.since], self.limbs["left"][left.since])
+        was_right, was_left = self.limbs["right"][right.since], self.limbs["left"][left.since]
+        before = touching.Pairs(was_right, was_left)
         shift = self._sized(poses[moving[0]].offset)
         way = unit(shift) * (1 if moving[0] == "right" else -1)
-        parting = (
-            2 * before.nearest()[1][0]
-            + unit(self.limbs["right"][right.since].centre - self.limbs["left"][left.since].centre)[
-                0
-            ]
-        )
+        parting = 2 * before.nearest()[1][0] + unit(was_right.centre - was_left.centre)[0]
         pressed = other(moving[0])
         return {pressed: limbs[pressed].moved(shift)} if dot(unit(parting), way) < -0.6 else {}
 
@@ -354,10 +349,3 @@ def _meeting_way(right: Limb, left: Limb, as_they_are: bool) -> Array:
         return unit(right.centre - left.centre - 0.02 * X)[0]
     palms = (right.turned(Z[None]) - left.turned(Z[None]))[0]
     return unit(-X + palms * (0, 1.5, 1.5))
-
-
-def _stacked(limbs: list[Limb]) -> Limb:
-    """One hand's keys as if they were frames. Only the first one's shape is kept."""
-    names = ("wrist", "rotation", "pivot", "swivel", "joints")
-    arrays = (np.concatenate([getattr(limb, name) for limb in limbs]) for name in names)
-    return Limb(limbs[0].reacher, limbs[0].inside, *arrays)

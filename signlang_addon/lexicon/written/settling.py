@@ -18,10 +18,10 @@ from .limb import FREE_BALLS, HAND_BALLS, TRUNK_BALLS, Limb, trunk_radii
 from .travel import key_frames
 
 _TOLERANCE = 0.001
-DEEP = 0.005  # beyond which flesh does not give way
+DEEP = 0.005  # Flesh gives way by this many metres at most.
 _JERK = 13.0  # metres a second squared, which a correction may add to a movement
-_FLIP = 0.6  # radians in a frame, more than is written
-_FARTHEST = 0.12  # that two hands give way to each other
+_FLIP = 0.6  # A hand has flipped if it turns this many radians more in a frame than is written.
+_FARTHEST = 0.12  # Two hands are moved apart by this many metres at most.
 _SPREAD = 0.16  # seconds over which a push comes and goes
 
 Hands = dict[Side, Limb]
@@ -243,7 +243,8 @@ class Settling:
             gaps[frames], ways[frames] = -pairs.free_after(way[None], run), way
         if (shift := self._correction(gaps, ways, self.on_hand)) is None:
             return
-        # Crossed forearms may not part however far the hands go, and the sign must stay itself.
+        # The shift is limited, since crossed forearms may never come apart, and a larger one would
+        # change the sign.
         whole = self.parted + shift
         whole *= np.minimum(_FARTHEST * self.body.size / np.maximum(length(whole), 1e-9), 1)[
             :, None

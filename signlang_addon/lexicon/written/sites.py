@@ -70,7 +70,11 @@ def parts_of(sites: Sites, side: Side, leading: tuple[int, ...], hooked: bool = 
 
 
 def _column(site: Site, side: Side) -> tuple[int, int]:
-    """0 for the middle, 1 at a side and 2 beside; and -1 if that is the far side, else 1."""
+    """The site's column, and its direction.
+
+    The column is 0 for the middle, 1 at a side and 2 beside the body. The direction is -1 on the
+    side far from this hand, and otherwise 1.
+    """
     column = 1 + site.side.endswith("beside") if site.side in OTHER_SIDE else 0
     return column, -1 if column and not site.side.startswith(side) else 1
 
@@ -120,8 +124,7 @@ def located(
     offset = np.mean([_in_space(site, side, contact) for site in sites], axis=0)
     if shared or not location.sites:
         offset = offset + outward * _table("measures")["apart"]
-    if (
-        not part and leading and any(level["zone"] == "head" for level in levels)
-    ):  # the fingers are at the eyes, and the palm is below them
+    # At the head, the fingers are level with the site and the palm is below it.
+    if not part and leading and any(level["zone"] == "head" for level in levels):
         part = ("centre", *(f"{DIGITS[digit]} tip" for digit in leading[:2]))
     return fields | {"offset": as_vector(offset), "part": part or Pose._field_defaults["part"]}

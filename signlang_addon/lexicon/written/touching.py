@@ -11,8 +11,9 @@ from ...motion.vector import Array, X, Y, Z, cross, distances, dot, length, reje
 from ...support.caches import remembered
 from .limb import FREE_BALLS, HAND_BALLS, Limb
 
-GROOVES = 0.0015  # metres by which two hands' balls would sink between each other
-_GIVE = 0.0005  # of flesh that is touched
+# Two hands' balls would sink this many metres into the grooves between each other.
+GROOVES = 0.0015
+_GIVE = 0.0005  # Flesh that is touched gives way by this many metres.
 _LEANS = np.radians([0, 12, 24])
 _LEAN_COST = 0.035  # the gap in metres that is worth leaning by a radian
 _AXES = np.array([X, -X, Y, -Y, Z, -Z])
@@ -118,7 +119,7 @@ class Pairs:
         self.gaps = distances(self.ours, self.theirs) - self.room
         elbows = self.gaps[:, FREE_BALLS:, FREE_BALLS:]
         self.elbow_gap = float(elbows.min())
-        elbows[:] = 1.0  # no push on a hand keeps them apart
+        elbows[:] = 1.0  # They are left out, since no push on a hand keeps the elbows apart.
 
     def nearest_balls(self) -> tuple[Array, Array]:
         """Ours and theirs, in each frame."""
@@ -131,7 +132,9 @@ class Pairs:
         return self.gaps[frames, ours, theirs], unit(apart)
 
     def free_after(self, ways: Array, frames: Array | list[int], within: float = 0.07) -> Array:
-        """How far we must go each way, in that way's frame, to be first clear of them."""
+        """How far our limb must go in each direction, in the frame given for it, to be clear of
+        theirs.
+        """
         ours, theirs = np.nonzero((self.gaps[np.unique(frames)] < within).any(axis=0))
         apart = self.ours[frames][:, ours] - self.theirs[frames][:, theirs]
         along = (apart @ ways[..., None])[..., 0]
@@ -163,12 +166,13 @@ class Pairs:
 
 
 def mirrored_apart(centres: Array) -> bool:
-    """From the ways from the left hand to the right: whether each is the other's uncrossed image."""
+    """Whether the hands are mirror images and not crossed, given the vectors from left to right."""
     return bool((centres[..., 0] < -0.02).all() and np.abs(centres[..., 1:]).max() < 0.005)
 
 
 def onto_limb(ours: Limb, theirs: Limb, normals: tuple[Array, Array]) -> tuple[Array, Array]:
-    """For two limbs whose parts coincide: our shift to their skin, and the way that parts them.
+    """For two limbs whose parts coincide, the shift that lays ours on their skin, and the way
+    apart.
 
     `normals` are the ways out from our part and from theirs.
     """

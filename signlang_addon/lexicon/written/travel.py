@@ -10,7 +10,7 @@ from ...motion.hand import blended_shapes
 from ...motion.roles import Side, sided
 from ...motion.vector import Array, X, Y, dot, length, smoothstep
 from .keys import NEAREST, Key, KeyedSign, Loop, Wave
-from .limb import Inside, Limb, between_parts, part_of
+from .limb import Inside, Limb, between_parts, part_of, stacked
 
 _WOBBLES, _WIGGLES = 3.4, 4.0  # a second
 _WIGGLE = np.radians(17)
@@ -49,9 +49,9 @@ def travelled(sign: KeyedSign, limbs: list[Limb], frames: Array) -> Limb:
     side = limbs[0].reacher.side
     keys, at = sign.keys(side), key_frames(sign, side)
     ends = np.minimum(np.searchsorted(at, frames), len(at) - 1)
-    names = ("wrist", "rotation", "pivot", "swivel", "joints")
+    keyed = stacked(limbs)
     wrist, rotation, pivot, swivel, joints = (
-        np.concatenate([getattr(limb, name) for limb in limbs])[ends] for name in names
+        own[ends] for own in (keyed.wrist, keyed.rotation, keyed.pivot, keyed.swivel, keyed.joints)
     )
     shape = limbs[0].inside.shape
     if any(key.pose.shape != keys[0].pose.shape or key.way.wiggle for key in keys):
@@ -89,7 +89,7 @@ def travelled(sign: KeyedSign, limbs: list[Limb], frames: Array) -> Limb:
     )
     limb = Limb(limbs[0].reacher, inside, wrist, rotation, pivot, swivel, joints)
     limb = limb.moved(points - limb.point)
-    pivots = np.concatenate([own.pivot for own in limbs])
+    pivots = keyed.pivot
     if sign.loose and (pivots != pivots[0]).any():
         # A hand that is turned into its wrist's range would leap if its pivot did.
         gliding = np.stack([np.interp(frames, at, own) for own in pivots.T], axis=1)

@@ -59,7 +59,8 @@ class Unfolding:
         hands: Hands = {"left" if part.left_alone else "right": _AS_WRITTEN}
         if part.both_move:
             hands = {"right": _AS_WRITTEN, "left": part.mirror}
-        self._was: Posture | None = None  # the written start of a left hand that starts otherwise
+        # The left hand's written start, if being out of phase changed it.
+        self._was: Posture | None = None
         self.strokes = self._of(said.InTurn(part.motions), hands, start)
 
     def _of(self, motion: Motion, hands: Hands, now: Postures) -> list[Stroke]:
@@ -103,7 +104,7 @@ class Unfolding:
         return self.part.out_of_phase and side == "left" and len(hands) == 2
 
     def _fresh(self, now: Postures) -> Postures:
-        """A hand out of phase learns how it starts only from its first change."""
+        """The postures, corrected for a hand out of phase, whose start its first change decides."""
         return self.start if self._was and now["left"] is self._was else now
 
     def _path(self, motion: said.Straight | said.Circle, hands: Hands) -> list[Stroke]:

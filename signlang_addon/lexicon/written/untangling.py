@@ -1,8 +1,8 @@
 """Find a smooth way for arms that `Settling` leaves inside something, or jerks about.
 
-That pushes each frame out by itself, which is quick and serves most signs. Here every frame's shift
-of each hand and swing of each elbow are found together, as the least sum of squares of what is
-wrong: depths, gaps where something should touch, the way from what is written, and its changes.
+`Settling` pushes each frame out by itself, which is quick and serves most signs. Here the shifts of
+the hands and the swings of the elbows in all frames are found together, by least squares. The faults
+are depths, gaps where something should touch, the distance from what is written, and changes in it.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from . import chained, touching
 from .limb import HAND_BALLS, TRUNK_BALLS, Limb, trunk_radii
 from .settling import DEEP, Hands, Settling
 
-# What a square metre of each fault costs, beside one of a hand's way from a key.
+# The weight of each fault's square, where a hand's distance from its place at a key has 1.
 _DEPTH, _GAP, _SLIP, _BETWEEN_KEYS = 400.0, 150.0, 5.0, 0.3
 _DRIFT, _DRIFT_IN_A_HOLD, _SWERVE = 6.0, 600.0, 60.0  # from frame to frame, at 30 a second
 _SWING = 0.12  # metres that count as much as a radian of an elbow's swing
@@ -95,7 +95,9 @@ class Untangling:
         return dict(zip(self.sides, limbs, strict=True))
 
     def _starts(self) -> Iterator[Array]:
-        """No small step takes one arm to the other side of the other, so several sides are tried."""
+        """Starting guesses. No small step takes one arm round the other, so several sides are
+        tried.
+        """
         settled = np.zeros(self.weights.shape)
         for at, (side, limb) in enumerate(zip(self.sides, self.limbs, strict=True)):
             own = self.settling.hands[side]
@@ -180,7 +182,9 @@ class _Faults:
         self.depth = self.missed = 0.0
 
     def chosen(self, gaps: Array, pinned: Array, touching: int) -> tuple[Array, Array]:
-        """The frames and balls that are too deep, or the nearest of the first few where pinned."""
+        """The frames and balls to correct: those that are inside something, and at pinned frames
+        the nearest of the first `touching` balls.
+        """
         wrong, frames = gaps < 0, np.flatnonzero(pinned)
         wrong[frames, gaps[frames, :touching].argmin(axis=1)] = True
         self.depth = max(self.depth, -float(gaps.min()))
