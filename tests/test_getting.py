@@ -15,7 +15,7 @@ from signlang import SignLangError
 from signlang.signlang_addon.api.getting import getting
 from signlang.signlang_addon.language import notation
 from signlang.signlang_addon.library import public, public_names, video_tools
-from signlang.signlang_addon.support import resources
+from signlang.signlang_addon.support import lexicon_names, resources
 from support.lessons import serving
 from support.public import NAMES, sigml, sources, zipped
 
@@ -155,15 +155,15 @@ def test_a_downloaded_file_gives_the_same_lexicon_and_a_wrong_one_nothing(
     whole = tmp_path / "Kozha.zip"
     whole.write_bytes(zipped({"Kozha-main/data/Greek_SL_GSL.sigml": sigml("ΝΕΡΟ", "ΓΑΛΑ")}))
     assert len(signlang.get("greek", whole)) == 2
-    assert "the file Kozha.zip" in (resources.public_folder("greek") / "CREDITS.md").read_text(
+    assert "the file Kozha.zip" in (lexicon_names.public_folder("greek") / "CREDITS.md").read_text(
         "utf-8"
     )
     table = (signlang.get("ngt").folder / "lexicon.csv").read_bytes()
-    shutil.rmtree(resources.public_folder("ngt"))
+    shutil.rmtree(lexicon_names.public_folder("ngt"))
     status, printed = command("get", "ngt", "--from", shutil.move(served["ngt"], tmp_path))
     assert status == 0 and "left out: phrase" in printed
-    assert (resources.public_folder("ngt") / "lexicon.csv").read_bytes() == table
-    shutil.rmtree(resources.public_folder("ngt"))
+    assert (lexicon_names.public_folder("ngt") / "lexicon.csv").read_bytes() == table
+    shutil.rmtree(lexicon_names.public_folder("ngt"))
     shutil.unpack_archive(tmp_path / served["ngt"].name, tmp_path / "unpacked")
     folder = signlang.get("ngt", next((tmp_path / "unpacked").iterdir())).folder
     assert (folder / "lexicon.csv").read_bytes() == table and (folder / "LICENSE").exists()
@@ -181,14 +181,14 @@ def test_a_lexicon_s_name_may_be_in_capitals(served, command):
     assert command("get", "NGT")[0] == 0
     assert command("make", "REGEN", "--lexicon", "NGT", "-o", "s.json")[0] == 0
     for typed in ("Ngt", "Demo-ASL"):
-        assert resources.lexicon_name(signlang.open_lexicon(typed).folder) == typed.lower()
+        assert lexicon_names.lexicon_name(signlang.open_lexicon(typed).folder) == typed.lower()
 
 
 def test_a_folder_of_the_same_name_comes_first(served, signs):
     signlang.get("ngt")
     shutil.copytree(signs, "ngt")
     assert "RAIN" in signlang.open_lexicon("ngt")
-    assert "REGEN" in signlang.open_lexicon(resources.lexicon_name(signlang.get("ngt").folder))
+    assert "REGEN" in signlang.open_lexicon(lexicon_names.lexicon_name(signlang.get("ngt").folder))
 
 
 def test_a_download_that_fails_or_is_stopped_leaves_nothing(served, monkeypatch):

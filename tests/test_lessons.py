@@ -24,7 +24,7 @@ from signlang.signlang_addon.lexicon.locations import ARM_PARTS, HAND_PARTS
 from signlang.signlang_addon.library.opening import open_lexicon
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.signing.compose import compose
-from signlang.signlang_addon.support import children, resources
+from signlang.signlang_addon.support import children, lexicon_names, resources
 from support.lessons import catalogue, contents, data, serving, three
 
 
@@ -214,7 +214,7 @@ def test_the_teacher_is_told_on_every_run_what_a_draft_spelled_or_left_out(
 ):
     signs = small["lexicon"]
     for letter in "BO":
-        shutil.copy(resources.lexicon_folder("demo-asl") / f"{letter}.sign", signs)
+        shutil.copy(lexicon_names.lexicon_folder("demo-asl") / f"{letter}.sign", signs)
     (signs / "rules.toml").write_text('[leave_out]\n"an article" = ["the"]\n')
     (signs / "sentences.csv").write_text("text\nRain\nThe rain Bob\n")
     for _ in range(2):

@@ -13,7 +13,7 @@ import pytest
 
 import signlang
 from signlang.signlang_addon.lessons import lessons
-from signlang.signlang_addon.support.resources import lexicon_folder
+from signlang.signlang_addon.support.lexicon_names import lexicon_folder
 from support.lessons import Visit, chromium, serving, three
 
 MARKUP = '<b>&"'

@@ -21,8 +21,8 @@ from ..motion.roles import SIDES
 from ..motion.take import Take
 from ..support.errors import SignLangError
 from ..support.files import FilePath, paths_of, staged
+from ..support.lexicon_names import lexicon_folder
 from ..support.progress import Progress, Steps, finished
-from ..support.resources import lexicon_folder
 from .making import job_for
 from .recordings import LiveTake, RawTake, Setup, read_recording
 

@@ -15,7 +15,8 @@ from ..library.opening import opened
 from ..signing.timeline import Timeline
 from ..support.errors import SignLangError
 from ..support.files import FilePath, paths_of, staged
-from ..support.resources import DEMOS, lexicon_folder
+from ..support.lexicon_names import lexicon_folder
+from ..support.resources import DEMOS
 from .making import read_sentence
 
 if TYPE_CHECKING:

@@ -30,5 +30,6 @@ from ..motion.handshapes import handshape_names
 from ..motion.roles import ROLES
 from ..signing.timeline import Timeline
 from ..support.errors import SignLangError
+from ..support.lexicon_names import is_name, lexicon_folder
 from ..support.progress import Steps
-from ..support.resources import DEMOS, is_name, lexicon_folder, table
+from ..support.resources import DEMOS, table

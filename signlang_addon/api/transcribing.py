@@ -3,7 +3,7 @@
 from ..lexicon.entries import Lexicon
 from ..library import changes, transcriptions
 from ..support.files import FilePath
-from ..support.resources import lexicon_folder
+from ..support.lexicon_names import lexicon_folder
 
 
 def add_hamnosys(lexicon: Lexicon | FilePath, gloss: str, text: str) -> str:

@@ -21,8 +21,9 @@ from ..library.guard import protected
 from ..library.opening import clip_reader, opened
 from ..support.errors import SignLangError
 from ..support.files import FilePath
+from ..support.lexicon_names import lexicon_name
 from ..support.progress import Progress
-from ..support.resources import DEMOS, lexicon_name
+from ..support.resources import DEMOS
 from . import crews, names, report, sources
 from .folder import Folder, Receipt, sealed_parcel
 from .order import Order, packed

@@ -10,8 +10,9 @@ from ..lexicon.columns import yes_or_no
 from ..lexicon.entries import Entry, Lexicon, TakeSource, gloss_key
 from ..support.caches import remembered
 from ..support.errors import SignLangError
+from ..support.lexicon_names import lexicon_name, zip_of
 from ..support.names import folded
-from ..support.resources import DEMOS, lexicon_name, zip_of
+from ..support.resources import DEMOS
 from ..support.stamps import Stamp, stamp_of
 from . import transcriptions
 from .clips import SUFFIXES as CLIP_SUFFIXES

@@ -3,7 +3,8 @@
 from ..lexicon.entries import Lexicon
 from ..support.errors import SignLangError
 from ..support.files import FilePath
-from ..support.resources import DEMOS, is_public, lexicon_folder, zip_of
+from ..support.lexicon_names import is_public, lexicon_folder, zip_of
+from ..support.resources import DEMOS
 from .clips import ClipReader
 from .folder import open_folder
 from .zipped import unpacked

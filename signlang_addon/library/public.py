@@ -16,9 +16,10 @@ from ..support.downloads import download_to
 from ..support.drafts import staged_folder
 from ..support.errors import SignLangError, near_matches
 from ..support.files import read_bytes
+from ..support.lexicon_names import public_folder
 from ..support.names import is_device
 from ..support.progress import Steps
-from ..support.resources import DATA, is_fetched, public_folder, table
+from ..support.resources import DATA, is_fetched, table
 from .public_names import Named, glossed
 from .transcriptions import ORIGIN, SUFFIX, count_signs
 

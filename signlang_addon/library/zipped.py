@@ -11,7 +11,8 @@ from ..support.archives import Archive, open_archive
 from ..support.caches import remembered
 from ..support.drafts import staged_folder
 from ..support.errors import SignLangError
-from ..support.resources import ZIP_NOTE, cache_folder
+from ..support.lexicon_names import ZIP_NOTE
+from ..support.resources import cache_folder
 from ..support.stamps import Stamp, stamp_of
 from .clips import SUFFIXES as CLIP_SUFFIXES
 from .listing import is_table

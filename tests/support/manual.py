@@ -8,7 +8,7 @@ from typing import NamedTuple
 import signlang
 from signlang.signlang_addon.formats import elan
 from signlang.signlang_addon.library.opening import clip_reader
-from signlang.signlang_addon.support.resources import lexicon_folder
+from signlang.signlang_addon.support.lexicon_names import lexicon_folder
 
 from . import landmarks, sensors
 from .processes import ROOT

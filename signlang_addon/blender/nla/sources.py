@@ -9,7 +9,8 @@ from bpy.props import FloatProperty, StringProperty
 from ...editing.document import Source
 from ...language.sentence import FPS_RANGE
 from ...lexicon.entries import Lexicon
-from ...support.resources import DEMOS, is_public, lexicon_name, zip_of
+from ...support.lexicon_names import is_public, lexicon_name, zip_of
+from ...support.resources import DEMOS
 
 
 def source_of(lexicon: Lexicon) -> Source:
