@@ -57,6 +57,12 @@ def test_it_signs_as_its_folder_does(download, signs, tmp_path, command):
     )
 
 
+@pytest.mark.parametrize("name", ["sentences.csv", "sentences.xlsx", "Sentences.CSV"])
+def test_its_sentences_may_lie_above_its_clips(name, tmp_path):
+    path = saved(tmp_path / "course.zip", {"course/clips/A.sigml": SIGN, f"course/{name}": "x"})
+    assert glosses(path) == ["A"] and (signlang.open_lexicon(path).folder / name).is_file()
+
+
 def test_a_batch_takes_it(download, tmp_path):
     jobs = write_list(tmp_path / "jobs.csv", {"one": "RAIN"})
     assert not signlang.batch(jobs, tmp_path / "out", "bvh", download, jobs=1).failed

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
+from ..formats import table
 from ..support.archives import Archive, open_archive
 from ..support.caches import remembered
 from ..support.drafts import staged_folder
@@ -16,8 +17,9 @@ from ..support.resources import cache_folder
 from ..support.stamps import Stamp, stamp_of
 from .clips import SUFFIXES as CLIP_SUFFIXES
 from .listing import is_table
+from .sign_files import MAPS
 
-_OF_A_LEXICON = ("rules.toml", "bones.json", "face.json", "sentences.csv")
+_OF_A_LEXICON = ("rules.toml", *MAPS, *(f"sentences{suffix}" for suffix in table.SUFFIXES))
 
 
 def unpacked(path: Path, encoding: str | None) -> Path:
@@ -52,7 +54,7 @@ def _digest(value: object) -> str:
 
 
 def _is_whole(folder: Path, archive: Archive, inside: str) -> bool:
-    """Cleaners of caches take single files away."""
+    """Whether all of a zip's files are still unpacked, since cache cleaners remove single files."""
     try:
         return os.path.isfile(folder.parent / ZIP_NOTE) and all(
             os.path.getsize(os.path.join(folder, name.removeprefix(inside))) == member.file_size
@@ -77,6 +79,6 @@ def _root(path: Path, names: Collection[str]) -> str:
             "use the folder of one."
         )
     if not tables:  # rules and maps may lie above the folder of the clips
-        shared = [posixpath.dirname(name) for name in names if name.endswith(_OF_A_LEXICON)]
+        shared = [posixpath.dirname(name) for name in names if name.lower().endswith(_OF_A_LEXICON)]
         root = posixpath.commonpath([root, *shared])
     return root + "/" if root else ""
