@@ -37,6 +37,11 @@ def redraw(kind: str = "") -> None:
                 area.tag_redraw()
 
 
+def glob_of(suffixes: Iterable[str]) -> str:
+    """The filter by which a file browser shows only these kinds of file."""
+    return ";".join(f"*{suffix}" for suffix in suffixes)
+
+
 def own_actions(_operator: object, context: bpy.types.Context, _text: str) -> list[str]:
     """For a search field, which should not list the Action of every strip."""
     return bench(context).own_actions()

@@ -75,7 +75,7 @@ def read_notes(context: bpy.types.Context) -> None:
 
 
 def refresh_soon(context: bpy.types.Context) -> None:
-    """For panels, which may change nothing while they draw: after an undo or in another scene."""
+    """Bring the list up to date by a timer, since a panel may change nothing while it draws."""
     stale = Shown.source != context.scene.signlang.arguments()
     if (
         stale or len(context.window_manager.signlang.rows) != len(Shown.entries)

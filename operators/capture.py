@@ -15,7 +15,7 @@ from ..signlang_addon.api.terms import (
     lexicon_folder,
 )
 from . import browser, takes
-from .base import LongVerb, SignerVerb, Verb, active_armature, bench, scene_lexicon
+from .base import LongVerb, SignerVerb, Verb, active_armature, bench, glob_of, scene_lexicon
 from .lexicon import relayed, use_lexicon
 from .takes import Studio
 
@@ -60,7 +60,7 @@ class SIGNLANG_OT_choose_recording(_ChoosesFile, bpy.types.Operator):
     bl_label = "Capture from a File"
     bl_options = {"INTERNAL"}
 
-    filter_glob: StringProperty(default=";".join(f"*{s}" for s in RECORDINGS), options={"HIDDEN"})
+    filter_glob: StringProperty(default=glob_of(RECORDINGS), options={"HIDDEN"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return self.choose(context)
@@ -88,9 +88,9 @@ class SIGNLANG_OT_capture(LongVerb, bpy.types.Operator):
         )
         gloss = self.gloss or settings.gloss or path.stem
         folder = destination(context, gloss)
-        recording = yield from (read_recording(path, settings.setup(context)))
+        recording = yield from read_recording(path, settings.setup(context))
         take, Studio.last = filed(recording, folder, gloss)
-        Studio.last = yield from (looked_up(take, Studio.last, folder, recording.setup.encoding))
+        Studio.last = yield from looked_up(take, Studio.last, folder, recording.setup.encoding)
         _show_result(self, bpy.context, folder)
 
 
@@ -101,9 +101,7 @@ class SIGNLANG_OT_follow(_ChoosesFile, SignerVerb, bpy.types.Operator):
     bl_label = "Follow a File"
     bl_options = set()
 
-    filter_glob: StringProperty(
-        default=";".join(f"*{s}" for s in SENSOR_SUFFIXES), options={"HIDDEN"}
-    )
+    filter_glob: StringProperty(default=glob_of(SENSOR_SUFFIXES), options={"HIDDEN"})
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context, armature: bpy.types.Object) -> str | None:
@@ -174,7 +172,7 @@ class SIGNLANG_OT_stop_recording(_LiveVerb, LongVerb, bpy.types.Operator):
         folder = destination(context, gloss)
         take, saved = filed(takes.recording(), folder, gloss)
         live.start, Studio.last = None, saved
-        Studio.last = yield from (looked_up(take, saved, folder, live.setup.encoding))
+        Studio.last = yield from looked_up(take, saved, folder, live.setup.encoding)
         _show_result(self, bpy.context, folder)
 
 

@@ -8,7 +8,7 @@ from bpy_extras.io_utils import ImportHelper
 
 from ..signlang_addon import api
 from ..signlang_addon.api.exporting import HANIM_SUFFIXES, MMS_SUFFIX, SentenceFile, Timeline
-from .base import SignerVerb, Verb, active_armature, scene_lexicon
+from .base import SignerVerb, Verb, active_armature, glob_of, scene_lexicon
 
 _FORMATS = [
     (".glb", "glTF (.glb)", "The character and its motion, with the face"),
@@ -89,9 +89,7 @@ class SIGNLANG_OT_import_hanim(Verb, ImportHelper, bpy.types.Operator):
     bl_idname = "signlang.import_hanim"
     bl_label = "Import H-Anim Character"
 
-    filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in HANIM_SUFFIXES), options={"HIDDEN"}
-    )
+    filter_glob: StringProperty(default=glob_of(HANIM_SUFFIXES), options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context) -> None:
         self.warn(api.add_hanim(bpy.path.abspath(self.filepath))[1])

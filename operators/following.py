@@ -35,9 +35,8 @@ def _changed(_scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
     edited = any(map(graph.id_type_updated, ("ACTION", "OBJECT"))) and api.workbench(
         armature
     ).was_edited(changed)
-    if (
-        edited or armature.session_uid != _active[0]
-    ):  # Another signer needs its checks and overlays.
+    # A signer that has just become active needs its checks and overlays.
+    if edited or armature.session_uid != _active[0]:
         soon()
 
 
@@ -108,7 +107,7 @@ def _follow() -> float | None:
 
 
 def _watch_markers() -> float | None:
-    """Blender reports no marker that is moved."""
+    """Look for dragged markers during a preview, since Blender does not report them."""
     armature = active_armature(bpy.context)
     if armature is None or not api.workbench(armature).previewed[0]:
         return None

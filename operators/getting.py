@@ -50,7 +50,7 @@ class SIGNLANG_OT_get_signs_from_file(bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        if not self.filepath:  # which would download it
+        if not self.filepath:  # With no file, the other operator would download the lexicon.
             return {"CANCELLED"}
         return relayed(self, bpy.ops.signlang.get_signs, filepath=self.filepath)
 

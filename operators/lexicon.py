@@ -17,7 +17,7 @@ from ..signlang_addon.api.terms import (
     is_name,
 )
 from . import browser, following
-from .base import SignerVerb, Verb, bench, scene_lexicon
+from .base import SignerVerb, Verb, bench, glob_of, scene_lexicon
 from .browser import chosen_gloss
 
 _DETAILS = ("words", "reading", "mouthing", "topic", "language", "licence")
@@ -111,9 +111,7 @@ class SIGNLANG_OT_add_clips(Verb, bpy.types.Operator):
     files: CollectionProperty(
         type=bpy.types.OperatorFileListElement, options={"SKIP_SAVE", "HIDDEN"}
     )
-    filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in CLIP_SUFFIXES), options={"HIDDEN"}
-    )
+    filter_glob: StringProperty(default=glob_of(CLIP_SUFFIXES), options={"HIDDEN"})
 
     invoke = _ChoosesFolder.invoke
 

@@ -33,12 +33,12 @@ def _moved(*_: object) -> None:
 
 @persistent
 def _restored(*_: object) -> None:
-    """A file or an undo step has its own choice."""
+    """Keep the sentence and row that a loaded file or an undo step has chosen."""
     _followed[:] = [bpy.context.scene.frame_current_final]
 
 
 def _on_a_field() -> bool:
-    """What is being typed must reach the sentence for which it was begun."""
+    """Whether one of our fields is in use. What is typed must reach the sentence it was begun for."""
     for window in bpy.context.window_manager.windows:
         for area in (area for area in window.screen.areas if area.type == "VIEW_3D"):
             sidebar = next(region for region in area.regions if region.type == "UI")
@@ -82,7 +82,7 @@ def take_up(workbench: Workbench, index: int) -> None:
 
 
 def show_soon() -> None:
-    """The overlays need the sentence's timeline, which playing should not have to wait for."""
+    """Work out the timeline for the overlays, but not while that would hold up playback."""
     if not bpy.app.background and not bpy.app.timers.is_registered(_show):
         bpy.app.timers.register(_show)
 
@@ -92,7 +92,7 @@ def _show() -> float | None:
 
 
 def check_soon(review: Review) -> None:
-    """For panels, which may do no such work while they draw."""
+    """Start the checks by a timer, since a panel may do no such work while it draws."""
     if not bpy.app.timers.is_registered(_check) and review.unchecked():
         bpy.app.timers.register(_check, first_interval=_PAUSE)
 

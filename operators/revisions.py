@@ -6,7 +6,16 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from ..signlang_addon.api.revisions import replace_in_scene
 from ..signlang_addon.api.terms import CLIP_SUFFIXES, SignLangError, Steps, Timeline
 from . import browser, following
-from .base import LongVerb, SentenceVerb, SignerVerb, Verb, active_armature, bench, scene_lexicon
+from .base import (
+    LongVerb,
+    SentenceVerb,
+    SignerVerb,
+    Verb,
+    active_armature,
+    bench,
+    glob_of,
+    scene_lexicon,
+)
 from .lexicon import FIXED
 
 _keys: list[tuple[bpy.types.KeyMap, bpy.types.KeyMapItem]] = []
@@ -55,9 +64,7 @@ class SIGNLANG_OT_replace_take(Verb, bpy.types.Operator):
         name="Sign", description="Empty takes the sign chosen in the list", options={"SKIP_SAVE"}
     )
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
-    filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in CLIP_SUFFIXES), options={"HIDDEN"}
-    )
+    filter_glob: StringProperty(default=glob_of(CLIP_SUFFIXES), options={"HIDDEN"})
     keep_points: BoolProperty(
         name="Keep In and Out Points",
         description="For a take with the same timing. Otherwise they are found anew",

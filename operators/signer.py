@@ -6,7 +6,7 @@ from bpy_extras.io_utils import ImportHelper
 
 from ..signlang_addon import api
 from ..signlang_addon.api.terms import CLIP_SUFFIXES, SignLangError
-from .base import Verb, active_armature
+from .base import Verb, active_armature, glob_of
 
 DEMO_SENTENCE = "[happy=0.6: HELLO], IX:me NAME fs-ANNA. [whq: IX:you NAME WHAT]"
 
@@ -64,9 +64,7 @@ class SIGNLANG_OT_import_clip(Verb, bpy.types.Operator, ImportHelper):
     bl_idname = "signlang.import_clip"
     bl_label = "Import Clip"
 
-    filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in CLIP_SUFFIXES), options={"HIDDEN"}
-    )
+    filter_glob: StringProperty(default=glob_of(CLIP_SUFFIXES), options={"HIDDEN"})
     onto_active: BoolProperty(
         name="Onto the Active Armature",
         description="Otherwise the clip gets its own armature",
@@ -80,8 +78,5 @@ class SIGNLANG_OT_import_clip(Verb, bpy.types.Operator, ImportHelper):
     def run(self, context: bpy.types.Context) -> None:
         armature = active_armature(context) if self.onto_active else None
         path = bpy.path.abspath(self.filepath)
-        self.warn(
-            api.import_clip(path, armature, round(self.clip_fps, 4) or None, self.encoding or None)[
-                1
-            ]
-        )
+        fps, encoding = round(self.clip_fps, 4) or None, self.encoding or None
+        self.warn(api.import_clip(path, armature, fps, encoding)[1])

@@ -14,6 +14,7 @@ from ..signlang_addon import api
 from ..signlang_addon.api.capturing import Captured, filed
 from ..signlang_addon.api.recordings import LiveTake, RawTake
 from ..signlang_addon.api.terms import SignLangError
+from .base import redraw
 from .preferences import video_python
 
 _TICK = 1 / 60
@@ -111,10 +112,7 @@ def show() -> None:
 def _tick() -> float:
     if catch_up():
         show()
-        for window in bpy.context.window_manager.windows:
-            for area in window.screen.areas:
-                if area.type == "VIEW_3D":
-                    area.tag_redraw()
+        redraw("VIEW_3D")
     return _TICK
 
 

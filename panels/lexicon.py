@@ -96,4 +96,4 @@ class SIGNLANG_PT_lexicon(LexiconPanel, bpy.types.Panel):
         if armature and (shown := bench(context).previewed)[0] not in ("", PASTED) and shown[1] < 0:
             in_out_buttons(context, layout)
         if armature and bench(context).stored.readable and bench(context).items:
-            paragraph(context, layout.box(), bench(context).text, margin=10)  # what Add adds to
+            paragraph(context, layout.box(), bench(context).text, margin=10)  # Add changes this.

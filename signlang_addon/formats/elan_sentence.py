@@ -26,7 +26,7 @@ from ..language.spans import ANEW, Names, marks_by_item, without_anew
 from ..lexicon.entries import POINTING_GLOSS, Lexicon
 from ..motion.roles import SIDES, Side, other
 from ..signing.composition import arms_of
-from ..signing.score import Cue, Score
+from ..signing.score import Score, ScoredItem
 from ..signing.timeline import Segment, Timeline, Utterance
 from ..support.errors import SignLangError
 from . import elan
@@ -122,13 +122,15 @@ def read(
     main, *second = (_marked(path, tier, faces, lexicon, loci) for tier in hands)
     marked = _with_other_hand(main, second[0], path, warnings) if second else main
     if not timed:
-        return Score(tuple(Cue(own.item, faces=own.faces) for own in marked), tuple(warnings))
-    cues, clock = list[Cue](), 0.0
+        return Score(
+            tuple(ScoredItem(own.item, faces=own.faces) for own in marked), tuple(warnings)
+        )
+    cues, clock = list[ScoredItem](), 0.0
     for own in _one_at_a_time(marked, path):
         (start, end, item, names), wait = own, own.start - clock
         if wait > (MAX_SECONDS if cues or _set(item) else _LONGEST_WAIT):
             warnings.append(f"{path}: the wait of {wait:.1f} s before {own.text} is left out.")
-            cues.append(Cue(item, None, end - start, names))
+            cues.append(ScoredItem(item, None, end - start, names))
         else:
             _add(cues, item, names, wait, end - start)
         clock = end
@@ -209,7 +211,9 @@ def _set(item: Item) -> bool:
     return not isinstance(item, Timed) or item.transition is not None
 
 
-def _add(cues: list[Cue], item: Item, faces: Names, gap: float, seconds: float | None) -> None:
+def _add(
+    cues: list[ScoredItem], item: Item, faces: Names, gap: float, seconds: float | None
+) -> None:
     """Add a cue after a gap that is made plausible.
 
     A gap too short for a transition takes time from the sign. A long one becomes a hold of the sign
@@ -218,12 +222,14 @@ def _add(cues: list[Cue], item: Item, faces: Names, gap: float, seconds: float |
     if not _set(item) and gap < _SHORTEST_GAP:
         taken = min(_USUAL_GAP - gap, (seconds or 0) / 3)
         cues.append(
-            Cue(item, gap + taken, seconds - taken, faces) if seconds else Cue(item, faces=faces)
+            ScoredItem(item, gap + taken, seconds - taken, faces)
+            if seconds
+            else ScoredItem(item, faces=faces)
         )
         return
     if not _set(item) and gap > _LONGEST_GAP and cues:
         cues[-1], gap = cues[-1].held(gap - 2 * _USUAL_GAP), 2 * _USUAL_GAP
-    cues.append(Cue(item, gap, seconds, faces))
+    cues.append(ScoredItem(item, gap, seconds, faces))
 
 
 def _with_other_hand(

@@ -32,7 +32,7 @@ from ..language.spelling import letters
 from ..lexicon.entries import POINTING_GLOSS, Lexicon, gloss_key
 from ..lexicon.perform import in_out
 from ..motion.roles import other
-from ..signing.score import Cue, Score
+from ..signing.score import Score, ScoredItem
 from ..signing.timeline import Segment, Timeline
 from ..support.errors import SignLangError, listed
 from .mms_classes import class_and_name, find_gloss, gloss_for, plain_key, spelled
@@ -142,7 +142,7 @@ def read(path: Path, lexicon: Lexicon, loci: Sequence[str], timed: bool) -> Scor
         except SignLangError as error:
             faults.append(f"{table.place(index)}: {error}")
             # A placeholder, so that a hold in the next row is not reported as a fault too.
-            reader.cues.append(Cue(Pause()))
+            reader.cues.append(ScoredItem(Pause()))
             if len(faults) == 10:
                 break
     if faults:
@@ -151,7 +151,7 @@ def read(path: Path, lexicon: Lexicon, loci: Sequence[str], timed: bool) -> Scor
         f"{path}, row{'s' * (len(at) > 1)} {listed(map(str, at), 5)}: {note}"
         for note, at in reader.notes.items()
     ]
-    cues = reader.cues if timed else [Cue(cue.item, faces=cue.faces) for cue in reader.cues]
+    cues = reader.cues if timed else [ScoredItem(cue.item, faces=cue.faces) for cue in reader.cues]
     return Score(tuple(cues), (*table.warnings, *warnings))
 
 
@@ -184,7 +184,7 @@ class _Rows:
     loci: Sequence[str]
     relative: bool  # whether `duration` and `transition` count, or `framestart` and `frameend`
     timed: bool
-    cues: list[Cue] = field(default_factory=list)
+    cues: list[ScoredItem] = field(default_factory=list)
     notes: dict[str, list[int]] = field(default_factory=dict)  # each with its rows
     row: int = 0
     clock: float = 0.0
@@ -212,7 +212,7 @@ class _Rows:
                 item, changes = replace(item, **changes), {}
             if share != 1 and self.timed and not isinstance(item, Pause):
                 item = replace(item, speed=round(1 / share, 4))
-            self.cues.append(Cue(item, gap, seconds, faces))
+            self.cues.append(ScoredItem(item, gap, seconds, faces))
         else:
             self._hold(gap or 0, seconds, share)
             changes = {name: own for name, own in changes.items() if own != HELD_ARM}
@@ -293,7 +293,7 @@ class _Rows:
             return Sign(letter) if changes and not more else Spelled(word)
         return Sign(gloss_for(written, self.lexicon))
 
-    def _noted(self, cells: Cells, later: Iterable[Cells]) -> Cue | None:
+    def _noted(self, cells: Cells, later: Iterable[Cells]) -> ScoredItem | None:
         """The item in our own column, unless the rows' glosses have been changed since."""
         if cells.get("notation", _SAME) == _SAME:
             return None
@@ -308,7 +308,7 @@ class _Rows:
         self.following = len(rows) - 1
         anew = {text.count(": ", 0, found.start()) for found in _ANEW.finditer(text)}
         names = (ANEW * (depth in anew) + span.name for depth, span in enumerate(noted.spans))
-        return Cue(items[0], faces=tuple(names))
+        return ScoredItem(items[0], faces=tuple(names))
 
     def _glosses(self, item: Item, rows: int) -> list[str]:
         """The `maingloss` of each of an item's rows."""

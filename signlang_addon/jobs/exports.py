@@ -86,7 +86,7 @@ def write_timeline(timeline: Timeline | None, draft: Path, path: Path) -> list[s
 
 def load_hanim(path: Path, bones: BoneMap = ()) -> tuple["Rig", tuple[str, ...]]:
     """Add an H-Anim character to the scene. Also return warnings."""
-    from ..blender.io.hanim import add_character
+    from ..blender.io.hanim_character import add_character
 
     character = hanim.read(path)
     bones = tuple((dict(character.bones) | dict(bones)).items())

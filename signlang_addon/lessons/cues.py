@@ -90,7 +90,10 @@ def plain_gloss(item: Item) -> str:
 
 
 def _cue(timeline: Timeline, parts: Sequence[Segment]) -> dict[str, Any]:
-    """Of the segments of one sign, point or spelled word. A note is a label and its slots."""
+    """The page's entry for the segments of one sign, point or spelled word.
+
+    Each of its notes is a label's name and the values for that label's slots.
+    """
     first = parts[0]
     assert first.item is not None
     item = timeline.sentence.items[first.item]

@@ -74,7 +74,7 @@ class _Hand:
         on_body = contact and "other_hand" not in repr(contact)
         facings = [own for own, _ in groupby(map(_facing, poses))]
         if len(facings) > 2 and len(set(map(repr, facings))) == len(facings):
-            facings = [facings[0], facings[-1]]  # the others are on the way
+            facings = [facings[0], facings[-1]]  # The hand only passes through the others.
         return {
             "handshape": changing(handshape_in_words(pose.shape) for pose in poses),
             "facing": in_turn(facings),

@@ -94,7 +94,7 @@ class SiteFolder:
         )
 
     def catalogue(self) -> dict[str, Any]:
-        """That of the site which is in the folder. Nothing if there is none, or it is damaged."""
+        """The catalogue of the site in the folder. It is empty if there is none, or it is damaged."""
         try:
             page = self.page.read_text(encoding="utf-8")
             return self.data(re.findall(r'data-catalogue="(catalogue-\w+\.js)"', page)[0])

@@ -14,7 +14,7 @@ _FINGERS = DIGITS[1:]
 
 @remembered(1024)
 def handshape_in_words(shape: Blend) -> Phrase:
-    """Of a blend, the shape that has the greatest share."""
+    """A phrase for a handshape. A blend is described as the shape with the greatest share in it."""
     entry = entry_of(max(shape, key=lambda part: part[1])[0])
     angles = {finger: entry.get(finger) or entry["fingers"] for finger in _FINGERS}
     groups = defaultdict(list)

@@ -12,8 +12,9 @@ from ..motion.vector import Array
 from .folder import digest
 
 _SAME = 0.05  # signs this near are one sign with two meanings
-_MOST = 6  # of which the page offers three
-_CANDIDATES = 48  # the nearest step by step, which are then compared as the look-up does
+_MOST = 6  # look-alikes that are kept for a sign, of which the page offers three
+# So many signs are picked by a quick, rough distance, and then compared as the look-up does.
+_CANDIDATES = 48
 
 
 def look_alikes(signatures: Sequence[Array]) -> Iterator[dict[str, list[int]]]:
@@ -39,7 +40,7 @@ def look_alikes(signatures: Sequence[Array]) -> Iterator[dict[str, list[int]]]:
 
 
 def recalled_signatures(site: Path) -> dict[str, Array]:
-    """Those of a site's last run, by the name of each word's file."""
+    """The signatures from a site's last run, by the name of each word's file."""
     found = recalled(
         _cached(site), lambda data: dict(zip(data["names"].tolist(), data["values"], strict=True))
     )

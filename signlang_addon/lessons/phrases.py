@@ -13,13 +13,13 @@ _MOST_STEPS = 8
 
 
 def joined(label: str, phrases: Iterable[Phrase]) -> Phrase:
-    """Nothing if there are no phrases."""
+    """Phrases joined by a label. One phrase stands alone, and none gives None."""
     own = list(filter(None, phrases))
     return [label, *own] if len(own) > 1 else own[0] if own else None
 
 
 def in_turn(steps: Sequence[Phrase]) -> Phrase:
-    """One after another, with a repetition told as one."""
+    """Steps as one phrase in their order, in which a repeated run is told once, with its count."""
     for period in range(1, len(steps) // 2 + 1):
         # The last time need not go back to the start.
         times, rest = divmod(len(steps) + (period > 1), period)

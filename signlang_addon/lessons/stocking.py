@@ -63,7 +63,7 @@ class Stock:
     def _taught(
         self, lessons: Sequence[Lesson], progress: Progress | None = None
     ) -> list[tuple[Lesson, About]]:
-        """Those that can be signed, each with its entry."""
+        """Sign the lessons that the site lacks, and return all that can be signed, with their entries."""
         names = list(map(self.studio.file_of, lessons))
         pairs = list(zip(names, lessons, strict=True))
         self._sign({name: lesson for name, lesson in pairs if not self.site.keep(name)}, progress)
@@ -96,6 +96,6 @@ class Stock:
 
 
 def _mark(entry: Entry) -> int:
-    """By which a sign is known again when its gloss has been corrected."""
+    """A checksum of a sign's clip, by which it is known again after its gloss has been corrected."""
     cells = entry.clip_in, entry.details.get("take")
     return checksum(repr(entry.details.get(COLUMN) or (contents([entry.path]), cells)))

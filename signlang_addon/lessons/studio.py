@@ -120,7 +120,11 @@ def studio_of(cast: Cast, fresh_file: bool) -> Iterator[Studio]:
 
 
 def serve(argument: str) -> None:
-    """In a child process, sign words by their files' names, which match only if all else does."""
+    """In a child process, sign the words that the parent asks for by their files' names.
+
+    A name is a digest of all that the word is made from, so it matches only if both would sign
+    alike.
+    """
     lexicon, settings, rig, bones, glb = json.loads(argument)
     # The parent clears its scratch folder, and with it what Blender leaves there.
     os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), os.path.dirname(glb)))
@@ -130,7 +134,10 @@ def serve(argument: str) -> None:
 
         @cache
         def opened() -> tuple[Studio, dict[str, Lesson]]:
-            """Not before the first task, as until then what Blender prints would go to the parent."""
+            """Load the studio at the first task.
+
+            Before that, what Blender prints would reach the parent.
+            """
             studio = stack.enter_context(studio_of(cast, fresh_file=True))
             syllabus = Syllabus(cast.lexicon, cast.settings)
             syllabus.add_words()
@@ -143,7 +150,7 @@ def serve(argument: str) -> None:
         try:
             answer_parent(answer)
         finally:
-            os._exit(0)  # bpy 4.5 can hang as Python ends, and the child would outlive its parent
+            os._exit(0)  # bpy 4.5 can hang as Python ends, and the child would outlive its parent.
 
 
 def _version(entry: Entry) -> tuple[object, ...]:

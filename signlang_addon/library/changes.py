@@ -122,7 +122,7 @@ def copy(lexicon: Lexicon, folder: Path) -> None:
         set_cells(table, gloss, {"file": name})
     if outside:
         files[table.path.name] = table.encoded()
-    if index_path(home, found.own)[1]:  # that of the folder above
+    if index_path(home, found.own)[1]:  # The index lies in the folder above.
         files[OTHER_INDEX] = index_table(home, found.own, encoding).encoded()
     with changing(folder):
         put(folder, files, {})
@@ -198,7 +198,7 @@ def add_take(
     with changing(folder):
         table, taken = present(folder, encoding)
         gloss = numbered(gloss.strip(), set(taken))
-        # The new clip must not fall heir to the companions of one that was deleted.
+        # The new clip must not take the name of a deleted one whose companions are still there.
         left = filter(None, map(sign_files.clip_of, listing(folder).own))
         taken |= {gloss_key(name.partition(".")[0]) for name in left}
         path = folder / f"{numbered(stem_for(gloss), taken)}.bvh"

@@ -35,16 +35,8 @@ from ..support.stamps import Stamp, stamp_of
 from . import sign_files, transcriptions
 from .listing import lexicon_holding
 
-SUFFIXES = (
-    ".bvh",
-    ".sign",
-    ".fbx",
-    ".glb",
-    ".gltf",
-    ".vrma",
-    ".pose",
-    ".sigml",
-)  # of one gloss's clips, the earliest wins
+# If a gloss has several clips, the one whose suffix comes first here is used.
+SUFFIXES = (".bvh", ".sign", ".fbx", ".glb", ".gltf", ".vrma", ".pose", ".sigml")
 
 
 @dataclass(frozen=True)
@@ -93,7 +85,10 @@ class ClipReader:
         return read
 
     def extras(self, path: Path) -> Extras:
-        """A BVH without any is not read, and need not be of a human."""
+        """What a clip has that a BVH file cannot hold.
+
+        A BVH with no such file beside it is not read, and so need not be of a human.
+        """
         bare = path.suffix.lower() == ".bvh" and not face_track_json.path_for(path).exists()
         return Extras({}) if bare else Extras.of(self.take(path))
 

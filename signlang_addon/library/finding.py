@@ -1,4 +1,4 @@
-"""Look a sign up by its motion (SLHuman's dictionary search). Part of the API's layer."""
+"""Look a sign up by its motion, as the dictionary of SLHuman in `docs/methods.md` does."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -43,7 +43,7 @@ def lookup(
 
 
 def ranking(wanted: Entry, take: Take, lexicon: Lexicon) -> Steps[tuple[list[Match], list[str]]]:
-    """The same in steps, one for each clip that has to be read."""
+    """As `lookup`, for a take, with a step for each clip that has to be read."""
     own = sign_signature(wanted, take)
     found = yield from surveying(lexicon, signatures=True)
     known = [(entry, each.signature) for entry, each in found if isinstance(each, Summary)]

@@ -61,7 +61,9 @@ class Clips:
                     self.by_gloss.setdefault(key, []).append(name)
 
     def _one_of(self, names: list[str], gloss: str) -> str:
-        """The nearest; and of an original and its conversion, the one that is read most quickly."""
+        """Of a gloss's clips, the one in the highest folder, and there the one whose format comes
+        first.
+        """
         if len(names) == 1:
             return names[0]
         ranks = [(name.count("/"), CLIP_SUFFIXES.index(_suffix(name))) for name in names]

@@ -51,7 +51,8 @@ def check_outputs(
     by_identity = {_identity(path): path for path in existing}
     suffixes = {own.suffix.lower() for path in existing for own in (path, path.resolve())}
     for source in protected(inputs, lexicon, suffixes) if existing else ():
-        with suppress(OSError, ValueError, KeyError):  # it is not there, or it is no output
+        # The look-up fails, and nothing is raised, if the source is missing or is not an output.
+        with suppress(OSError, ValueError, KeyError):
             raise _refusal(
                 by_identity[_identity(source)], "overwrite a clip, a rig or another input"
             )
@@ -70,7 +71,7 @@ def _identity(path: Path) -> tuple[int, int]:
 
 
 def _hides_a_sign(path: Path, lexicon: Lexicon) -> bool:
-    """A new HELLO.bvh would win over the HELLO.fbx beside it, or one in a subfolder."""
+    """Whether a new file would replace a sign, as HELLO.bvh does a HELLO.fbx beside or below it."""
     return (
         path.suffix.lower() in CLIP_SUFFIXES
         and path.stem in lexicon

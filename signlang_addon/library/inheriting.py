@@ -49,7 +49,7 @@ def _best(path: Path, signs: dict[str, Entry]) -> list[str]:
     """The signs whose stretches hold the most of the file's keys, if they hold any."""
     try:
         times = corrections_json.times(path) if signs else []
-    except SignLangError:  # the sign that gets it will say so
+    except SignLangError:  # The fault is reported when the sign that gets the file is used.
         times = []
     held = {
         key: sum(

@@ -12,7 +12,7 @@ from ..support.errors import SignLangError
 from ..support.stamps import Stamp, stamp_of
 
 TABLE = "lexicon"
-OTHER_INDEX = "index.csv"  # spoken-to-signed's
+OTHER_INDEX = "index.csv"  # the table of a lexicon from the spoken-to-signed project
 BATCH_RECEIPTS = ".signlang-batch/receipts"
 MAX_FILES = 500_000
 _TABLES = {OTHER_INDEX, *(TABLE + suffix for suffix in table.SUFFIXES)}
@@ -97,6 +97,6 @@ def _scan(folder: str) -> tuple[list[str], list[str]]:
 
 
 def _made_by_batches(folder: str) -> set[str]:
-    """The names of their receipts. Such files are sentences, and no signs."""
+    """The names of the receipts of a batch in a folder, whose files are sentences and not signs."""
     receipts = os.path.join(folder, BATCH_RECEIPTS)
     return set(os.listdir(receipts)) if os.path.isdir(receipts) else set()

@@ -1,4 +1,4 @@
-"""Open clips and lexicons. Part of the API's layer."""
+"""Open clips and lexicons."""
 
 from ..lexicon.entries import Lexicon
 from ..support.errors import SignLangError

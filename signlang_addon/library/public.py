@@ -106,7 +106,10 @@ def public_lexicon(name: str) -> PublicLexicon:
 def fetch(
     own: PublicLexicon, downloaded: Path | None, notify: Callable[[str], None]
 ) -> Steps[None]:
-    """Make its folder, whole or not at all. One that is there may hold the user's work, and stays."""
+    """Make a lexicon's folder, whole or not at all.
+
+    An existing one may hold the user's work, and stays.
+    """
     if own.is_here:
         notify(f"{own.name} is already in {own.folder}. Move that folder away to get it anew.")
         return
@@ -139,7 +142,7 @@ def _build(
             for name in archive.files:
                 if re.fullmatch(r"[^/]+/(LICEN[CS]E|COPYING|NOTICE)(\.txt|\.md)?", name):
                     pinned |= own.commit in name
-                    if not own.is_one_file:  # whose licence is not that of its repository
+                    if not own.is_one_file:  # A single file has a licence of its own.
                         (folder / posixpath.basename(name)).write_bytes(archive.read(name, 5))
     if own.holds not in (name for name, _ in signs):
         raise SignLangError(

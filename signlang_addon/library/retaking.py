@@ -20,7 +20,7 @@ from .folder import Clips, check_writable, open_folder
 from .listing import listing
 from .rows import index_table, indexed
 
-ASIDE = "_replaced"  # No clip in a folder that begins so is a sign.
+ASIDE = "_replaced"  # Clips in a folder whose name begins with an underscore are not signs.
 
 
 class Retake:
@@ -42,7 +42,7 @@ class Retake:
         recorded = lexicon.reader.take(self.clip, gloss=self.old.gloss, sign=self.entry)
         self.take = prepared(recorded, self.entry, lexicon)
         self._points = in_out(self.entry, self.take)
-        # A take that comes back from where it was set aside has its own.
+        # A take that comes back from where it was set aside brings its own corrections.
         self._corrections = self.take.corrections or (self._carried() if keep_corrections else ())
 
     @property
@@ -89,7 +89,7 @@ class Retake:
             if gloss_key(gloss) in indexed(
                 index_table(folder, listing(folder).own, reader.encoding)
             ):
-                cells["in"], cells["out"] = self._points  # or those of the index would count
+                cells["in"], cells["out"] = self._points  # Otherwise the index's would count.
             changes.set_cells(table, gloss, cells)
             replaced = {table.path: table.encoded()}
             saved = corrections_json.path_for(folder / name, gloss)
@@ -146,7 +146,7 @@ class Retake:
 
 
 def _set_aside(folder: Path, paths: list[Path]) -> None:
-    """Each replacement has a numbered folder."""
+    """Move the replaced files into a new numbered folder."""
     aside = next(own for n in count(1) if not (own := folder / ASIDE / str(n)).exists())
     for path in paths:
         try:

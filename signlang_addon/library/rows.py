@@ -16,7 +16,8 @@ from ..lexicon.entries import gloss_key
 from ..support.errors import SignLangError
 from .listing import OTHER_INDEX, TABLE, is_table
 
-_MOST_SHEETS, _LARGEST_SHEET = 5, 500_000  # of those that are opened to see if they are the table
+# How many other spreadsheets are opened to see whether they are the table, and their most bytes.
+_MOST_SHEETS, _LARGEST_SHEET = 5, 500_000
 _OURS = Headings(("gloss", "file"), columns.COLUMNS, columns.LIKE, columns.SECONDS)
 _THEIRS = Headings(
     ("path",),
@@ -57,7 +58,7 @@ def _like_a_table(folder: Path, names: Sequence[str], encoding: str | None) -> I
         with suppress(SignLangError, OSError):
             if (folder / name).stat().st_size < _LARGEST_SHEET:
                 found = {*Table.read(folder / name, _OURS, encoding).columns}
-                if not found & {"sentence", "status"}:  # which a batch's list and its report have
+                if not found & {"sentence", "status"}:  # Those mark a batch's list or report.
                     yield name
 
 
@@ -97,7 +98,7 @@ def indexed(table: Table) -> dict[str, Row]:
             start, end, priority = (_plain(cells, name) for name in ("start", "end", "priority"))
         except SignLangError as error:
             start, end, fault = 0, 0, fault or str(error)
-        if fault:  # it may be the row that should win
+        if fault:  # It may be the row that should win, so its fault must be reported.
             priority = -1
         key = gloss_key(gloss := cells.get("glosses") or cells.get("words") or Path(file).stem)
         own = {
@@ -154,7 +155,7 @@ def number(
 
 
 def _plain(cells: Mapping[str, str], column: str) -> float:
-    """In milliseconds, 1,250 could as well be a thousand times as much as 1.25."""
+    """A number of an index. One written as 1,250 is refused, since it could be 1250 or 1.25."""
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cells.get(column, "")):
         raise SignLangError(f"write '{column}' with no thousands mark, not as '{cells[column]}'.")
     return number(cells, column, "a number") or 0

@@ -146,7 +146,7 @@ def _paired(known: Sequence[_Known], marks: Sequence[Mark]) -> dict[int, _Known]
 
 
 def _likeness(old: Mark, new: Mark) -> tuple[int, float] | None:
-    """Less is more alike. Nothing if they cannot be the same annotation."""
+    """How alike two annotations are, where less is more alike. None if they cannot be the same one."""
     overlap = min(old.end, new.end) - max(old.start, new.start)
     apart = abs(old.start - new.start) + min(abs(old.end - new.end), 1e6)
     meet = overlap > 0 or apart < 2e-3

@@ -119,9 +119,8 @@ def _stamps(lexicon: Lexicon, entries: Sequence[Entry]) -> dict[str, Entry]:
 
 
 def _name(lexicon: Lexicon) -> str:
-    name = ascii(
-        (_FORMAT, version(), str(lexicon.folder.resolve()))
-    )  # a release may trim otherwise
+    # The version counts, since another release may find other in and out points.
+    name = ascii((_FORMAT, version(), str(lexicon.folder.resolve())))
     return f"survey-{hashlib.blake2b(name.encode(), digest_size=12).hexdigest()}.npz"
 
 

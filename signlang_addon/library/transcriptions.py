@@ -61,13 +61,16 @@ def count_signs(data: bytes) -> int:
 
 
 def glosses_in(path: Path) -> tuple[str, ...]:
-    """Those of a file of several signs. Nothing for one sign, or for a file that cannot be read."""
+    """The glosses in a file of several signs.
+
+    There are none for one sign, or for an unreadable file.
+    """
     return _glosses(path, stamp_of(path))
 
 
 @remembered(32768)
 def _glosses(path: Path, stamp: Stamp) -> tuple[str, ...]:
-    with suppress(SignLangError):  # which is told when the sign of its name is used
+    with suppress(SignLangError):  # It is reported when the sign of the file's name is used.
         # Counting spares the parsing of thousands of files with one sign each.
         data = read_bytes(path, sigml.MAX_MEGABYTES)
         if count_signs(data) != 1 or data.count(b"gloss=") > 1:

@@ -16,13 +16,15 @@ _TRIES = 4  # a sign's length follows its speed only roughly, and a point's even
 _LATE = 0.1  # seconds
 
 
-class Cue(NamedTuple):
+class ScoredItem(NamedTuple):
+    """An item with the times that a file gives it."""
+
     item: Item
     gap: float | None = None  # seconds since the last item, or the start; None leaves it to us
     seconds: float | None = None  # with its hold
     faces: Names = ()  # the spans that it lies in
 
-    def held(self, seconds: float) -> "Cue":
+    def held(self, seconds: float) -> "ScoredItem":
         """With so much more time at its end, in which nothing moves."""
         item = self.item
         if not isinstance(item, Pause):
@@ -31,7 +33,7 @@ class Cue(NamedTuple):
 
 
 class Score(NamedTuple):
-    cues: tuple[Cue, ...]
+    cues: tuple[ScoredItem, ...]
     warnings: tuple[str, ...] = ()
 
 
@@ -64,12 +66,12 @@ def timed(
     return Sentence(tuple(items), spans), warnings
 
 
-def _with_pauses_fitted(given: Sequence[Cue]) -> list[Cue]:
+def _with_pauses_fitted(given: Sequence[ScoredItem]) -> list[ScoredItem]:
     """Pauses have fixed lengths, so the extra time of a longer one becomes a hold before it.
 
     A pause that is too short is replaced by a hold.
     """
-    cues: list[Cue] = []
+    cues: list[ScoredItem] = []
     for cue in given:
         if cues and isinstance(cue.item, Pause) and cue.seconds:
             whole, own = max(cue.gap or 0, 0) + cue.seconds, cue.item.seconds
@@ -91,7 +93,7 @@ def _hastened(utterance: Utterance, frames: int, fps: float) -> Item:
 
 
 def _joined(
-    cues: Sequence[Cue], signed: Sequence[Utterance], fps: float
+    cues: Sequence[ScoredItem], signed: Sequence[Utterance], fps: float
 ) -> Iterator[tuple[int, Item, float]]:
     """Each item's index, the item with its transition, and the seconds by which it ends late.
 

@@ -11,7 +11,7 @@ from ..rig.targets import numbers_of
 
 
 def shaping_modifiers(thing: bpy.types.Object) -> list[bpy.types.Modifier]:
-    """Those that are switched on, but for the armature's."""
+    """An object's modifiers that are switched on, except its Armature modifiers."""
     return [
         modifier
         for modifier in thing.modifiers

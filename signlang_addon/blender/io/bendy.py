@@ -12,8 +12,8 @@ from ...motion.vector import Array
 from ..render.stage import working_in
 from ..rig.stand_ins import spare_scene
 
-_STRETCHES = 4  # into which a bendy bone is divided at most
-_STRAIGHT = 3e-4  # metres by which the skin may move, round a bone that is left as it is
+_STRETCHES = 4  # the most pieces into which a bendy bone is divided
+_STRAIGHT = 3e-4  # a bone whose bending moves the skin by fewer metres is left straight
 _REACH = 0.08  # metres from a bone to its skin, generously
 
 
@@ -54,7 +54,10 @@ def shapes(evaluated: bpy.types.Object, bends: Sequence[Bend]) -> Array:
 def with_bends(
     recording: Recording, armature: bpy.types.Object, bends: Sequence[Bend], local: Array
 ) -> Recording:
-    """With the bends of those bones that do bend. `local` has their `shapes` for each frame."""
+    """The recording with a bone for each bend of the bones that really bend.
+
+    `local` holds the bends' `shapes` in each frame.
+    """
     lengths = np.array([armature.data.bones[bend.bone].length for bend in bends])
     heads = np.tile(np.eye(4), (len(bends), 1, 1))
     heads[:, 1, 3] = lengths * [bend.share for bend in bends]

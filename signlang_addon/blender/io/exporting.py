@@ -92,7 +92,7 @@ def change(stack: ExitStack, owner: Any, name: str, value: Any) -> None:
 
 
 def warnings(rig: Rig) -> list[str]:
-    """For a character that is exported apart from its motion, and so is not `bent`."""
+    """The warnings for a character that is exported without its motion, so that `bent` cannot be used."""
     straight = bool(bendy.bends_of(rig.object, meshes_of(rig.object)))
     return ["bendy bones are exported straight, so the skin bends a little differently."] * straight
 
@@ -153,7 +153,7 @@ def _hang_on_bones(armature: bpy.types.Object, stack: ExitStack) -> None:
 
 @contextmanager
 def bent(rig: Rig, recording: Recording) -> Iterator[None]:
-    """Meanwhile the character's skin hangs on the bends that the recording has for its bendy bones."""
+    """Within the block, the skin is weighted to the plain bones that stand in for bendy ones."""
     armature = rig.object
     skins = [thing for thing in meshes_of(armature) if thing.find_armature() == armature]
     bends = [bend for bend in bendy.bends_of(armature, skins) if bend.name in recording.bones]
@@ -175,10 +175,8 @@ def _export(rig: Rig, stack: ExitStack, exporter: Any, path: Path, **options: An
     for thing in (rig.object, *meshes_of(rig.object)):
         collection.objects.link(thing)
     try:
-        with (
-            quiet(),
-            redirect_stderr(StringIO()),
-        ):  # an exporter that fails prints its traceback too
+        # An exporter that fails would print its traceback as well as raise it.
+        with quiet(), redirect_stderr(StringIO()):
             exporter(filepath=str(path), collection=collection.name, **options)
     except AttributeError as error:
         raise SignLangError(f"Enable Blender's add-on for {path.suffix} files.") from error

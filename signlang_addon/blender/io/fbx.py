@@ -34,7 +34,7 @@ _PICTURE_PATHS = (b"FileName", b"Filename", b"RelativeFilename", b"Path", b"RelP
 
 
 def write(rig: Rig, recording: Recording, path: Path, name: str) -> None:
-    """The recording is the file's one take, which gets this name."""
+    """Write the character, with the recording as the file's one take under this name."""
     root, version = _exported(rig, path)
     ticks = _value(_find(root, b"Takes", b"Take", b"LocalTime"), 0)  # of one frame
     _set_take(root, name.encode(), (len(recording) - 1) * ticks)

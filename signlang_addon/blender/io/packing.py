@@ -55,7 +55,7 @@ def _used_by(scenes: Iterable[bpy.types.Scene]) -> list[bpy.types.ID]:
             uses.setdefault(user, []).append(block)
     found: list[bpy.types.ID] = list(scenes)
     seen = set(found)
-    for user in found:  # which grows meanwhile
+    for user in found:  # The list grows during the loop.
         more = [block for block in uses.get(user, ()) if block not in seen]
         seen.update(more)
         found += more
@@ -63,7 +63,7 @@ def _used_by(scenes: Iterable[bpy.types.Scene]) -> list[bpy.types.ID]:
 
 
 def _ours(scene: bpy.types.Scene) -> list[bpy.types.ID]:
-    """What is saved with a scene, and is not the other scenes'. A file's only scene has it all."""
+    """The data-blocks that a scene uses and no other scene does, or all of them if it is the only one."""
     if len(bpy.data.scenes) == 1:
         return [block for block in bpy.data.user_map() if not isinstance(block, bpy.types.Library)]
     theirs = set(_used_by(other for other in bpy.data.scenes if other != scene))
@@ -128,7 +128,8 @@ def _relate_lexicons(stack: ExitStack, scene: bpy.types.Scene, destination: Path
             lines = (replace(line, source=_relative(line.source)) for line in document.lines)
             stack.callback(setattr, stored, "document", document)
             stored.document = replace(document, lines=tuple(lines))
-    handlers = bpy.app.handlers.save_pre  # ours would relate them again, to the draft
+    # Our own handler would make the paths relative to the draft, which lies in another folder.
+    handlers = bpy.app.handlers.save_pre
     stack.callback(handlers.extend, handlers.copy())
     handlers.clear()
 
@@ -150,7 +151,11 @@ def _seen_from(destination: Path, path: str) -> str:
 
 
 def _replace(stack: ExitStack, owner: Any, name: str, value: str | bytes) -> None:
-    """Until the stack closes. Blender saves a path's whole buffer, so the old one is covered first."""
+    """Set a path until the stack closes.
+
+    Blender saves the whole buffer of a path, so the old one is first overwritten at its full
+    length.
+    """
     stack.callback(setattr, owner, name, getattr(owner, name))
     length = len(os.fsencode(getattr(owner, name)))
     setattr(owner, name, b"_" * length if isinstance(value, bytes) else "_" * length)

@@ -47,7 +47,7 @@ class _Twist(NamedTuple):
 class Reckoner:
     @classmethod
     def of(cls, rig: Rig, face: Face) -> "Reckoner | None":
-        """Nothing unless the character is plain."""
+        """A reckoner for the character, or None if it is not plain."""
         armature, meshes = rig.object, meshes_of(rig.object)
         twists = [_twist(rig, bone) for bone in armature.pose.bones if bone.constraints]
         holders = [armature, armature.data, *(mesh.data.shape_keys for mesh in meshes)]

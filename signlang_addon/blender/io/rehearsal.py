@@ -14,7 +14,10 @@ from .reckoning import Reckoner
 
 
 class Rehearsal:
-    """Only for a scene that is thrown away afterwards: the character loses its surface."""
+    """Records timelines on a character.
+
+    It deletes the meshes' vertices, so it is only for a scene that is thrown away afterwards.
+    """
 
     def __init__(self, rig: Rig) -> None:
         self.rig = rig

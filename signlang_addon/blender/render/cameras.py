@@ -61,7 +61,10 @@ def bearing(body: Body, points: Array, view: str) -> Array:
 
 
 def _seen(body: Body, points: Array, view: str) -> Array:
-    """To the right of the heart, beyond it and above it, with the crown in place of the head."""
+    """Landmarks as the camera sees them: to the right of the heart, beyond it and above it.
+
+    The crown takes the place of the head.
+    """
     turn = quat.to_matrix(bearing(body, points, view))
     seen = (points - body.heart) @ turn / body.size
     seen[:, 0, 2] += 0.17 if "head" in body.roles else 0.45
@@ -95,7 +98,7 @@ def add_camera(
     camera.clip_start, camera.clip_end = 0.1 * body.size, 100 * body.size
     places = body.heart + body.size * quat.rotate(turn, places)
     scene.camera = stage.place(scene, "Camera", camera, places[0], quat.rotate(turn, Y))
-    for marker in scene.timeline_markers:  # which would switch back to other cameras
+    for marker in scene.timeline_markers:  # They would switch back to other cameras.
         marker.camera = None
     for frame, place in enumerate(places if len(places) > 1 else (), scene.frame_start):
         scene.camera.location = place
@@ -104,7 +107,7 @@ def add_camera(
 
 
 def _placing(camera: bpy.types.Object) -> str:
-    """Changes when somebody moves, zooms or keys a camera, but not as its keys play."""
+    """A text that changes when somebody moves, zooms or keys a camera, but not as its keys play."""
     action = camera.animation_data and camera.animation_data.action
     where = action.curve_frame_range if action else camera.location
     lens = camera.data.lens, camera.data.shift_x, camera.data.shift_y

@@ -26,7 +26,10 @@ _BOX = 0.72  # how opaque the black behind them is
 
 
 def stored_captions(armature: bpy.types.Object, only_active: bool = False) -> list[Caption]:
-    """Each gloss stays until the next sign or pause begins, so that a short sign's can be read."""
+    """The glosses of an armature's sentences.
+
+    Each stays until the next sign or pause begins, so that a short sign's gloss can be read.
+    """
     stored, captions = Stored(armature), []
     for line in filter(None, [stored.line]) if only_active else stored.document.lines:
         for extent in line.extents:
@@ -37,7 +40,7 @@ def stored_captions(armature: bpy.types.Object, only_active: bool = False) -> li
 
 
 class Lettering:
-    """For pictures of a size. With a `layout` it keeps clear of the signer."""
+    """Burns captions into pictures of one size. With a `layout` it keeps them clear of the signer."""
 
     def __init__(
         self, captions: Sequence[Caption], size: tuple[int, int], layout: Layout | None = None

@@ -33,7 +33,7 @@ _START_UP_RANGE = range(1, 251)
 def frames_to_film(scene: bpy.types.Scene, sentences: range, video: Video) -> range:
     """The scene's range. If nobody has chosen one, and there is no sound, it is the sentences."""
     frames = range(scene.frame_start, scene.frame_end + 1)
-    if video.over:  # which is filmed whole, so the camera must suit every sentence
+    if video.over:  # A programme is filmed whole, so the camera must suit every sentence.
         return range(min(frames.start, sentences.start), max(frames.stop, sentences.stop))
     return sentences if frames == _START_UP_RANGE and not sound.is_in(scene) else frames
 

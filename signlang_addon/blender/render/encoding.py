@@ -31,7 +31,8 @@ _MOVIES = {
     ".webm": ("WEBM", "WEBM", "HIGH"),
     ".mov": ("QUICKTIME", "PRORES", "NONE"),
 }
-# M_MMAP_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD, while encoding and as glibc would have them by then.
+# The options M_MMAP_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD of glibc's allocator. Each has its
+# value while encoding, and then the value that glibc would itself have reached afterwards.
 _MALLOC = {-4: (0, 65536), -3: (32 << 20, 32 << 20), -1: (256 << 20, 64 << 20)}
 _SOUNDS = {".mp4": "AAC", ".webm": "OPUS", ".mov": "PCM"}
 
@@ -50,7 +51,7 @@ def set_format(scene: bpy.types.Scene, suffix: str, alpha: bool = False) -> None
 
 
 def _tiff_header(width: int, height: int) -> bytes:
-    """Of bare RGBA rows. Blender reads these twice as fast as any other kind of file."""
+    """The header of a TIFF file of bare RGBA rows, which Blender reads twice as fast as other files."""
     start = 128
     tags = {256: width, 257: height, 258: 8, 262: 2, 273: start, 277: 4, 278: height}
     tags |= {279: 4 * width * height, 338: 1}
@@ -60,7 +61,11 @@ def _tiff_header(width: int, height: int) -> bytes:
 
 @contextmanager
 def _keeping_memory() -> Iterator[None]:
-    """Blender borrows 64 MB to read each picture, and glibc would fetch it from the system anew."""
+    """Keep freed memory in the process.
+
+    Blender borrows 64 MB to read each picture, which glibc would otherwise fetch from the system
+    each time.
+    """
     library = ctypes.CDLL(None) if sys.platform == "linux" else None
     tune: Any = getattr(library, "mallopt", None)
     for option, (meanwhile, _) in _MALLOC.items() if tune else ():
@@ -84,7 +89,7 @@ def encode(reel: Reel, pictures: Iterator[Picture], path: Path, quick: bool) -> 
         set_size(scene, reel.size)
         scene.frame_end, scene.view_settings.view_transform = reel.frames, "Standard"
         output.dither_intensity, output.use_file_extension = 0, False
-        output.use_stamp_filename = False  # or each file's metadata would hold the scene's path
+        output.use_stamp_filename = False  # Otherwise each file would hold the scene's path.
         set_format(scene, path.suffix, reel.alpha)
         output.ffmpeg.ffmpeg_preset = "REALTIME" if quick else "GOOD"
         output.ffmpeg.gopsize = output.fps

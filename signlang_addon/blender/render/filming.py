@@ -104,7 +104,8 @@ def film(
         def counted() -> Iterator[float]:
             nonlocal done
             near = FarTracks(rig.object).muted_for(reel.scene_frames())
-            for frame in stack.enter_context(closing(near)):  # while the tracks are still there
+            # The stack closes it, so that the tracks are unmuted while they still exist.
+            for frame in stack.enter_context(closing(near)):
                 scene.frame_set(math.floor(frame), subframe=frame % 1)
                 yield frame
                 done += 1

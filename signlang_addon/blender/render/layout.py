@@ -23,12 +23,15 @@ class Layout(NamedTuple):
 
 
 def even(length: float) -> int:
-    """Video stores one colour for each square of four pixels, so edges belong between squares."""
+    """The nearest even length.
+
+    Video stores one colour for each square of four pixels, so edges belong between squares.
+    """
     return 2 * round(length / 2)
 
 
 def signer_size(size: Size, shape: float, video: Video) -> Size:
-    """Of a signer whose picture is `shape` times as wide as high."""
+    """The size of the signer's picture, which is `shape` times as wide as it is high."""
     room = list(map(float, size))
     if video.beside:
         room[size[1] > size[0]] *= _MOST_BESIDE
@@ -37,7 +40,10 @@ def signer_size(size: Size, shape: float, video: Video) -> Size:
 
 
 def lay_out(size: Size, signer: Size, video: Video) -> Layout:
-    """Beside an upright programme, the signer is above or below it."""
+    """The boxes of the signer and the programme.
+
+    Beside an upright programme means above or below it.
+    """
     far = video.corner.endswith("right"), video.corner.startswith("bottom")
     spare = [whole - own for whole, own in zip(size, signer, strict=True)]
     if not video.beside:

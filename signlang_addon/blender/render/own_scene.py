@@ -69,7 +69,10 @@ def is_lit(scene: bpy.types.Scene) -> bool:
 
 @contextmanager
 def adopting(path: Path) -> Iterator[None]:
-    """While a file's character is loaded: afterwards, give the scene the rest of that file's."""
+    """Load a file's character within the block.
+
+    The scene then gets that file's camera, lights, world and render settings.
+    """
     scene, before = bpy.context.scene, set(bpy.data.objects)
     yield
     if path.suffix.lower() != ".blend":  # other formats do not agree on how bright a lamp is

@@ -42,7 +42,8 @@ class Programme:
         )
         fill(strip, scene)
         strip.blend_type = "REPLACE"
-        # The scene's own space leaves the values as they are. HLG is made to be shown as Rec. 2020.
+        # sRGB is the scene's own colour space, and so leaves the values as they are. HDR of the
+        # HLG kind is designed to look right when it is read as Rec. 2020.
         spaces = strip.colorspace_settings.bl_rna.properties["name"].enum_items.keys()
         wide = next((name for name in spaces if name == "Rec.2020"), None)
         strip.colorspace_settings.name = wide if self.high_range and wide else "sRGB"

@@ -104,7 +104,7 @@ def _over(
     video: Video,
     signing: tuple[int, float],
 ) -> Reel:
-    """The programme begins where the sequencer has it, or else at time 0."""
+    """The reel of a signer over a programme, which begins where the sequencer has it, or at time 0."""
     origin, end = signing
     strip = scene_movie(scene, programme.path)
     step = plain.fps / programme.fps

@@ -26,7 +26,7 @@ class Paint:
     cut_out: bool = False  # by the image's alpha
     one_sided: bool = False
     wired: bool = False
-    plain: bool = False  # its nodes were beyond us
+    plain: bool = False  # whether its nodes could not be followed, so that it has one colour
 
     def times(self, other: "Paint") -> "Paint":
         pictured = self if self.image else other

@@ -11,6 +11,7 @@ import gpu
 import numpy as np
 
 from ....motion.vector import Array
+from ...rig.targets import numbers_of
 from ..nodes import upstream
 from .materials import Paint, paint_of
 from .openings import FIRST, Openings, reaching, sides
@@ -19,9 +20,9 @@ from .openings import FIRST, Openings, reaching, sides
 NOWHERE = np.array([np.inf, np.inf, -np.inf, -np.inf])
 EVERYWHERE = np.array([-1.0, -1.0, 1.0, 1.0])
 _UNMOVED = np.eye(4, dtype=np.float32).tobytes()
-_MOSTLY = 0.6  # of a model's numbers, beyond which it is not worth finding out where they changed
-_FEW = 1500  # triangles, which are drawn sooner than those that are hidden are found
-_COARSE = 0.01  # square metres of a triangle, above which light at its corners is too little
+_MOSTLY = 0.6  # If a greater share of a model has changed, all of it is drawn again.
+_FEW = 1500  # Drawing fewer triangles than this is quicker than finding the hidden ones.
+_COARSE = 0.01  # A triangle of more square metres is lit at every sample, not only at its corners.
 
 
 class Piece(NamedTuple):
@@ -52,21 +53,15 @@ def _order(shapes: Array) -> gpu.types.GPUIndexBuf:
     return gpu.types.GPUIndexBuf(type="TRIS" if shapes.shape[1] == 3 else "LINES", seq=shapes)
 
 
-def _read(items: Any, name: str, width: int, kind: type = np.float32) -> Array:
-    values: Array = np.empty((len(items), width), kind)
-    items.foreach_get(name, values.ravel())
-    return values
-
-
 def corner_vertices(mesh: bpy.types.Mesh) -> Array:
-    return _read(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)[:, 0]
+    return numbers_of(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)[:, 0]
 
 
 def _uvs(mesh: bpy.types.Mesh, paint: Paint) -> Array:
     nodes = {node.type: node for node in reversed(upstream(paint.coordinates))}
     layer: Any = mesh.uv_layers.get(nodes["UVMAP"].uv_map) if "UVMAP" in nodes else None
     layer = layer or next((each for each in mesh.uv_layers if each.active_render), None)
-    uvs = _read(layer.uv, "vector", 2) if layer else np.zeros((len(mesh.loops), 2))
+    uvs = numbers_of(layer.uv, "vector", 2) if layer else np.zeros((len(mesh.loops), 2))
     if "MAPPING" in nodes:
         shift, turn, scale = (np.array(s.default_value) for s in nodes["MAPPING"].inputs[1:4])
         cosine, sine = np.cos(turn[2]), np.sin(turn[2])
@@ -79,7 +74,7 @@ def _tints(mesh: bpy.types.Mesh, name: str, vertices: Array) -> Array:
     layer: Any = layers.get(name or layers.default_color_name)
     if layer is None:
         return np.ones((len(vertices), 3))
-    colours = _read(layer.data, "color", 4)[:, :3]
+    colours = numbers_of(layer.data, "color", 4)[:, :3]
     return colours[vertices] if layer.domain == "POINT" else colours
 
 
@@ -113,15 +108,17 @@ class Model:
         materials = [override or slot.material for slot in thing.material_slots] or [override]
         paints = [paint_of(material) for material in materials]
         self.plain = [m.name for m, paint in zip(materials, paints, strict=True) if paint.plain]
-        triangles = _read(mesh.loop_triangles, "loops", 3, np.int32)
-        slots = _read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
+        triangles = numbers_of(mesh.loop_triangles, "loops", 3, np.int32)
+        slots = numbers_of(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
         slots = slots.clip(0, len(paints) - 1)
 
         looks = np.zeros((len(self.topology), 13), np.float32)
         colours, finishes, uvs, normals, vertices = np.split(looks, [3, 7, 9, 12], axis=1)
         vertices[:, 0] = self.topology
         if not self.smooth:
-            normals[:] = _read(mesh.corner_normals, "vector", 3).round(2) + 0.0  # no minus zero
+            normals[:] = (
+                numbers_of(mesh.corner_normals, "vector", 3).round(2) + 0.0
+            )  # no minus zero
         groups: dict[tuple[bpy.types.Image | None, bool, bool], list[Array]] = {}
         for slot, paint in enumerate(paints):
             own = triangles[slots == slot]
@@ -144,7 +141,7 @@ class Model:
         of_vertex = np.zeros(len(mesh.vertices), np.int32)
         of_vertex[self.topology] = drawn
         solid = [piece.triangles for piece in self.pieces if not piece.cut_out]
-        places = _read(mesh.attributes["position"].data, "vector", 3)
+        places = numbers_of(mesh.attributes["position"].data, "vector", 3)
         self.openings = Openings(
             places, self.vertices[np.concatenate([drawn[triangles[:0]], *solid])]
         )
@@ -154,10 +151,10 @@ class Model:
         )
         self.edges = None
         if any(paint.wired for paint in paints):
-            used = _read(mesh.attributes[".corner_edge"].data, "value", 1, np.int32)
-            ends = _read(mesh.edges, "vertices", 2, np.int32)[np.unique(used)]
+            used = numbers_of(mesh.attributes[".corner_edge"].data, "value", 1, np.int32)
+            ends = numbers_of(mesh.edges, "vertices", 2, np.int32)[np.unique(used)]
             self.edges = _order(of_vertex[ends])
-        largest = _read(mesh.loop_triangles, "area", 1).max()
+        largest = numbers_of(mesh.loop_triangles, "area", 1).max()
         self.coarse = largest * thing.matrix_world.median_scale**2 > _COARSE
         self.kept = np.where(self.enclosing, ~np.uint64(0), FIRST)  # the others are open everywhere
         self.whole = [_order(piece.triangles) for piece in self.pieces]
@@ -169,7 +166,7 @@ class Model:
 
     def follow(self, mesh: bpy.types.Mesh, matrix: Array, to_clip: Array) -> Array:
         """Take on the mesh's present shape, and return the box in which that changes anything."""
-        places = _read(mesh.attributes["position"].data, "vector", 3)
+        places = numbers_of(mesh.attributes["position"].data, "vector", 3)
         last, self.seen = self.seen, (places.tobytes(), matrix.tobytes(), to_clip.tobytes())
         if last == self.seen:
             return NOWHERE
@@ -180,9 +177,9 @@ class Model:
             self.mirrored = cofactors[0] @ turn[0] < 0
             self.turns = np.stack([turn.T, -cofactors.T if self.mirrored else cofactors.T])
         if self.smooth:
-            normals = _read(mesh.vertex_normals, "vector", 3).take(self.vertices, axis=0)
+            normals = numbers_of(mesh.vertex_normals, "vector", 3).take(self.vertices, axis=0)
         else:
-            normals = _read(mesh.corner_normals, "vector", 3).take(self.corners, axis=0)
+            normals = numbers_of(mesh.corner_normals, "vector", 3).take(self.corners, axis=0)
         state = np.stack([places.take(self.vertices, axis=0), normals])
         if self.seen[1] != _UNMOVED:
             state = state @ self.turns
@@ -229,7 +226,7 @@ class Model:
             yield None, False, self.edges
 
     def texels_to_a_sample(self, piece: Piece, samples: Array) -> float:
-        """Along one side, over most of what the piece covers."""
+        """How many of the image's pixels fall on one sample, along one side and on average."""
         covered = _areas(self.spots.T[piece.triangles]) * np.prod(samples) / 4
         texels = _areas(self.uvs[piece.triangles]) * np.prod(piece.image.size[:])
         return float(np.sqrt(texels.sum() / max(covered.sum(), 1e-9))) if self.ahead else 1.0

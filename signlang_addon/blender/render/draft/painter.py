@@ -27,8 +27,8 @@ _SHOULDER = 0.75  # x / (x + this) is close to the curves of AgX and Filmic
 class _Change(NamedTuple):
     """What a frame needs doing. Boxes are in the picture's pixels."""
 
-    shaded: Array  # which is larger than what moved, since contact shadows reach beyond that
-    drawn: Array  # and this is larger again, to hold all that casts them
+    shaded: Array  # larger than what moved, since contact shadows reach beyond that
+    drawn: Array  # larger again, to hold all that casts those shadows
     window: Array  # the part of the picture that the layers stand for
     uniforms: gpu.types.GPUUniformBuf
     lamps: int
@@ -98,7 +98,7 @@ class Painter:
 
         self.models: dict[Hashable, Model] = {}
         self.textures: dict[bpy.types.Image, gpu.types.GPUTexture] = {}
-        self.plain: set[str] = set()  # materials that were beyond it
+        self.plain: set[str] = set()  # the materials that it can show only in one colour
         self.view, self.covered = b"", NOWHERE
 
     def draw(self) -> Picture:
@@ -237,7 +237,7 @@ class Painter:
         self._flush()
 
     def _flush(self) -> None:
-        """A driver starts on what it was given when it is asked to draw somewhere else."""
+        """Make the driver start drawing, which it does once it is asked to draw somewhere else."""
         with self.spare.buffer.bind():
             self.spare.buffer.clear(color=(0, 0, 0, 0))
 
