@@ -188,6 +188,26 @@ def test_revised_subtitles_keep_glosses_and_corrections(empty, bpy, tmp_path):
     assert corrections(bpy, empty, [middle(empty, 0)]) == pytest.approx([25], abs=1)
 
 
+def test_reworded_cues_that_moved_keep_their_corrections_and_their_rows(empty, bpy, tmp_path):
+    cues = (1, 3, "Hello, mother."), (4, 6, "My good house."), (7, 9, "Yes."), (20, 21, "No.")
+    empty.import_subtitles(subrip(tmp_path / "a.srt", *cues), text=True)
+    correct(bpy, empty, middle(empty, 0), 25)
+    empty.export_script(script := tmp_path / "script.csv")
+    cues = (1, 3, "Sorry."), (4, 6, "Hello mother!"), (7, 9, "My good book."), (10, 12, "Yes.")
+    report = empty.import_subtitles(subrip(tmp_path / "a.srt", *cues), text=True)
+    assert "stay: 'No.'" in report.warnings[0]
+    empty.stored.active = 1
+    assert corrections(bpy, empty, [middle(empty, 0)]) == pytest.approx([25], abs=1)
+
+    def change(rows):
+        rows[1]["glosses"], rows[2]["start"] = "NICE HOUSE", "7.5s"
+
+    translated(script, change)
+    changed, retimed, *_ = empty.import_script(script).warnings
+    assert glosses(empty)[2] == "NICE HOUSE" and "Cue 3 has another text" in changed
+    assert starts(empty)[3] == 301 and "Cue 4 was retimed both" in retimed
+
+
 def test_a_long_programme_is_filmed_and_exported_from_the_sentences_nearby(empty, tmp_path):
     texts = "HOUSE@left", "IX:HOUSE", "YES", "NO", "GOOD", "YES", "NO"
     cues = ((2 * n, 2 * n + 1, text) for n, text in enumerate(texts))

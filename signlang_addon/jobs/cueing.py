@@ -1,9 +1,8 @@
 """Take the rows of a subtitle file or a script into a document. A bad row costs only itself."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import count
 
@@ -21,8 +20,9 @@ from ..motion.body import Body
 from ..signing.passage import Cast
 from ..signing.programme import rehearsing
 from ..signing.rhythm import referent_of
-from ..support.errors import SignLangError
+from ..support.errors import SignLangError, listed
 from ..support.progress import Steps, as_part
+from .cue_matching import matches, overlaps, reworded
 from .cue_states import fault_of, row_of, untimed
 
 
@@ -58,15 +58,22 @@ class Cueing:
         first = min((row.cue.start or 0 for row in rows), default=0)
         last = max((row.cue.end or 0 for row in rows), default=0)
         old = [line for line in self._lines if line.cue.name and line.cue.start is not None]
-        found = dict(_matches(old, rows, first, last))
+        found = matches(old, rows, first, last)
         kept = {line.uid for line in found.values()}
-        gone = [line for line in old if line.uid not in kept and _overlaps(line.cue, first, last)]
+        absent = [line for line in old if line.uid not in kept]
         # A cue that is damaged in the file has not been taken out of it.
         damaged = {failure.partition(",")[0] for failure in self.failures}
-        gone = [line for line in gone if line.cue.title(0) not in damaged]
+        absent = [line for line in absent if line.cue.title(0) not in damaged]
+        gone = [line for line in absent if overlaps(line.cue, first, last)]
         if gone:
             names = ", ".join(line.cue.name for line in gone)
             self.warnings.append(f"The file no longer has the cues {names}, so they were removed.")
+        if found and (outside := [line for line in absent if line not in gone]):
+            texts = listed([f"'{line.text[:40]}'" for line in outside], 5)
+            self.warnings.append(
+                f"These cues lie before or after all of the file's, and stay: {texts}. "
+                "Remove any that were cut."
+            )
         self._lines = [line for line in self._lines if line not in gone]
         revised = {line.uid: self._revised(line, rows[index]) for index, line in found.items()}
         self._retime(revised)
@@ -136,8 +143,19 @@ class Cueing:
     def _returned(self, line: Line, row: Row, sent: Row) -> Line:
         cells = zip(line.cue, sent.cue, self._own(row.cue), strict=True)
         cue = self._own(Cue(*(own if old == new else new for own, old, new in cells)))  # type: ignore[arg-type]
+        times = zip(line.cue[:2], sent.cue[:2], row.cue[:2], strict=True)
+        if any(len(set(versions)) == 3 for versions in times):
+            cue = cue._replace(start=line.cue.start, end=line.cue.end)
+            self.warnings.append(
+                f"{_called(row_of(line))} was retimed both in the scene and in the script, "
+                "and keeps the scene's times."
+            )
         line = replace(line, cue=cue, text=line.text if row.text == sent.text else row.text)
         if row.glosses and (row.glosses != sent.glosses or not line.items):
+            if line.text != row.text:
+                self.warnings.append(
+                    f"{_called(row_of(line))} has another text than the script's. Check its glosses."
+                )
             return self._type(line, sent.glosses, row.glosses)
         if sent.glosses and not row.glosses:
             self.warnings.append(
@@ -294,10 +312,6 @@ def _shift(before: Line, now: Line) -> float:
     return abs((now.cue.start or 0) - (before.cue.start or 0))
 
 
-def _overlaps(cue: Cue, first: float, last: float) -> bool:
-    return (cue.start or 0) < last and (cue.end or cue.start or 0) >= first
-
-
 def _called(row: Row) -> str:
     return f"Cue {row.cue.name}" if row.cue.name else f"The row '{(row.text or row.glosses)[:40]}'"
 
@@ -305,25 +319,8 @@ def _called(row: Row) -> str:
 def _alike(now: Row, sent: Row) -> bool:
     """Whether a row was sent from this sentence. One of another programme can have the same id."""
     pairs = (now.text, sent.text), (now.glosses, sent.glosses), (now.cue.start, sent.cue.start)
-    return any(own == other for own, other in pairs if own not in ("", None)) or not (
-        now.text or sent.text or now.cue.name or sent.cue.name
+    return (
+        any(own == other for own, other in pairs if own not in ("", None))
+        or reworded(now.text, sent.text)
+        or not (now.text or sent.text or now.cue.name or sent.cue.name)
     )
-
-
-def _matches(
-    lines: Sequence[Line], rows: Sequence[Row], first: float, last: float
-) -> Iterator[tuple[int, Line]]:
-    """By a row's index, its sentence: one with the same text, or else one that it overlaps."""
-    if not any(_overlaps(line.cue, first, last) for line in lines):
-        return  # It is another part of the programme.
-    texts = [line.text for line in lines], [row.text for row in rows]
-    for tag, at, stop, start, end in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
-        if tag == "equal" or stop - at == end - start:
-            yield from zip(range(start, end), lines[at:stop], strict=True)
-            continue
-        for index in range(start, end):
-            own = rows[index].cue.start or 0, rows[index].cue.end or 0
-            found = next((i for i in range(at, stop) if _overlaps(lines[i].cue, *own)), None)
-            if found is not None:
-                at = found + 1
-                yield index, lines[found]
