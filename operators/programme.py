@@ -66,7 +66,7 @@ class SIGNLANG_OT_import_subtitles(_Importing, bpy.types.Operator):
     bl_idname = "signlang.import_subtitles"
     bl_label = "Import Subtitles"
 
-    filter_glob: StringProperty(default="*.srt;*.vtt", options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.srt;*.vtt;*.ass;*.ssa;*.sbv", options={"HIDDEN"})
     text: BoolProperty(
         name="Ordinary Text",
         description="Draft glosses from the cues. Off, the cues are glosses already",

@@ -156,3 +156,10 @@ def test_a_scene_plays_what_the_files_hold(bpy, tmp_path):
     assert [start for start, _ in signed_frames(signlang.workbench(armature))] == [16, 51, 126]
     scene, written = play_armature(armature), play_bvh(tmp_path / "a.bvh")
     assert distance(scene.at["hand.R"], written.at["hand.R"]).max() < 0.002
+
+
+def test_a_file_of_another_kind_is_not_signed_by_its_name(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "news.stl").write_bytes(b"850STL25.01")
+    status, said = command("make", "news.stl", "--text", "-o", "a.json")
+    assert status == 2 and "Save the file as .srt" in said and not (tmp_path / "a.json").exists()

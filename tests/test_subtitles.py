@@ -140,3 +140,44 @@ def test_timecode_is_the_studio_s():
     for time in ("2.5", "00:00:01:25", "1:75", "soon", "0"):
         with pytest.raises(SignLangError, match=time):
             seconds_of(time, 25, 1)
+
+
+@pytest.mark.parametrize("hour", ["01", "10"])
+def test_times_are_counted_from_the_hour_at_which_a_programme_begins(read, hour):
+    title = "0\n00:00:00,000 --> 00:00:00,320\nEpisode 4\n\n"
+    content = CLEAN.replace("\n00:", f"\n{hour}:").replace("> 00:", f"> {hour}:")
+    for rows, failures, warnings in (read(content), read(title + content)):
+        assert [(*row.cue[:2], row.text) for row in rows] == CUES and not failures
+        assert f"from {hour}:00:00" in warnings[0]
+
+
+def test_times_that_lie_within_a_long_programme_stay(read, tmp_path):
+    assert read("01:20:00,000 --> 01:20:01,000\nHello").rows[0].cue.start == 4800
+    assert read("01:00:05,000 --> 01:00:06,000\nHello").rows[0].cue.start == 5
+    assert subtitle_cues.read(tmp_path / "a.srt", True, length=5400).rows[0].cue.start == 3605
+
+
+def test_rolling_captions_are_signed_once_and_a_word_that_is_said_again_stays(read):
+    def said(*texts):
+        cues = (f"00:0{n}.000 --> 00:0{n + 1}.000\n{text}\n" for n, text in enumerate(texts))
+        return [(row.cue.start, row.text) for row in read("\n".join(cues), name="a.vtt").rows]
+
+    rolling = " \nI<00:00:00.500><c> see</c>", "I see\n ", "I see\nyou", "you\n ", "you\nnow"
+    assert said(*rolling) == [(0, "I see"), (2, "you"), (4, "now")]
+    assert said("No", "No", "No") == [(0, "No"), (1, "No"), (2, "No")]
+
+
+def test_aegisub_s_and_youtube_s_own_formats_are_read(read):
+    events = r"""[Events]
+Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text
+Dialogue: 0,0:00:01.00,0:00:02.50,Default,Anna,0,0,0,,{\i1\pos(1,2)}Hello\Nyou
+Comment: 0,0:00:03.00,0:00:04.00,Default,,0,0,0,,Ask the client
+Dialogue: 0,0:00:03.00,0:00:04.00,Default,,0,0,0,,{\p1}m 0 0 l 9 9
+Dialogue: 0,0:01:03.04,0:01:04.00,Default,,0,0,0,,I am\h25
+Dialogue: 0,soon
+"""
+    plain = "0:00:01.000,0:00:02.500\nHello\nyou\n\n0:01:03.040,0:01:04.000\nI am\n25\n"
+    styled = read(events, name="a.ass")
+    for rows, *_ in (styled, read(plain, name="a.sbv")):
+        assert [(*row.cue[:2], row.text) for row in rows] == CUES
+    assert styled.rows[0].cue.speaker == "Anna" and "in line 7" in styled.failures[0]

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from ..blender.render.video import Video
+from ..formats import movie_header
 from ..jobs.exports import SentenceFile
 from ..jobs.job import Job
 from ..jobs.programme import ProgrammeFile, is_programme
@@ -79,7 +80,8 @@ def make(
     if not isinstance(sentence, str) and is_programme(path := Path(_as_file(sentence).file)):
         job = job_for(outputs, rig, reader, video, progress, fresh_file, bones, cued=True)
         job.protect([path], lexicon)
-        programme = ProgrammeFile.of(path, _as_file(sentence).text, lexicon, settings)
+        length = movie_header.read(Path(video.over)).seconds if video and video.over else 0
+        programme = ProgrammeFile.of(path, _as_file(sentence).text, lexicon, settings, length)
         with job.performer(settings.fps) as performer:
             return job.write_programme(performer, programme)
     given: Sentence | SentenceFile

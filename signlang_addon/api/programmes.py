@@ -140,7 +140,8 @@ class Programme(Editor):
         settings: Settings | None = None,
         encoding: str | None = None,
     ) -> Steps[Report]:
-        read = subtitle_cues.read(Path(file), text, encoding)
+        length = self._seconds(self.scene.frame_end) if self.scene.frame_end > self.origin else 0
+        read = subtitle_cues.read(Path(file), text, encoding, length)
         return self._importing(read, Cueing.with_subtitles, lexicon, settings)
 
     def import_subtitles(

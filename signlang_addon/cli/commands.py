@@ -1,5 +1,6 @@
 """What each command does: gather options, call the API, and print."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -19,6 +20,11 @@ def make(options: Namespace) -> None:
             raise SignLangError("--tier and --untimed are for an ELAN or an MMS file.")
         options.sentence = SentenceFile(options.sentence, text=options.text)
     elif options.text:
+        if _names_a_file(options.sentence):
+            raise SignLangError(
+                f"{options.sentence}: --text takes the words themselves, or subtitles. "
+                "Save the file as .srt or .vtt."
+            )
         options.sentence = _draft(options.sentence, signs)
     elif options.sentence.lower().endswith((".eaf", ".csv")) and options.sentence not in signs:
         options.sentence = _sentence_file(options)
@@ -45,6 +51,10 @@ def make(options: Namespace) -> None:
     if failures:
         count = "1 cue is" if len(failures) == 1 else f"{len(failures)} cues are"
         raise SignLangError("\n".join((f"{options.sentence.file}: {count} left out.", *failures)))
+
+
+def _names_a_file(text: str) -> bool:
+    return bool(Path(text).suffix) and os.path.isfile(text)
 
 
 def _sentence_file(options: Namespace) -> SentenceFile:

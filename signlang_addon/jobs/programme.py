@@ -82,13 +82,16 @@ class ProgrammeFile:
     settings: Settings
 
     @classmethod
-    def of(cls, path: Path, text: bool, lexicon: Lexicon, settings: Settings) -> "ProgrammeFile":
+    def of(
+        cls, path: Path, text: bool, lexicon: Lexicon, settings: Settings, length: float = 0
+    ) -> "ProgrammeFile":
+        """`length` is the seconds of the programme's video, if there is one."""
         if settings.duration is not None:
             raise SignLangError(f"{path}: its cues give the times, so it takes no duration.")
         if is_script(path):
             read = script.read(path, settings.fps, lexicon.reader.encoding)
         else:
-            read = subtitle_cues.read(path, text, lexicon.reader.encoding)
+            read = subtitle_cues.read(path, text, lexicon.reader.encoding, length)
         return cls(path, read, lexicon, settings)
 
     def signed(self, body: Body, rig: "Rig | None") -> tuple[Document, Timeline | None, Report]:
