@@ -7,6 +7,7 @@ import signlang
 from signlang.signlang_addon.blender.render.layout import lay_out, signer_size
 from signlang.signlang_addon.formats import movie_header
 from support.movies import GREEN, RED, beep, ffmpeg, flash, frames, programme, skin, streams, tones
+from support.programmes import subrip
 
 BLUE = (111, 137, 164)
 
@@ -206,3 +207,17 @@ def test_the_sidebar_films_the_scene_s_range_with_its_sound_or_over_its_movie(bp
     assert (len(pictures), flash(pictures), beep(made)) == (30, 20, pytest.approx(0.8, abs=0.01))
     moving = np.diff(skin(pictures[:20, :, -44:]), axis=0).any(axis=(1, 2))
     assert np.convolve(moving, np.ones(3)).max() == 3  # so also between the scene's frames
+
+
+def test_a_video_leaves_out_the_old_character_and_names_unsigned_cues(bpy, tmp_path):
+    bench, new = signlang.workbench(signlang.add_signer()), signlang.add_signer()
+    bench.import_subtitles(subrip(tmp_path / "a.srt", (0, 1, "YES"), (2, 3, "HELO")), "demo-asl")
+    new.location = bench.armature.location
+    bench.move_to(new)
+    made, video = tmp_path / "a.mp4", signlang.Video(size=(64, 64))
+    warnings = signlang.workbench(new).render_video(made, video, range(5, 6))
+    assert "These have no signing in the video: Cue 2." in warnings
+    with_old = frames(made)
+    bpy.data.batch_remove([bench.armature, *bench.armature.children_recursive])
+    signlang.workbench(new).render_video(made, video, range(5, 6))
+    assert np.array_equal(with_old, frames(made))

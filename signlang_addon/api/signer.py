@@ -17,6 +17,7 @@ from ..blender.rig.face import Face
 from ..editing.document import Line
 from ..editing.layout import Extent
 from ..formats import bone_map_json
+from ..jobs.cue_states import unfinished
 from ..language import notation
 from ..language.expressions import all_names
 from ..language.loci import PLACE_NAMES
@@ -223,13 +224,18 @@ class Signer:
             frames = frames_to_film(self.rig.scene, range(first, signed.stop), video)
         check_outputs([Path(path)], video.inputs)
         self.end_preview()
-        return film_copy(self.rig, frames, Path(path), video, origin(self.rig.scene.frame_start))
+        steps = film_copy(self.rig, frames, Path(path), video, origin(self.rig.scene.frame_start))
+        return _after(unfinished(self.stored.document.lines), steps)
 
     def render_video(
         self, path: FilePath, video: Video | None = None, frames: range | None = None
     ) -> list[str]:
         """Film the scene's range, or these frames, and return warnings. The scene is not changed."""
         return finished(self.rendering(path, video, frames))
+
+
+def _after(warnings: list[str], steps: Steps[list[str]]) -> Steps[list[str]]:
+    return warnings + (yield from steps)
 
 
 def _restore(uid: int, shown: Array, switches: posing.Switches) -> None:

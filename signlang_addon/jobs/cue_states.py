@@ -10,6 +10,7 @@ from ..language.cues import CueState, Row
 from ..language.sentence import Item, Sentence
 from ..signing.programme import Timing
 from ..support.caches import Scope, remembered
+from ..support.errors import listed
 
 _TIMING = ("speed", "hold", "transition", "clip_in", "clip_out")  # the animator's options
 
@@ -24,6 +25,18 @@ class Report(NamedTuple):
 def fault_of(line: Line) -> str:
     """Why a file's cue could not be signed, or nothing once the sentence has been built."""
     return line.fault if line.draft or not line.items else ""
+
+
+def unfinished(lines: Sequence[Line]) -> list[str]:
+    """Warnings that name the cues which a video would leave out, or show with earlier glosses."""
+    waiting = [
+        (line.cue.title(index), bool(line.items))
+        for index, line in enumerate(lines)
+        if fault_of(line) or (line.cue.pinned and not line.items)
+    ]
+    notes = "These have no signing in the video", "These are still signed with earlier glosses"
+    titles = ([title for title, signed in waiting if signed == kind] for kind in (False, True))
+    return [f"{note}: {listed(own, 20)}." for note, own in zip(notes, titles, strict=True) if own]
 
 
 @remembered(8192, Scope.SENTENCE)

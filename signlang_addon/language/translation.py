@@ -14,6 +14,7 @@ from .vocabulary import How, Meaning, vocabulary_of
 
 MAX_CHARACTERS = 10_000
 _MAX_FAULTS = 10
+_REMEDY = "Reword the text, or add to the lexicon's words or to rules.toml."
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def translate(text: str, lexicon: Lexicon, rules: Rules) -> Draft:
                 pause = ","
         pause = "."
     if drafter.faults:
-        raise SignLangError("\n".join(list(drafter.faults.values())[:_MAX_FAULTS]))
+        faults = "\n".join(list(drafter.faults.values())[:_MAX_FAULTS])
+        raise SignLangError(f"{faults} {_REMEDY}")
     if not tokens:
         cause = "every word of it is left out" if drafter.account else "it has no words"
         raise SignLangError(f"The text gives no signs: {cause}.")
@@ -110,7 +112,7 @@ class _Drafter:
         except SignLangError as error:
             self.faults[start] = (
                 f"'{written[:60]}', at character {start + 1}, has no sign or rule and cannot be "
-                f"spelled: {error} Reword it, or add it to the lexicon's words or to rules.toml."
+                f"spelled: {error}"
             )
             return Meaning("spelled")
 

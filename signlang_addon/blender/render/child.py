@@ -90,6 +90,7 @@ def serve(name: str) -> None:
             ticks.write(struct.pack(_TICK, done, total))
 
         try:
+            own_scene.hide_predecessors(armature)
             rig = Rig.of(armature)
             rig.scene.frame_start, rig.scene.frame_end = frames[0], frames[-1]
             starts = range(0, len(frames), _STRETCH)

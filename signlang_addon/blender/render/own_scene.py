@@ -9,8 +9,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..nla.properties import Stored
 from ..rig import scripts
-from ..rig.parts import rendered_in
+from ..rig.parts import all_meshes, rendered_in
 from .nodes import surface_nodes
 from .render import quiet
 from .stage import OURS, discarding, working_in
@@ -18,6 +19,7 @@ from .stage import OURS, discarding, working_in
 # What Blender's start-up file has. Left as they are, they are nobody's choice.
 _START_UP = {"CAMERA": (7.3589, -6.9258, 4.9583), "LIGHT": (4.0762, 1.0055, 5.9039)}
 _START_UP_GREY = 0.0509
+_BODY_WIDTH = 0.5  # metres
 _RENDER_SETTINGS = ("engine", "film_transparent", "filter_size", "use_motion_blur")
 
 
@@ -49,6 +51,18 @@ def clear_leftovers(scene: bpy.types.Scene) -> None:
             colours = [node.inputs["Color"].default_value for node in surface_nodes(scene.world)]
             if np.allclose([*colours, scene.world.color][0][:3], _START_UP_GREY, atol=2e-3):
                 scene.world = None
+
+
+def hide_predecessors(armature: bpy.types.Object) -> None:
+    """Hide characters whose sentences have been moved away, if they stand where the signer does."""
+    place = armature.matrix_world.translation
+    for other in bpy.context.scene.objects:
+        if other.type != "ARMATURE" or other == armature or not (stored := Stored(other)).readable:
+            continue
+        emptied = stored.document.last_uid and not stored.document.lines
+        if emptied and (other.matrix_world.translation - place).xy.length < _BODY_WIDTH:
+            for mesh in all_meshes(other):
+                mesh.hide_render = True
 
 
 def find_camera(scene: bpy.types.Scene) -> bpy.types.Object | None:
