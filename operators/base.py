@@ -2,15 +2,13 @@
 
 import time
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import bpy
 
 from ..signlang_addon import api
+from ..signlang_addon.api.corrections import Workbench
 from ..signlang_addon.api.terms import Lexicon, SignLangError, Steps, Timeline
 
-if TYPE_CHECKING:
-    from ..signlang_addon.api.corrections import Workbench
 
 
 def active_armature(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -21,8 +19,8 @@ def active_armature(context: bpy.types.Context) -> bpy.types.Object | None:
     return thing
 
 
-def bench(context: bpy.types.Context) -> "Workbench":
-    return api.workbench(active_armature(context))
+def bench(context: bpy.types.Context) -> Workbench:
+    return Workbench(active_armature(context))
 
 
 def scene_lexicon(context: bpy.types.Context) -> Lexicon:

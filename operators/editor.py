@@ -1,6 +1,7 @@
 """The sidebar's fields. They store nothing: each reads the active sentence, and setting it rebuilds."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
@@ -153,10 +154,10 @@ def _pin(end: int) -> dict[str, Any]:
 
 def _get_transition(editor: Any) -> float:
     """An automatic one shows the length that it was given."""
-    if not editor.item:
+    item, bench = editor.item, editor.bench
+    if item is None:
         return 0
-    line = editor.bench.line
-    return getattr(editor.item, "transition", None) or transition_of(line, editor.row)
+    return getattr(item, "transition", None) or transition_of(bench.line, bench.stored.row)
 
 
 def _set_target(editor: Any, text: str) -> None:
@@ -456,16 +457,19 @@ class SIGNLANG_PG_editor(bpy.types.PropertyGroup):
 
     @property
     def item(self) -> Item | None:
-        items = self.bench.items
-        return items[self.row] if 0 <= self.row < len(items) else None
+        """Nearly every field asks for it, so it reads the document as seldom as it can."""
+        stored = self.bench.stored
+        line = stored.line
+        return line.sentence.items[stored.row] if line and line.items else None
 
 
 def _or_default(read: Callable[[Any], Any], kind: object) -> Callable[[Any], Any]:
     """Blender reads a scene's fields now and then, also while no signer is active."""
 
     def get(editor: Any) -> Any:
-        if active_armature(bpy.context) and editor.bench.stored.readable:
-            return read(editor)
+        if active_armature(bpy.context):
+            with suppress(SignLangError):  # A newer SignLang has made its sentences.
+                return read(editor)
         return "" if kind is StringProperty else 0
 
     return get

@@ -1,6 +1,7 @@
 """What all of our panels share."""
 
 import textwrap
+from functools import lru_cache
 from typing import Any
 
 import blf
@@ -82,7 +83,12 @@ def wrapped(context: bpy.types.Context, text: str, margin: int = 0) -> list[str]
     """The lines of a text in the sidebar, beside something that is `margin` pixels wide."""
     scale = context.preferences.system.ui_scale
     width = context.region.width - (_BORDERS + margin) * scale
-    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
+    return _wrapped(text, width, context.preferences.ui_styles[0].widget.points * scale)
+
+
+@lru_cache(maxsize=64)
+def _wrapped(text: str, width: float, points: float) -> list[str]:
+    blf.size(0, points)
     each = blf.dimensions(0, text)[0] / len(text) if text else 1  # Capitals and kanji are wider.
     return textwrap.wrap(text, max(8, int(0.96 * width / max(each, 1))))
 

@@ -82,12 +82,7 @@ class Review:
         return not _edited(self.document).isdisjoint((line.uid, *line.uids))
 
     def rows(self, line: Line) -> list[Row]:
-        edited, troubled = _edited(self.document), {uid for _, uid in self._left(line)}
-        last = {*line.uids[-1:]} if line.uid in edited else set()  # It owns the way back to rest.
-        return [
-            Row(frames, uid in edited or uid in last, uid in troubled)
-            for uid, (frames, _) in zip(line.uids, _times(line), strict=True)
-        ]
+        return _rows(line, _edited(self.document), frozenset(uid for _, uid in self._left(line)))
 
     def stretches(self, first: float, last: float, items: bool) -> Iterator[Stretch]:
         """The sentences between two frames, or their items."""
@@ -101,7 +96,7 @@ class Review:
             for item, row in (
                 zip(line.sentence.items, self.rows(line), strict=True) if items else ()
             ):
-                if row.frames and label(item):
+                if row.frames and first <= row.frames[1] and row.frames[0] <= last and label(item):
                     yield Stretch(label(item), *row.frames, row.edited, row.troubled)
 
     def unsigned_at(self, frame: float) -> int | None:
@@ -189,6 +184,15 @@ def _with_item(line: Line, layout: Layout, problem: Problem) -> tuple[Problem, i
         if frames and name and name in problem.message:
             return problem._replace(frame=sum(frames) // 2), uid
     return problem, here if problem.frame > line.start else None
+
+
+@remembered(16, Scope.BLEND)
+def _rows(line: Line, edited: frozenset[int], troubled: frozenset[int | None]) -> list[Row]:
+    last = {*line.uids[-1:]} if line.uid in edited else set()  # It owns the way back to rest.
+    return [
+        Row(frames, uid in edited or uid in last, uid in troubled)
+        for uid, (frames, _) in zip(line.uids, _times(line), strict=True)
+    ]
 
 
 @remembered(4, Scope.BLEND)
