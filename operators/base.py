@@ -10,7 +10,6 @@ from ..signlang_addon.api.corrections import Workbench
 from ..signlang_addon.api.terms import Lexicon, SignLangError, Steps, Timeline
 
 
-
 def active_armature(context: bpy.types.Context) -> bpy.types.Object | None:
     """The active armature, or the one that deforms or carries the active object."""
     thing = context.view_layer.objects.active
