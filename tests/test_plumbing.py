@@ -129,3 +129,11 @@ def test_nothing_is_downloaded_while_blender_is_offline(tmp_path, monkeypatch):
 )
 def test_a_failure_in_blender_has_a_cause_even_without_a_message(message, cause):
     assert blenders_cause(RuntimeError(message)) == cause
+
+
+def test_control_characters_from_a_file_do_not_reach_the_terminal(command, tmp_path):
+    (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nA\x07B\x9b2J\n")
+    for sentence in (tmp_path / "a.srt", "A\x07B\x9b2J"):
+        status, printed = command("make", sentence, "-o", tmp_path / "a.json")
+        assert status == 2 and "signlang:" in printed
+        assert not set(printed) & {"\x07", "\x9b"}

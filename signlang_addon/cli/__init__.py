@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from ..api import SignLangError
 from .parser import build_parser
+from .printing import plain
 
 
 def tune_process() -> None:
@@ -34,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         (vars(options).get("run") or getattr(commands, options.command))(options)
     except SignLangError as error:
-        print(f"signlang: {error}", file=sys.stderr)
+        print(f"signlang: {plain(str(error))}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as head, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,5 +1,6 @@
 """What commands print beside their results."""
 
+import re
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -8,18 +9,24 @@ if TYPE_CHECKING:
     from ..api import Match
 
 
+# Joiners and wide spaces belong to real glosses, and are no control characters.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def plain(text: str) -> str:
+    """With control characters escaped, so that text from a user's file cannot steer the terminal."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in dict.fromkeys(warnings):
-        print(f"signlang: warning: {warning}", file=sys.stderr)
+        print(f"signlang: warning: {plain(warning)}", file=sys.stderr)
 
 
 def say(message: str) -> None:
-    """Print one line over the progress bar.
-
-    Control characters are escaped, so that text from a user's file cannot steer the terminal.
-    """
-    plain = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
-    print(("\r\033[K" if sys.stderr.isatty() else "") + f"signlang: {plain}", file=sys.stderr)
+    """Print one line over the progress bar."""
+    line = plain(message).replace("\n", "\\n")
+    print(("\r\033[K" if sys.stderr.isatty() else "") + f"signlang: {line}", file=sys.stderr)
 
 
 def progress(done: int, total: int, doing: str = "Rendering") -> None:

@@ -57,5 +57,5 @@ def has_length(file: BinaryIO, size: int) -> bool:
     end = 0
     for _ in range(2):
         file.seek(min(end, size) + len(MARK))
-        end = _number(file) + file.tell()
-    return end == size
+        end = (length := _number(file)) + file.tell()
+    return end == size and length > 0  # A length that is itself cut short can read as 0.

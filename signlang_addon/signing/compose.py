@@ -18,10 +18,11 @@ from ..support.progress import Steps, finished
 from . import face, rhythm
 from .add_point import add_point
 from .add_sign import add_sign, add_spelled
+from .beats import Ending
 from .composition import Composition
 from .edits import Edits
 from .flow import flowing
-from .stops import Ending
+from .head_markers import move_head
 from .timeline import Timeline
 
 # The tempos between which a sentence that is fitted to a time can still be read.
@@ -57,7 +58,7 @@ def timeline_of(work: Composition, ending: Ending | None = None) -> Timeline:
     work.track.close(ending)
     segments = flowing(work.track, sentence, frames)
     tiers.face.phases += face.phases(sentence, segments, settings)
-    face.move_head(body, segments, tiers.face)
+    move_head(body, segments, tiers.face)
     layers = face.layers(body, sentence.items, segments, tiers.face, settings)
     return Timeline(
         body, settings.fps, segments, tiers, tuple(work.problems.values()), sentence, layers
@@ -83,7 +84,7 @@ def with_items(work: Composition, pauses: range | None = None) -> Steps[Composit
         except SignLangError as error:
             raise SignLangError(f"Word {index + 1}, '{write_item(item)}': {error}") from error
         yield done, len(items)
-    if not work.track.stops:
+    if not work.track.beats:
         raise SignLangError("The sentence has no signs.")
     return work
 

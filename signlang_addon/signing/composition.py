@@ -16,6 +16,7 @@ from ..motion.roles import SIDES, Side, other
 from ..motion.skeleton import Clip
 from ..motion.take import Take
 from . import rhythm
+from .beats import Beat, Entrance
 from .edits import Edits
 from .inflection import inflected, with_arm
 from .keeping import lies_on_the_body
@@ -26,7 +27,6 @@ from .referents import Referents
 from .role_shift import Persona, as_persona, persona_at, seen_by, waist
 from .space import Locus
 from .stillness import drifting
-from .stops import Entrance, Stop
 from .tiers import Kept, Parts, Phase, Tiers
 from .timeline import Problem, Segment
 from .track import Track
@@ -114,12 +114,12 @@ class Composition:
         """Put a sign or a point of the present item on the track."""
         raised = tuple(side for side in SIDES if parts.hands[side].doing != "resting")
         acting = tuple(side for side in raised if parts.hands[side].doing != "keeping")
-        stop = Stop(segment, acting, raised, recording, bool(item.inflections))
+        beat = Beat(segment, acting, raised, recording, bool(item.inflections))
         if persona := self.persona:
             parts.trunk = Phase("shifting", segment.item, persona.name, parts.trunk.kept)
         anew, self._shifted = self._shifted != self.spans[0], self.spans[0]
         self.track.beside |= bool(self.kept)
-        self.track.move_to(stop, item, parts, persona, anew and bool(persona))
+        self.track.move_to(beat, item, parts, persona, anew and bool(persona))
         self.track.beside = bool(self.kept)  # The way out of the span passes that hand too.
 
     def warn(self, message: str, kind: str = "warning") -> None:

@@ -1,4 +1,4 @@
-"""The face through a sentence, as layers that add up, and the head's part in grammar.
+"""The face through a sentence, as layers that add up.
 
 The layers follow Krivonos and Krak, whose paper is cited in `docs/methods.md`.
 """
@@ -13,10 +13,8 @@ from ..language.expressions import AS, KEEP, NOD, Marker, marker, names_in
 from ..language.sentence import Item, Pause, Sentence, Settings
 from ..motion import quat
 from ..motion.body import Body
-from ..motion.carrying import Hands, carried
-from ..motion.roles import SLOT
 from ..motion.skeleton import Clip
-from ..motion.vector import Array, X, Y, smoothstep
+from ..motion.vector import Array, Y, smoothstep
 from ..support.caches import remembered
 from .mouthing import mouth_curves
 from .tiers import Phase, Tier
@@ -27,29 +25,25 @@ Layers = dict[str, dict[str, Array]]  # by layer and by expression, a weight for
 RECORDED = "recorded"
 
 
-_ONSET, _RELEASE = 0.2, 0.2  # seconds before a span's first sign, and after its last
+ONSET, RELEASE = 0.2, 0.2  # seconds before a span's first sign, and after its last
 
 _BLINK = ([-0.07, 0.0, 0.03, 0.15], [0, 1, 1, 0])  # seconds around the closing, and the lids
 _LONGEST_STARE = 4.0  # seconds without a blink
-_SHAKE_RATE = 2.6  # headshakes a second
-# Degrees that the head turns left, nods down, and tilts to its left.
-_HEAD = {"q": (0, 5, 0), "whq": (0, 3, -3), "topic": (0, -6, 8), "neg": (13, 0, 0)}
-_NOD, _NOD_RATE = np.radians(12), 2.0  # how deep a nod goes, and about how many there are a second
 
 
-class _Shown(NamedTuple):
+class Shown(NamedTuple):
     marker: Marker
     start: int  # frames
     end: int
 
     def weights(self, frames: Array, fps: float) -> Array:
         rise = smoothstep(
-            frames, max(self.start - _ONSET * fps, 0), max(self.start - 0.02 * fps, 1e-3)
+            frames, max(self.start - ONSET * fps, 0), max(self.start - 0.02 * fps, 1e-3)
         )
         return (
             self.marker.strength
             * rise
-            * (1 - smoothstep(frames, self.end, self.end + _RELEASE * fps))
+            * (1 - smoothstep(frames, self.end, self.end + RELEASE * fps))
         )
 
 
@@ -82,62 +76,8 @@ def _showing(sentence: Sentence, segments: Sequence[Segment]) -> Iterator[Phase]
                 on[name].end = segment.end
 
 
-def _shown(tier: Tier) -> list[_Shown]:
-    return [_Shown(marker(p.name), p.start, p.end) for p in tier.phases if p.doing == "showing"]
-
-
-def move_head(body: Body, segments: Sequence[Segment], tier: Tier) -> None:
-    """Add the shakes, nods and tilts that go with what the face shows."""
-    marked = [face for face in _shown(tier) if face.marker.name in (*_HEAD, NOD)][::-1]
-    begun: list[_Shown] = []
-    for segment in segments if marked and "head" in body.roles else ():
-        reach, start = _ONSET * segment.clip.fps, segment.start
-        while marked and marked[-1].start - reach < segment.end:
-            begun.append(marked.pop())
-        if begun := [face for face in begun if start < face.end + reach]:
-            near = tuple(_Shown(own, first - start, last - start) for own, first, last in begun)
-            lead = min(start, round(reach) + 1)
-            segment.base, segment.clip = (
-                _with_head(body, clip, near, lead) for clip in (segment.base, segment.clip)
-            )
-
-
-@remembered(2048)
-def _with_head(body: Body, clip: Clip, shown: tuple[_Shown, ...], lead: int) -> Clip:
-    frames, angles, nods = np.arange(len(clip)), np.zeros((len(clip), 3)), np.zeros(len(clip))
-    for face in shown:
-        # A span cannot begin before the sentence does, which is at least `lead` frames back.
-        later = face._replace(start=face.start + lead, end=face.end + lead)
-        weights = later.weights(frames + lead, clip.fps)
-        if face.marker.name == NOD:
-            nods = np.maximum(nods, weights * _nodding(face, frames, clip.fps))
-            continue
-        turn, nod, tilt = np.radians(_HEAD[face.marker.name])
-        shake = np.sin(2 * np.pi * _SHAKE_RATE * (frames - face.start) / clip.fps)
-        angles += weights[:, None] * np.stack(np.broadcast_arrays(turn * shake, nod, tilt), axis=-1)
-    if nods.any():
-        clip = _nodded(body, clip, nods)
-    return _head_turned(body, clip, angles)
-
-
-def _nodding(face: _Shown, frames: Array, fps: float) -> Array:
-    """A whole number of nods, which fill the span."""
-    start, end = face.start - _ONSET * fps / 2, face.end + _RELEASE * fps / 2
-    count = max(round((end - start) / fps * _NOD_RATE), 1)
-    return _NOD * np.sin(np.interp(frames, [start, end], [0, np.pi * count])) ** 2
-
-
-def _nodded(body: Body, clip: Clip, radians: Array) -> Clip:
-    hands = Hands(body, clip)
-    across = quat.rotate(body.bones_in(hands.world.rotations, ["head"])[:, 0], X)
-    return carried(hands, head=across * (radians * hands.room_to_nod)[:, None], gazing=False)
-
-
-def _head_turned(body: Body, clip: Clip, angles: Array) -> Clip:
-    frame, moved = body.anatomy.frames[SLOT["head"]], clip[np.arange(len(clip))]
-    own = quat.mul(quat.mul(frame, quat.from_euler(angles, "ZXY")), quat.inverse(frame))
-    moved.rotations[:, body.roles["head"]] = quat.mul(clip.rotations[:, body.roles["head"]], own)
-    return moved
+def shown_in(tier: Tier) -> list[Shown]:
+    return [Shown(marker(p.name), p.start, p.end) for p in tier.phases if p.doing == "showing"]
 
 
 def layers(
@@ -154,7 +94,7 @@ def layers(
         part = curve[max(start, 0) : start + len(weights)]
         np.maximum(part, weights[max(-start, 0) :][: len(part)], out=part)
 
-    shown = _shown(tier)
+    shown = shown_in(tier)
     for face in (face for face in shown if face.marker.name != NOD):
         around = frames[max(face.start - round(fps), 0) : face.end + round(fps)]
         layer = "grammar" if face.marker.name in names_in("grammar") else "emotion"
@@ -203,7 +143,7 @@ def _lids(body: Body, clip: Clip) -> Array | None:
 
 
 def _blinks(
-    items: Sequence[Item], segments: Sequence[Segment], shown: Sequence[_Shown], fps: float
+    items: Sequence[Item], segments: Sequence[Segment], shown: Sequence[Shown], fps: float
 ) -> Iterator[int]:
     """The frames of blinks: at the ends of phrases, between signs in a long phrase, and in a long hold."""
     ends = {face.end for face in shown} | {

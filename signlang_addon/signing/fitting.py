@@ -14,11 +14,11 @@ from ..lexicon.entries import Lexicon
 from ..motion.body import Body
 from ..motion.skeleton import Clip
 from ..support.progress import Steps
+from .beats import Ending, Entrance
 from .compose import FASTEST, haste_for, timeline_of, with_items
 from .composition import Composition
 from .edits import Edits
 from .passage import Passage, Referent
-from .stops import Ending, Entrance
 from .timeline import Timeline
 
 _SETTLE, _WAY = 0.1, 0.2  # the least seconds between two sentences: a hold, and then a transition
@@ -151,7 +151,7 @@ def last_pose(timeline: Timeline) -> Clip:
 
 def _signing(work: Composition) -> tuple[int, int]:
     """The frames at which the first sign starts and the last one ends."""
-    return work.track.stops[0].segment.start, work.track.stops[-1].segment.end
+    return work.track.beats[0].segment.start, work.track.beats[-1].segment.end
 
 
 def _fade(timeline: Timeline, frames: int) -> None:

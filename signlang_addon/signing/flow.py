@@ -10,10 +10,10 @@ from ..motion.skeleton import Clip, joined
 from ..motion.soundness import sound
 from ..support.caches import remembered
 from . import overlap
+from .beats import Beat, Wait, Way
 from .liveliness import enliven
 from .role_shift import between_turns
 from .stillness import waiting
-from .stops import Stop, Wait, Way
 from .timeline import Kind, Segment
 from .track import Track
 from .transitions import settling, transition
@@ -34,17 +34,17 @@ def ending_in(clip: Clip, after: Clip) -> Clip:
 
 def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment, ...]:
     """The segments of a closed track, which rests at the end until it has so many frames."""
-    body, settings, stops = track.body, track.settings, track.stops
+    body, settings, beats = track.body, track.settings, track.beats
     amount = settings.liveliness
-    nodding = enliven(body, stops, sentence, amount) if amount else {}
-    for stop in stops:
-        if stop.recording is not stop.segment.base:
-            aimed = tuple(side for side, _ in stop.segment.targets)
-            stop.generate(sound(body, stop.segment.base, stop.recording, aimed))
+    nodding = enliven(body, beats, sentence, amount) if amount else {}
+    for beat in beats:
+        if beat.recording is not beat.segment.base:
+            aimed = tuple(side for side, _ in beat.segment.targets)
+            beat.generate(sound(body, beat.segment.base, beat.recording, aimed))
     lifts = {}
     if overlap.is_on(settings):
         entered = track.entrance.pose if track.entrance else None
-        lifts = overlap.overlapped(body, stops, track.tiers, settings.fps / track.tempo, entered)
+        lifts = overlap.overlapped(body, beats, track.tiers, settings.fps / track.tempo, entered)
     segments: list[Segment] = []
 
     def add(kind: Kind, clip: Clip, item: int | None, part: str) -> Clip:
@@ -54,12 +54,12 @@ def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment,
     pose = track.rests[0]
     for wait in track.opening:
         pose = add("hold", _at_rest(track, pose, wait.frames), wait.item, HOLD)
-    for stop in stops:
-        segment = stop.segment
-        if stop.way.frames:
+    for beat in beats:
+        segment = beat.segment
+        if beat.way.frames:
             add(
                 "transition",
-                _way(track, pose, segment.clip, stop.way),
+                _way(track, pose, segment.clip, beat.way),
                 segment.item,
                 f"to {segment.part}",
             )
@@ -68,10 +68,10 @@ def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment,
             last.base = ending_in(last.base, segment.base)
         segments.append(segment)
         pose = segment.clip
-        for wait in stop.waits:
-            pose = _wait(track, pose, stop, wait, nodding.get(stop, 0) * (wait is stop.waits[0]))
-            if stop in lifts and wait is stop.waits[-1]:
-                pose = overlap.lifted(body, pose, lifts[stop])
+        for wait in beat.waits:
+            pose = _wait(track, pose, beat, wait, nodding.get(beat, 0) * (wait is beat.waits[0]))
+            if beat in lifts and wait is beat.waits[-1]:
+                pose = overlap.lifted(body, pose, lifts[beat])
             add("hold", pose, wait.item, HOLD)
     if track.way_out.frames:
         pose = add("transition", _way(track, pose, track.rests[-1], track.way_out), None, LEAD_OUT)
@@ -88,15 +88,15 @@ def _way(track: Track, before: Clip, after: Clip, way: Way) -> Clip:
     return between_turns(way.again, clip) if way.again else clip
 
 
-def _wait(track: Track, pose: Clip, stop: Stop, wait: Wait, nodded: float) -> Clip:
+def _wait(track: Track, pose: Clip, beat: Beat, wait: Wait, nodded: float) -> Clip:
     settings = track.settings
     settles = wait.pause and settings.transition == "natural"
     still = (settling if settles else _held)(pose, wait.frames)
     if not settings.liveliness:
         return still
-    pointing = stop.segment.kind == "point"
+    pointing = beat.segment.kind == "point"
     return waiting(
-        track.body, still, stop.acting, pointing, wait.pause, nodded, settings.liveliness
+        track.body, still, beat.acting, pointing, wait.pause, nodded, settings.liveliness
     )
 
 

@@ -19,9 +19,9 @@ from ..motion.roles import SIDES, Side, sided
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, X, Z, length, smoothstep
 from ..support.caches import Scope, remembered
+from .beats import Beat
 from .inflection import carried_target
 from .phrasing import UNDER_GRAMMAR, Phrasing, phrasings
-from .stops import Stop
 
 # Angles are in degrees, about the chest's axes: leaning forward, tilting left and turning left.
 # The usual position of a signing left wrist, in metres from between the shoulders.
@@ -47,33 +47,33 @@ class Drive(NamedTuple):
 
 
 def enliven(
-    body: Body, stops: Sequence[Stop], sentence: Sentence, amount: float
-) -> dict[Stop, float]:
+    body: Body, beats: Sequence[Beat], sentence: Sentence, amount: float
+) -> dict[Beat, float]:
     """Let the body take part in all but the recordings, and return the degrees of each last nod."""
     drives = [
-        None if stop.recording or stop.exact else Drive(stop.segment.base, stop.acting)
-        for stop in stops
+        None if beat.recording or beat.exact else Drive(beat.segment.base, beat.acting)
+        for beat in beats
     ]
     # A point is made from the corrected sign before it, so it must not change that sign in turn.
     beside = [
-        drive if stop.segment.kind != "point" else None
-        for stop, drive in zip(stops, drives, strict=True)
+        drive if beat.segment.kind != "point" else None
+        for beat, drive in zip(beats, drives, strict=True)
     ]
     nodding, around = {}, [None, *beside, None]
-    for index, phrasing in enumerate(phrasings(stops, sentence) if any(drives) else ()):
-        stop, drive, before, after = stops[index], drives[index], around[index], around[index + 2]
+    for index, phrasing in enumerate(phrasings(beats, sentence) if any(drives) else ()):
+        beat, drive, before, after = beats[index], drives[index], around[index], around[index + 2]
         if not drive:
             continue
-        segment = stop.segment
+        segment = beat.segment
         aimed = () if segment.gloss == ME else tuple(side for side, _ in segment.targets)
-        stop.generate(_lively(body, before, drive, after, phrasing, aimed, stop.way.looks, amount))
+        beat.generate(_lively(body, before, drive, after, phrasing, aimed, beat.way.looks, amount))
         if segment.targets:
             segment.targets = tuple(
                 (side, _target(body, side, tuple(at), drive.clip, segment.base, aimed))
                 for side, at in segment.targets
             )
         if phrasing.nod and not _moves_its_head(body, drive.clip):
-            nodding[stop] = _nod(body, drive.clip) * phrasing.nod * amount
+            nodding[beat] = _nod(body, drive.clip) * phrasing.nod * amount
     return nodding
 
 

@@ -19,7 +19,7 @@ from ..motion.roles import SIDES, Side, arm_roles, sided
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, X, Y
 from ..support.caches import remembered
-from .stops import Stop
+from .beats import Beat
 from .tiers import Phase, Tiers
 
 _LEAD = 0.4  # seconds of the way that lie in the neighbouring sign
@@ -44,69 +44,69 @@ def is_on(settings: Settings) -> bool:
     return settings.overlap and settings.transition == "natural"
 
 
-def _last_frames(stop: Stop) -> int:
-    return stop.waits[-1].frames if stop.waits else stop.segment.end - stop.segment.start
+def _last_frames(beat: Beat) -> int:
+    return beat.waits[-1].frames if beat.waits else beat.segment.end - beat.segment.start
 
 
 def left_to_the_transition(
-    before: Stop, after: Stop, settings: Settings, tempo: float
+    before: Beat, after: Beat, settings: Settings, tempo: float
 ) -> tuple[float, ...]:
     """For each hand, about how much of its way lies between two signs."""
     if before.raised == after.raised or not is_on(settings):
         return 1.0, 1.0
     shares, own = [], after.segment.end - after.segment.start
     for side in SIDES:
-        rises, sinks = (side in stop.raised for stop in (after, before))
+        rises, sinks = (side in beat.raised for beat in (after, before))
         frames = 0 if rises == sinks else _last_frames(before) if rises else own
         shares.append(1 - 0.45 * min(frames * tempo / settings.fps / _LEAD, 1))
     return tuple(shares)
 
 
 def overlapped(
-    body: Body, stops: list[Stop], tiers: Tiers, lead: float, entered: Clip | None
-) -> dict[Stop, tuple[Lift, ...]]:
+    body: Body, beats: list[Beat], tiers: Tiers, lead: float, entered: Clip | None
+) -> dict[Beat, tuple[Lift, ...]]:
     """Lift the resting hands in the signs, and return the lifts that fall in a sign's last wait.
 
     `lead` is the number of frames that stand for a second at this tempo. The sentence
     before may have left the hands up, in the pose that this one is `entered` from.
     """
-    lifts: dict[Stop, dict[Side, Lift]] = {}
-    waiting: dict[Stop, tuple[Lift, ...]] = {}
+    lifts: dict[Beat, dict[Side, Lift]] = {}
+    waiting: dict[Beat, tuple[Lift, ...]] = {}
     whole = _LEAD * lead
-    if entered and stops[0].way.frames:
-        first = stops[0].segment
-        for side in (side for side in SIDES if side not in stops[0].raised):
+    if entered and beats[0].way.frames:
+        first = beats[0].segment
+        for side in (side for side in SIDES if side not in beats[0].raised):
             if _height(body, entered, side, 0) - _height(body, first.base, side, 0) > _HIGH_ENOUGH:
                 sinking = min(round(whole), first.end - first.start)
-                lifts.setdefault(stops[0], {})[side] = Lift(side, sinking, lead=whole)
-    for before, after in pairwise(stops):
+                lifts.setdefault(beats[0], {})[side] = Lift(side, sinking, lead=whole)
+    for before, after in pairwise(beats):
         if before.raised == after.raised or not after.way.frames:
             continue
         for side in SIDES:
-            rises, sinks = (side in stop.raised for stop in (after, before))
-            stop, up = (before, after) if rises else (after, before)
-            if rises == sinks or not _is_far(body, side, stop, up, rises):
+            rises, sinks = (side in beat.raised for beat in (after, before))
+            beat, up = (before, after) if rises else (after, before)
+            if rises == sinks or not _is_far(body, side, beat, up, rises):
                 continue
-            frames = stop.segment.end - stop.segment.start
-            own = lifts.setdefault(stop, {}).get(side, Lift(side, lead=whole))
+            frames = beat.segment.end - beat.segment.start
+            own = lifts.setdefault(beat, {}).get(side, Lift(side, lead=whole))
             if sinks:
                 own = own._replace(sinking=min(round(whole), frames))
-            elif stop.waits:
-                rising = min(round(whole), stop.waits[-1].frames)
-                waiting[stop] = (*waiting.get(stop, ()), Lift(side, 0, rising, whole))
+            elif beat.waits:
+                rising = min(round(whole), beat.waits[-1].frames)
+                waiting[beat] = (*waiting.get(beat, ()), Lift(side, 0, rising, whole))
             elif own.sinking and frames <= _STAYS_UP * lead:
                 own = own._replace(stays_up=True)
             else:
                 each = min(round(whole), frames // 2 if own.sinking else frames)
                 own = own._replace(sinking=min(own.sinking, each), rising=each)
-            lifts[stop][side] = own
-    for stop, own_lifts in lifts.items():
-        stop.generate(lifted(body, stop.segment.base, tuple(own_lifts.values())))
+            lifts[beat][side] = own
+    for beat, own_lifts in lifts.items():
+        beat.generate(lifted(body, beat.segment.base, tuple(own_lifts.values())))
     _shorten_rests(tiers, lifts, waiting)
     return waiting
 
 
-def _is_far(body: Body, side: Side, resting: Stop, up: Stop, rises: bool) -> bool:
+def _is_far(body: Body, side: Side, resting: Beat, up: Beat, rises: bool) -> bool:
     """Whether a hand rests low, and is high in the sign next to that. A point always is."""
     low = _height(body, resting.segment.base, side, -rises)
     high = np.inf if up.segment.kind == "point" else _height(body, up.segment.base, side, rises - 1)
@@ -167,16 +167,16 @@ def _shares(lift: Lift, count: int) -> Array:
 
 
 def _shorten_rests(
-    tiers: Tiers, lifts: dict[Stop, dict[Side, Lift]], waiting: dict[Stop, tuple[Lift, ...]]
+    tiers: Tiers, lifts: dict[Beat, dict[Side, Lift]], waiting: dict[Beat, tuple[Lift, ...]]
 ) -> None:
     """Take the frames in which a hand rises, sinks or stays up out of its tier's resting phases."""
     for side, tier in tiers.hands.items() if lifts else ():
-        own = [(stop, each[side]) for stop, each in lifts.items() if side in each]
-        sinking = {stop.segment.start: lift for stop, lift in own}
+        own = [(beat, each[side]) for beat, each in lifts.items() if side in each]
+        sinking = {beat.segment.start: lift for beat, lift in own}
         own += [
-            (stop, lift) for stop, each in waiting.items() for lift in each if lift.side == side
+            (beat, lift) for beat, each in waiting.items() for lift in each if lift.side == side
         ]
-        rising = {stop.end: lift.rising for stop, lift in own}
+        rising = {beat.end: lift.rising for beat, lift in own}
         kept: list[Phase] = []
         for phase in tier.phases:
             if phase.doing == "resting":

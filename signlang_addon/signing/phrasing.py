@@ -9,7 +9,7 @@ from ..language.sentence import Pause, Sentence
 from ..lexicon.entries import gloss_key
 from ..support import resources
 from ..support.caches import Scope, remembered
-from .stops import Stop
+from .beats import Beat
 
 UNDER_GRAMMAR = 0.3  # what is left of the head's movement where it has something to say itself
 _AT_A_COMMA = 0.4  # the share of a nod; whole ones would make a list look like eager agreement
@@ -23,14 +23,14 @@ class Phrasing(NamedTuple):
     head: float  # the share of its usual movement that the head makes
 
 
-def phrasings(stops: Sequence[Stop], sentence: Sentence) -> Iterator[Phrasing]:
+def phrasings(beats: Sequence[Beat], sentence: Sentence) -> Iterator[Phrasing]:
     """A nod affirms, so there is none from a negation or a question up to the next full stop."""
     opens, affirms = True, True
-    for stop in stops:
-        spans = {marker(name).name for name in sentence.faces[stop.segment.item or 0]}
-        affirms &= spans.isdisjoint(_NO_STATEMENT) and not _is_negative(stop.segment.gloss)
-        pauses = [wait.item for wait in stop.waits if wait.pause]
-        ends = stop is stops[-1] or any(sentence.items[i or 0] == Pause(True) for i in pauses)
+    for beat in beats:
+        spans = {marker(name).name for name in sentence.faces[beat.segment.item or 0]}
+        affirms &= spans.isdisjoint(_NO_STATEMENT) and not _is_negative(beat.segment.gloss)
+        pauses = [wait.item for wait in beat.waits if wait.pause]
+        ends = beat is beats[-1] or any(sentence.items[i or 0] == Pause(True) for i in pauses)
         marked = not spans.isdisjoint(_HEAD_MARKERS)
         nod = (1.0 if ends else _AT_A_COMMA * bool(pauses)) * (affirms and not marked)
         share = UNDER_GRAMMAR if marked or AS in spans else 1.0

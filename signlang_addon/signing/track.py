@@ -15,9 +15,9 @@ from ..motion.vector import Array
 from ..support.caches import remembered
 from ..support.errors import SignLangError
 from . import overlap
+from .beats import NO_WAY, Beat, Ending, Entrance, Wait, Way
 from .keeping import seconds_beside
 from .role_shift import Persona, as_oneself
-from .stops import NO_WAY, Ending, Entrance, Stop, Wait, Way
 from .tiers import Parts, Phase, Tiers
 from .transitions import LINEAR_SECONDS, natural_seconds
 
@@ -60,7 +60,7 @@ class Track:
     tiers: Tiers
     tempo: float = 1.0
     entrance: Entrance | None = None
-    stops: list[Stop] = field(default_factory=list)
+    beats: list[Beat] = field(default_factory=list)
     end: int = 0  # the last frame so far
     persona: Persona | None = None  # whose part the signer has at that frame
     beside: bool = False  # whether the next transition has a kept hand to get past
@@ -74,22 +74,22 @@ class Track:
 
     @property
     def last_pose(self) -> Clip:
-        return self.stops[-1].segment.clip[-1:] if self.stops else self.standing
+        return self.beats[-1].segment.clip[-1:] if self.beats else self.standing
 
     def ahead(self, head: Phase) -> Clip:
         """Where the head goes back to from a phase, to look at no locus."""
         return head.kept.ahead if head.kept else self.standing
 
     def move_to(
-        self, stop: Stop, item: Timed, parts: Parts, persona: Persona | None, anew: bool
+        self, beat: Beat, item: Timed, parts: Parts, persona: Persona | None, anew: bool
     ) -> None:
         """Add a sign or a point at the end, with the transition before it and the hold after it.
 
         If the signer has the `persona`'s part already, it may be taken `anew`.
         """
-        segment, looks = stop.segment, parts.head.doing == "looking"
-        if self.stops:
-            before, seconds = self.stops[-1].segment.clip, self.settings.transition_time
+        segment, looks = beat.segment, parts.head.doing == "looking"
+        if self.beats:
+            before, seconds = self.beats[-1].segment.clip, self.settings.transition_time
             if seconds is None and (anew or persona is not self.persona):
                 least = _BETWEEN_PARTS if persona and self.persona else _INTO_A_PART
                 seconds = max(natural_seconds(self.body, before, segment.clip), least) / self.tempo
@@ -99,31 +99,31 @@ class Track:
         else:
             own = as_oneself(persona, segment.clip)
             ahead = self.ahead(parts.head) if looks else None
-            before = _resting(self.body, own, 0, stop.raised, ahead)
+            before = _resting(self.body, own, 0, beat.raised, ahead)
             seconds = self._from_rest(before, own)
             self.rests.append(before)
         seconds = seconds if item.transition is None else item.transition
         again = persona if anew and persona is self.persona else None
-        stop.way = self._way(before, segment.clip, seconds, looks, again, stop)
+        beat.way = self._way(before, segment.clip, seconds, looks, again, beat)
         self.persona = persona
         segment.start, segment.end = self.end, self._advance(segment.end - segment.start)
-        self.stops.append(stop)
+        self.beats.append(beat)
         self.tiers.add(parts, segment.start, segment.end)
         if item.hold:
             self.hold(segment.item, item.hold)
 
     def hold(self, index: int | None, seconds: float, pause: bool = False) -> None:
         """Keep the last pose. In a `pause` the body is left to settle."""
-        frames = round(seconds * self.settings.fps) or int(not self.stops)
+        frames = round(seconds * self.settings.fps) or int(not self.beats)
         if frames:
-            (self.stops[-1].waits if self.stops else self.opening).append(
+            (self.beats[-1].waits if self.beats else self.opening).append(
                 Wait(index, frames, pause)
             )
             self.tiers.hold(self._advance(frames))
 
     def close(self, ending: Ending | None = None) -> int:
         """Bring the body to rest, or to where the next sentence sets off. Return the last frame."""
-        last, most = self.stops[-1], ending.frames / self.settings.fps if ending else math.inf
+        last, most = self.beats[-1], ending.frames / self.settings.fps if ending else math.inf
         if ending and ending.stays_up:
             self.hold(None, most, pause=True)
             return self.end
@@ -152,7 +152,7 @@ class Track:
         seconds: float | None,
         looks: bool = False,
         again: Persona | None = None,
-        to: Stop | None = None,
+        to: Beat | None = None,
     ) -> Way:
         body, settings, natural = self.body, self.settings, self.settings.transition == "natural"
         if seconds is None and not natural:
@@ -160,7 +160,7 @@ class Track:
         elif seconds is None and self.beside:
             seconds = seconds_beside(body, before, after, self.tempo)
         elif seconds is None and to:
-            shares = overlap.left_to_the_transition(self.stops[-1], to, settings, self.tempo)
+            shares = overlap.left_to_the_transition(self.beats[-1], to, settings, self.tempo)
             seconds = natural_seconds(body, before, after, shares) / self.tempo
         frames = max(1, round(seconds * settings.fps)) if seconds else 0
         self._advance(frames)

@@ -47,7 +47,7 @@ class Ending(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Stop:
+class Beat:
     """A sign, a letter or a point, with the way to it and the waits after it."""
 
     segment: Segment
