@@ -242,3 +242,22 @@ def test_a_row_that_would_undo_other_work_waits_and_the_rest_is_taken(cued, tmp_
     assert starts(cued) == [31, 91, 301]
     cued.build("NO GOOD")
     assert [own.state for own in cued.cues()] == ["failed", "ok", "ok"]
+
+
+def test_a_glossed_cue_is_listed_when_its_words_change_but_not_its_quotes(empty, tmp_path):
+    def failures(text):
+        return empty.import_subtitles(subrip(tmp_path / "a.srt", (1, 3, text)), text=True).failures
+
+    assert failures("It's $5")
+    empty.build("GOOD")
+    assert not failures("It’s $5")
+    assert "changed since it was glossed" in failures("It’s $6")[0] and glosses(empty) == ["GOOD"]
+
+
+def test_a_second_hour_follows_the_first_and_a_revision_from_01_00_00_replaces_it(empty, tmp_path):
+    for cue in ((3500, 3502, "YES"), (3605, 3607, "NO")):
+        empty.import_subtitles(subrip(tmp_path / "a.srt", cue))
+    assert [own.cue.start for own in empty.cues()] == [3500, 3605]
+    cues = (3601, 3602, "GOOD"), (7101, 7103, "YES"), (7206, 7208, "NO")
+    empty.import_subtitles(subrip(tmp_path / "a.srt", *cues))
+    assert [own.cue.start for own in empty.cues()] == [1, 3501, 3606]

@@ -12,10 +12,11 @@ from ..blender.render import monitor
 from ..editing.document import Document, Line
 from ..formats import script, subtitle_cues
 from ..formats.subtitle_cues import Subtitles
+from ..jobs.cue_matching import continues
 from ..jobs.cue_states import Report, script_of, states_of
 from ..jobs.cueing import Cueing, misplaced
 from ..jobs.programme import cueing_for
-from ..language.cues import CueState, Row
+from ..language.cues import MAX_HOURS, CueState, Row
 from ..language.sentence import Settings
 from ..lexicon.entries import Lexicon
 from ..library.guard import check_outputs
@@ -142,6 +143,8 @@ class Programme(Editor):
     ) -> Steps[Report]:
         length = self._seconds(self.scene.frame_end) if self.scene.frame_end > self.origin else 0
         read = subtitle_cues.read(Path(file), text, encoding, length)
+        if continues(self.stored.document.lines, read.rows):
+            read = subtitle_cues.read(Path(file), text, encoding, MAX_HOURS * 3600)
         return self._importing(read, Cueing.with_subtitles, lexicon, settings)
 
     def import_subtitles(

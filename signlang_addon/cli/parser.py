@@ -45,7 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
     make = commands.add_parser("make", help="sign a sentence")
     make.add_argument(
         "sentence",
-        help='glosses, such as "HELLO L IX:L", or an .srt, .vtt, .xlsx, .eaf, .mms.csv or .sigml file',
+        help='glosses, such as "HELLO L IX:L", or an .srt, .vtt, .ass, .xlsx, .eaf, .mms.csv or .sigml file',
     )
     _output_options(
         make,

@@ -11,6 +11,8 @@ from ..language.cues import Cue, Row
 
 _ALIKE = 0.5  # the share of two texts that is the same, if one is a rewording of the other
 _NEARBY = 20  # how many cues in a row a revision may add or cut between reworded ones
+_NEARLY_AN_HOUR = 3000  # seconds
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 # Scripts that have no spaces are compared by their characters, and the others by their words.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+")
@@ -25,6 +27,17 @@ def overlaps(cue: Cue, first: float, last: float) -> bool:
 
 def reworded(one: str, other: str) -> bool:
     return _likeness(_words(one), _words(other)) >= _ALIKE
+
+
+def same_but_quotes(one: str, other: str) -> bool:
+    return one.translate(_STRAIGHT) == other.translate(_STRAIGHT)
+
+
+def continues(lines: Sequence[Line], rows: Sequence[Row]) -> bool:
+    """Whether cues are the next part of a programme that nears an hour, and no revision of it."""
+    known = {line.text for line in lines}
+    long = any((line.cue.end or 0) > _NEARLY_AN_HOUR for line in lines)
+    return long and sum(row.text in known for row in rows) < len(rows) / 4
 
 
 def matches(

@@ -22,7 +22,7 @@ from ..signing.programme import rehearsing
 from ..signing.rhythm import referent_of
 from ..support.errors import SignLangError, listed
 from ..support.progress import Steps, as_part
-from .cue_matching import matches, overlaps, reworded
+from .cue_matching import matches, overlaps, reworded, same_but_quotes
 from .cue_states import fault_of, row_of, untimed
 
 
@@ -82,18 +82,21 @@ class Cueing:
 
     def _revised(self, line: Line, row: Row) -> Line:
         was, line = line, replace(line, cue=self._own(row.cue), text=row.text)
-        if row.text == was.text and was.items:
+        same = row.text == was.text or (not row.glosses and same_but_quotes(row.text, was.text))
+        if same and was.items:
             return self._fail(line, line.fault, line.draft) if fault_of(line) else line
         if row.text == was.text and was.draft and was.draft != was.text:  # A person has typed it.
             return self._type(line, None, was.draft)
         if row.glosses:
             return self._type(line, was.text if was.items else None, row.glosses)
+        glossed = was.items and not self._as_drafted(was)
         try:
             draft = self._draft(row.text)
+            line = replace(line, account=tuple((w.text, w.how, w.result) for w in draft.account))
         except SignLangError as error:
-            return self._fail(line, str(error), row_of(line).glosses)
-        line = replace(line, account=tuple((w.text, w.how, w.result) for w in draft.account))
-        if was.items and not self._as_drafted(was):
+            if not glossed:
+                return self._fail(line, str(error), row_of(line).glosses)
+        if glossed:
             fault = "Its text has changed since it was glossed. Check the glosses, and build them."
             return self._fail(line, fault, notation.write(was.sentence))
         return self._type(line, None, draft.notation)
