@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..language.cues import MAX_CUES, Cue, Row
-from ..support.errors import SignLangError
+from ..support.errors import SignLangError, without_folders
 from ..support.resources import library
 from ..support.timecodes import seconds_of, timecode
 from .headings import Headings
@@ -38,7 +38,7 @@ def write(draft: Path, rows: Sequence[tuple[Row, str]], fps: float) -> None:
         times = (_shown(frame, fps) for frame in (cue.first_frame(fps), cue.last_frame(fps)))
         own = [cue.name, *times, cue.speaker, row.text, row.glosses]
         key = json.dumps([FORMAT, row.uid, *own, cue.start, cue.end], ensure_ascii=False)
-        cells.append([*own, problems, key])
+        cells.append([*own, without_folders(problems), key])
     if draft.suffix == ".xlsx":
         draft.write_bytes(_workbook(cells))
     else:

@@ -1,8 +1,6 @@
 """A timeline as JSON, for programs that need to know what is signed when."""
 
 import json
-import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +8,9 @@ from ..language.cues import CueState
 from ..signing.checks import check
 from ..signing.tiers import Phase
 from ..signing.timeline import FAILED, Segment, Timeline
+from ..support.errors import without_folders
 
 FORMAT = 1
-_ABSOLUTE = re.compile(r"""(?<![^\s'"(])(/|\\\\|[A-Za-z]:[/\\])""")  # where such a path begins
 
 
 def _segment(segment: Segment, timeline: Timeline) -> dict[str, Any]:
@@ -51,21 +49,12 @@ def _cue(state: CueState) -> dict[str, Any]:
         "state": state.state,
         **{name: None if time is None else round(time, 6) for name, time in times.items()},
         **{name: getattr(state, name) for name in ("fluent", "haste", "text", "glosses")},
-        "fault": _without_folders(state.fault),
+        "fault": without_folders(state.fault),
     }
 
 
 def _hand(sides: list[Any]) -> str:
     return "both" if len(sides) == 2 else sides[0]
-
-
-def _without_folders(message: str) -> str:
-    """A message whose files go by their names alone, since the timeline is handed on to others."""
-    for start in reversed([found.start() for found in _ABSOLUTE.finditer(message)]):
-        ends = [start + found.end() for found in re.finditer(r"(?<=.)[/\\]", message[start:])]
-        end = next((end for end in reversed(ends) if os.path.isdir(message[start:end])), start)
-        message = message[:start] + message[end:]
-    return message
 
 
 def write(path: Path, timeline: Timeline) -> None:
@@ -74,7 +63,7 @@ def write(path: Path, timeline: Timeline) -> None:
         "format": FORMAT,
         "fps": int(fps) if fps == int(fps) else fps,
         "bones": {role: bone for role, bone in body.bone_names().items() if "Palm" not in role},
-        "warnings": list(map(_without_folders, timeline.warnings)),
+        "warnings": list(map(without_folders, timeline.warnings)),
         "checks": [
             {"kind": kind, "frame": frame, "time": round(frame / fps, 6), "message": message}
             for message, frame, kind in check(timeline)

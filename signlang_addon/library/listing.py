@@ -35,6 +35,9 @@ def listing(folder: Path) -> Listing:
             return found
     try:
         latest[:] = [_walk(folder)]
+    except NotADirectoryError as error:
+        advice = "Put this file in a folder, and name that."
+        raise SignLangError(f"{folder}: a lexicon is a folder or a zip. {advice}") from error
     except OSError as error:
         raise SignLangError(f"{folder}: the lexicon cannot be opened: {error.strerror}.") from error
     return latest[0][1]

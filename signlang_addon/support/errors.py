@@ -1,7 +1,11 @@
 """The one exception that carries a message for users."""
 
+import os
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_ABSOLUTE = re.compile(r"""(?<![^\s'"(])(/|\\\\|[A-Za-z]:[/\\])""")  # where such a path begins
 
 
 class SignLangError(Exception):
@@ -28,3 +32,12 @@ def near_matches(word: str, known: Iterable[str]) -> str:
     close = get_close_matches(wanted, spellings, n=4)
     close += [name for name in spellings if name.startswith(wanted) and name not in close]
     return f" Did you mean {', '.join(spellings[name] for name in close[:4])}?" if close else ""
+
+
+def without_folders(message: str) -> str:
+    """A message whose files go by their names alone, for an output that is handed on to others."""
+    for start in reversed([found.start() for found in _ABSOLUTE.finditer(message)]):
+        ends = [start + found.end() for found in re.finditer(r"(?<=.)[/\\]", message[start:])]
+        end = next((end for end in reversed(ends) if os.path.isdir(message[start:end])), start)
+        message = message[:start] + message[end:]
+    return message
