@@ -16,7 +16,7 @@ def _drag(kind, frame, y, frames):
     x, to = (editor.view2d.view_to_region(at, 0, clip=False)[0] for at in (frame, frame + frames))
     yield from screen.move_to(editor.x + x, y)
     for value, by in (("PRESS", to - x), ("RELEASE", 0)):
-        screen.window().event_simulate("LEFTMOUSE", value, **screen._mouse)
+        screen.window().event_simulate("LEFTMOUSE", value, **screen.mouse)
         yield
         for _ in range(4):
             yield from screen.move_by(by / 4, 0)

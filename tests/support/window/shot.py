@@ -223,6 +223,8 @@ def set_up(character):
     yield from buttons.show_tab("Sign")
     yield from buttons.fill("text", SENTENCE)
     assert bench().text == SENTENCE, bench().stored.refusal
+    with screen.inside(VIEW):  # The habits compare a sign with itself beside other neighbours.
+        bench().configure(liveliness=0, overlap=False)
     yield from screen.keys_in(VIEW, "ctrl+TAB")
     assert bench().armature.mode == "POSE"
     yield from screen.keys_in(NLA, "HOME")
