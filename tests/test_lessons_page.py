@@ -570,6 +570,27 @@ def test_practice_hides_the_answer_and_offers_signs_that_look_alike(visit):
     assert visit.texts("#verdict") == ["Right."]
 
 
+def test_the_lips_form_the_word_only_after_the_answer(visit):
+    moving = """() => {
+        const shapes = new Set();
+        for (let frame = 0; frame <= player.motion.last; frame++) {
+            player.signer.pose(frame, frame, 0);
+            player.signer.object.traverse((mesh) => {
+                for (const [name, index] of Object.entries(mesh.morphTargetDictionary ?? {})) {
+                    if (mesh.morphTargetInfluences[index] > 0.01) shapes.add(name);
+                }
+            });
+        }
+        return [...shapes];
+    }"""
+    taught = set(visit.open("word", "HOUSE")(moving))
+    assert asked(visit.follow("#practice=places")) == "HOUSE"
+    hidden = set(visit(moving))
+    assert hidden < taught and not [name for name in hidden if re.search("(?i)viseme|jaw", name)]
+    visit.page.click("#onward")
+    assert set(visit(moving)) == taught
+
+
 def test_typed_meanings_are_judged_and_a_missed_sign_comes_back_sooner_on_another_day(visit):
     visit("localStorage.clear(), practice.progress = new Progress()")
     page = visit.follow("#practice").page

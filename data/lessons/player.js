@@ -63,10 +63,10 @@ class Player {
   }
 
   /** The glosses of a `secret` motion are not shown until `reveal`. */
-  show(motion, { secret = false, once = false } = {}) {
+  show(motion, { secret = false, once = false, mouthing = true } = {}) {
     this.motion = motion;
     this.#once = once;
-    this.signer.perform(motion.tracks);
+    this.setMouthing(mouthing);
     this.glosses.show(secret ? [] : motion.cues);
     $("frame").max = motion.last;
     $("controls").disabled = false;
@@ -75,6 +75,16 @@ class Player {
     this.seek(LESS_MOTION.matches ? Math.round((start + end) / 2) : 0);
     this.setPlaying(!LESS_MOTION.matches);
     this.#untouched = LESS_MOTION.matches;
+  }
+
+  /** A word whose lips form a spoken word has `unmouthed` tracks, which take the place of some. */
+  setMouthing(mouthing) {
+    if (!this.motion) return;
+    const { tracks, unmouthed = [] } = this.motion;
+    const all = mouthing ? tracks : [...tracks, ...unmouthed];
+    const latest = new Map(all.map((track) => [track.slice(0, 2).join(), track]));
+    this.signer.perform([...latest.values()].filter(([, , step]) => step));
+    this.#askToDraw();
   }
 
   reveal() {

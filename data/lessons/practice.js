@@ -30,6 +30,7 @@ class Practice {
       showChoice("answering", how);
       if (this.#answered) this.#ask(true);
       else this.#showWayToAnswer(true);
+      player?.setMouthing(this.#needsLips);
     });
     $("forget").onclick = () => {
       if (!confirm(label("start_again_question"))) return;
@@ -83,7 +84,12 @@ class Practice {
     this.offered = this.choicesFor(word);
     $("choices").replaceChildren(...this.offered.map((one, index) => this.#button(one, index)));
     this.#showWayToAnswer(takesFocus);
-    await perform(loadData(word.file), { secret: true });
+    await perform(loadData(word.file), { secret: true, mouthing: this.#needsLips });
+  }
+
+  /** Lips give the answer away, but may be all that tells a sign from one that is never offered. */
+  get #needsLips() {
+    return $("choices").hidden && this.asked.close.length > 0;
   }
 
   #button(word, index) {
@@ -112,6 +118,7 @@ class Practice {
     this.#showProgress();
     describe(word, this.catalogue);
     showForm(player.motion.form);
+    player.setMouthing(true);
     showVerdict(right ? label("right") : label("wrong", meaningOf(word)), right);
     $("choices").children[this.offered.indexOf(word)].className = "right";
     // A phone's keyboard stays up for as long as the field keeps the focus.

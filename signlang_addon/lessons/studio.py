@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from ..library import sign_files
 from ..library.opening import clip_reader, open_lexicon
 from ..motion.vector import Array
 from ..signing.compose import compose
+from ..signing.face import without_mouthing
 from ..support.caches import forget_all
 from ..support.errors import SignLangError
 from ..support.resources import DATA, ROOT
@@ -107,6 +108,9 @@ class Studio:
         if is_word:
             made = next(own.performance for own in timeline.segments if own.performance)
             motion["form"] = in_words(lesson.signs[0], lexicon, made)
+            if (face := without_mouthing(timeline.face)) is not None:
+                quiet = self._rehearsal.with_other_face(recording, replace(timeline, face=face))
+                motion["unmouthed"] = self._tracks.changes(motion["tracks"], recording, quiet)
         signature = self.signature(lesson.signs[0]) if is_word else None
         return Signed(as_script(motion), "", timeline.warnings, tuple(warnings), signature)
 

@@ -3,7 +3,7 @@
 The layers follow Krivonos and Krak, whose paper is cited in `docs/methods.md`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from .track import MAIN
 
 Layers = dict[str, dict[str, Array]]  # by layer and by expression, a weight for each frame
 RECORDED = "recorded"
+_VISEME = "viseme_"  # begins the name of a recorded or written shape of speech
 
 
 ONSET, RELEASE = 0.2, 0.2  # seconds before a span's first sign, and after its last
@@ -111,7 +112,7 @@ def layers(
             silent = sign.written and bool(given or segment.mouth or not settings.mouthing)
             own_blinks |= not sign.written and any("blink" in name.lower() for name in sign.face)
             for name, weights in sign.face.items():
-                if not (silent and name.startswith("viseme_")):
+                if not (silent and name.startswith(_VISEME)):
                     add(RECORDED, name, segment.start - fade, np.pad(weights, fade, "linear_ramp"))
         if eye is not None and (lids := _lids(body, segment.clip)) is not None:
             add("eyes", "blink", segment.start, np.maximum(lids, 0))
@@ -125,6 +126,16 @@ def layers(
         for curve in curves.values():
             curve[[0, -1]] = 0
     return {layer: {n: c for n, c in curves.items() if c.any()} for layer, curves in found.items()}
+
+
+def without_mouthing(face: Mapping[str, Mapping[str, Array]]) -> Layers | None:
+    """The same face with no spoken word on its lips, or None if it has none anyway."""
+    kept = {
+        layer: {name: own for name, own in curves.items() if not name.startswith(_VISEME)}
+        for layer, curves in face.items()
+        if layer != "mouth"
+    }
+    return kept if sum(map(len, kept.values())) < sum(map(len, face.values())) else None
 
 
 @remembered(4096)

@@ -79,7 +79,7 @@ class Reckoner:
         }
 
     def record(self, timeline: Timeline) -> tuple[Recording, list[str]]:
-        rig, (face, warnings) = self.rig, self._face(timeline)
+        rig, (face, warnings) = self.rig, self.shape_keys(timeline)
         bones = rig.skeleton.names, rig.skeleton.parents, self.rest, self._moves(timeline)
         fps = scene_fps(rig.scene)
         return Recording(rig.object.name, self.placement, *bones, face, fps), warnings
@@ -98,7 +98,7 @@ class Reckoner:
         moves[..., :3, 3] = world.positions - quat.rotate(world.rotations, self.rest[:, :3, 3])
         return moves
 
-    def _face(self, timeline: Timeline) -> tuple[dict[str, dict[str, Array]], list[str]]:
+    def shape_keys(self, timeline: Timeline) -> tuple[dict[str, dict[str, Array]], list[str]]:
         """The layers add up, as their strips do."""
         layers, warnings = self.face.curves(timeline.face)
         totals: dict[Any, Array] = {}

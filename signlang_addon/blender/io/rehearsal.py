@@ -1,5 +1,7 @@
 """Play many timelines on one character, one after another, and record each."""
 
+from dataclasses import replace
+
 import bmesh
 import bpy
 
@@ -35,6 +37,12 @@ class Rehearsal:
     def record(self, timeline: Timeline) -> tuple[Recording, list[str]]:
         """What the character does, with its constraints and drivers, and any warnings."""
         return self.reckoner.record(timeline) if self.reckoner else self.played(timeline)
+
+    def with_other_face(self, recording: Recording, timeline: Timeline) -> Recording:
+        """The recording of a timeline that differs from this recording's only in its face."""
+        if self.reckoner:
+            return replace(recording, face=self.reckoner.shape_keys(timeline)[0])
+        return self.played(timeline)[0]  # The face may move bones, such as the jaw.
 
     def played(self, timeline: Timeline) -> tuple[Recording, list[str]]:
         start = self.rig.scene.frame_start
