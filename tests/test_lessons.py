@@ -56,6 +56,17 @@ def test_a_demo_s_sentences_can_be_signed_and_claim_no_review(demo):
         assert lesson.about["reviewed"] is False
 
 
+def test_a_word_of_one_letter_is_not_taken_into_the_alphabet(tmp_path):
+    for gloss in "ABI":
+        shutil.copy(lexicon_names.lexicon_folder("demo-asl") / f"{gloss}.sign", tmp_path)
+    for topic, wanted in (("alphabet", "AB"), ("", "ABI")):
+        table = f"gloss,words,topic\nA,a,{topic}\nB,,{topic}\nI,me,\n"
+        (tmp_path / "lexicon.csv").write_text(table)
+        found = syllabus(tmp_path)
+        assert "".join(found.alphabet(list(found.lexicon)).about["letters"]) == wanted
+        assert any("fs-I" in warning for warning in found.warnings) == bool(topic)
+
+
 def test_a_table_gives_notation_or_text_and_keeps_other_columns_private(tmp_path):
     table = tmp_path / "week 1.csv"
     table.write_text(

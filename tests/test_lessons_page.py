@@ -570,6 +570,21 @@ def test_practice_hides_the_answer_and_offers_signs_that_look_alike(visit):
     assert visit.texts("#verdict") == ["Right."]
 
 
+def test_a_topic_s_wrong_choices_come_from_that_topic(visit):
+    asked(visit.follow("#practice=alphabet"))
+    for names in visit("""Array.from({ length: 20 }, () =>
+        practice.choicesFor(catalogue.byGloss.get("B")).map((word) => word.name))"""):
+        assert len(names) == 4 and {"A", "B", "J"} < set(names)
+    assert sorted(visit("catalogue.byGloss.get('B').akin.map((word) => word.name)")) == ["A", "J"]
+
+
+def test_letters_with_a_stroke_or_a_ligature_are_spelled_and_typed_plainly(visit):
+    assert visit("['Søren', 'Łukasz', 'Straße', 'cœur', 'Işık'].map(bare)") == (
+        ["soren", "lukasz", "strasse", "coeur", "isik"]
+    )
+    assert visit.follow("#spell=Bjæ").texts("#status") == ["These lessons have no letter for: e"]
+
+
 def test_the_lips_form_the_word_only_after_the_answer(visit):
     moving = """() => {
         const shapes = new Set();

@@ -8,7 +8,7 @@ const SPACE_LETTERS = 1.5; // for how long the hand stays between two words
 
 /** Letters go by their hiragana and their lower case. Accents count, where there is such a letter. */
 const letterKey = (text) => inOneForm(text.normalize("NFKC"));
-const unaccented = (character) => [...searchable(character).replace("ß", "ss").normalize("NFC")];
+const unaccented = (character) => [...searchable(character).normalize("NFC")];
 
 /** Letters are small, so the view of the body ends just below the hands. */
 function bust({ views: { body }, cues: [{ view: hands }] }) {

@@ -16,7 +16,10 @@ class Catalogue {
 
   constructor({ words, sentences, topics }) {
     for (const word of words) {
-      for (const key of ["alike", "close", "same"]) word[key] = (word[key] ?? []).map((i) => words[i]);
+      // `akin` are the look-alikes within its own topic.
+      for (const key of ["alike", "akin", "close", "same"]) {
+        word[key] = (word[key] ?? []).map((index) => words[index]);
+      }
     }
     words.sort((a, b) => NATURAL_ORDER(a.name, b.name));
     this.lessons = { word: words, sentence: sentences };

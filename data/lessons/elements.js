@@ -47,10 +47,14 @@ function inOneForm(text) {
     .replace(/[\u30a1-\u30f6]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - 0x60));
 }
 
+// Letters that Unicode does not take apart, as they are written without their marks.
+const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ħ: "h", ı: "i" };
+
 /** The same without accents, Arabic vowel marks and hyphens. */
 function searchable(text) {
   return inOneForm(text.normalize("NFKD"))
     .replace(/[\u0300-\u036f\u0640\u064b-\u065f]/g, "")
+    .replace(/[^\0-\x7f]/g, (letter) => PLAIN_LETTERS[letter] ?? letter)
     .replaceAll("’", "'")
     .replaceAll("-", " ");
 }

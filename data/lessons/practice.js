@@ -59,8 +59,12 @@ class Practice {
     const unfair = new Set([...word.same, ...word.close]);
     const meanings = new Set([word, ...word.same].flatMap(answersTo));
     // The nearest is always offered, and the others vary.
-    const alike = [...word.alike.slice(0, 1), ...shuffled(word.alike.slice(1, CHOICES + 1))];
-    for (const other of [...alike, ...word.alike, ...shuffled(this.catalogue.lessons.word)]) {
+    const varied = (alike) => [...alike.slice(0, 1), ...shuffled(alike.slice(1, CHOICES + 1)), ...alike];
+    const all = this.catalogue.lessons.word;
+    // When a topic is practised, a choice from outside it is plainly wrong.
+    const inTopic = this.words !== all && this.words?.includes(word);
+    const own = inTopic ? [...varied(word.akin), ...shuffled(this.words)] : [];
+    for (const other of [...own, ...varied(word.alike), ...shuffled(all)]) {
       if (unfair.has(other) || answersTo(other).some((own) => meanings.has(own))) continue;
       answersTo(other).forEach((own) => meanings.add(own));
       if (chosen.push(other) === CHOICES) break;

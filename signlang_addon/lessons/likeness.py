@@ -39,6 +39,22 @@ def look_alikes(signatures: Sequence[Array]) -> Iterator[dict[str, list[int]]]:
             yield {name: own.tolist() for name, own in found.items() if len(own)}
 
 
+def look_alikes_within(
+    signatures: Sequence[Array], groups: Sequence[object]
+) -> dict[int, list[int]]:
+    """By each sign's index, those of its own group that are alike. `None` is no group."""
+    members: dict[object, list[int]] = {}
+    for index, group in enumerate(groups):
+        if group is not None:
+            members.setdefault(group, []).append(index)
+    return {
+        index: [own[other] for other in found["alike"]]
+        for own in members.values()
+        for index, found in zip(own, look_alikes([signatures[i] for i in own]), strict=True)
+        if "alike" in found
+    }
+
+
 def recalled_signatures(site: Path) -> dict[str, Array]:
     """The signatures from a site's last run, by the name of each word's file."""
     found = recalled(

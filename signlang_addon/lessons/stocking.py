@@ -12,7 +12,7 @@ from ..support.stamps import contents
 from .addresses import About, checksum
 from .cues import placement
 from .folder import SiteFolder, packed
-from .likeness import keep_signatures, look_alikes, recalled_signatures
+from .likeness import keep_signatures, look_alikes, look_alikes_within, recalled_signatures
 from .slimming import slimmed
 from .studio import PROGRAM, Signed, Studio
 from .syllabus import Lesson, Syllabus
@@ -52,6 +52,9 @@ class Stock:
             keep_signatures(self.site.files, signatures)
         for (entry, about), others in zip(words, look_alikes([*signatures.values()]), strict=True):
             about |= {"clip": _mark(entry), **others}
+        topics = [about.get("topic") for _, about in words]
+        for index, alike in look_alikes_within([*signatures.values()], topics).items():
+            words[index][1]["akin"] = alike
         alphabet = self.syllabus.alphabet([entry for entry, _ in words])
         spelled = self._taught([alphabet] if alphabet else [])
         return (

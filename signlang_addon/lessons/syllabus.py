@@ -12,7 +12,7 @@ from ..formats.table import Table, named
 from ..language import notation
 from ..language.rules import Rules
 from ..language.sentence import Sentence, Settings, Sign, Spelled
-from ..language.spelling import letters
+from ..language.spelling import PREFIX, letters
 from ..language.translation import translate
 from ..language.vocabulary import is_letter
 from ..lexicon.columns import COLUMNS, yes_or_no
@@ -116,6 +116,13 @@ class Syllabus:
                 wanted = is_letter(entry) or (found and len(text) == 1 and text.isdigit())
                 if wanted and letters(text, self.lexicon) == [entry.gloss]:
                     found[text] = entry
+        for text, entry in _words_among(found).items():
+            del found[text]
+            self.warnings.append(
+                f"{entry.gloss}: it has a meaning, and not the topic of the other letters, so the page "
+                "does not spell with it, though a sentence would. If it is a letter, give it that "
+                f"topic. Otherwise add the letter as {PREFIX}{text}."
+            )
         if not found:
             return None
         word = Sentence((Spelled("-".join(f"{text}-{text}" for text in found)),))
@@ -142,3 +149,15 @@ class Syllabus:
         if (reviewed := yes_or_no(cells.get("reviewed", ""))) is not None:
             about["reviewed"] = reviewed
         return about
+
+
+def _words_among(alphabet: Mapping[str, Entry]) -> dict[str, Entry]:
+    """Words of one letter, such as I, where most of the real letters have a topic that says so."""
+    found = {text: entry for text, entry in alphabet.items() if not text.isdigit()}
+    if 2 * sum(bool(entry.details.get("topic")) for entry in found.values()) <= len(found):
+        return {}
+    return {
+        text: entry
+        for text, entry in found.items()
+        if entry.gloss == text and entry.details.get("words") and not entry.details.get("topic")
+    }
