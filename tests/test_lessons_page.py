@@ -585,6 +585,23 @@ def test_letters_with_a_stroke_or_a_ligature_are_spelled_and_typed_plainly(visit
     assert visit.follow("#spell=Bjæ").texts("#status") == ["These lessons have no letter for: e"]
 
 
+def test_a_learner_who_types_answers_still_does_on_another_day(visit):
+    visit.follow("#practice").page.click("#answering [value=type]")
+    visit("practice.progress = new Progress(), showChoice('answering', 'choose')")
+    assert visit.follow("#practice").page.is_visible("#typed")
+    assert visit.texts("#answering [aria-pressed=true]") == ["Type"]
+    visit.page.click("#answering [value=choose]")
+
+
+def test_a_topic_is_found_by_its_name_in_the_page_s_language(visit):
+    page = visit.open("word", "A").page
+    visit("LABELS.topic_alphabet = 'Alfabet'")
+    page.fill("#search", "alfabet")
+    assert visit.texts("#list b") == ["A", "B", "J"]
+    visit("LABELS.topic_alphabet = 'alphabet'")
+    page.fill("#search", "")
+
+
 def test_the_lips_form_the_word_only_after_the_answer(visit):
     moving = """() => {
         const shapes = new Set();

@@ -52,7 +52,8 @@ function showForm(form = {}) {
 function creditRows(lesson, words) {
   return DETAILS.map((key) => {
     const owners = key === "credit" || key === "licence" ? [lesson, ...words] : [lesson];
-    const values = new Set(owners.map((owner) => owner[key]).filter(Boolean));
+    const said = (owner) => (key === "topic" && owner.topic ? topicName(owner.topic) : owner[key]);
+    const values = new Set(owners.map(said).filter(Boolean));
     return [key, values.size ? [element("bdi", [...values].join("; "))] : []];
   });
 }

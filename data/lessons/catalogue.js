@@ -4,6 +4,9 @@ const PAGE_LENGTH = 100;
 const SEPARATORS = /\s*[;,、،؛|]\s*/; // between a sign's meanings
 const NATURAL_ORDER = new Intl.Collator(document.documentElement.lang, { numeric: true }).compare;
 
+/** The topics that mark letters and numbers are English in a lexicon of any language. */
+const topicName = (id) => LABELS[`topic_${id}`] ?? id;
+
 function linkTo(lesson, ...content) {
   return Object.assign(element("a", ...content), { href: lesson.address, dir: "auto" });
 }
@@ -37,7 +40,7 @@ class Catalogue {
         lesson.index = `\t${lesson.names.join("\t")}\t`;
       }
     }
-    $("topic").append(...this.topics.map(({ id }) => new Option(id, id)));
+    $("topic").append(...this.topics.map(({ id }) => new Option(topicName(id), id)));
     $("topics").hidden = !topics.length;
     $("kind").hidden = !sentences.length;
 
@@ -104,7 +107,7 @@ class Catalogue {
     box.scrollTop += Math.min(inner.top - outer.top, 0) + Math.max(inner.bottom - outer.bottom, 0);
   }
 
-  /** Those with every word of the search; whole names first, then those that begin so. */
+  /** Those with every word of the search; whole names first, then those that begin so. Else a topic's. */
   #matching(kind) {
     const wanted = searchable($("search").value)
       .split(/[\s;,、،؛|]+/)
@@ -114,6 +117,11 @@ class Catalogue {
       (lesson) =>
         (!topic || lesson.topic === topic) && wanted.every((word) => lesson.index.includes(word)),
     );
+    if (!found.length && wanted.length) {
+      const fits = ({ id }) => wanted.every((word) => searchable(topicName(id)).includes(word));
+      const topics = new Set(this.topics.filter(fits).map(({ id }) => id));
+      return this.lessons[kind].filter((lesson) => topics.has(lesson.topic) && (!topic || lesson.topic === topic));
+    }
     const whole = `\t${wanted.join(" ")}`;
     const rank = ({ index }) => (index.includes(`${whole}\t`) ? 0 : index.includes(whole) ? 1 : 2);
     const ranks = [[], [], []];

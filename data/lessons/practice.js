@@ -16,18 +16,16 @@ class Practice {
   progress = new Progress();
   asked = null;
   #answered = false;
-  #typing = false;
 
   constructor(catalogue) {
     this.catalogue = catalogue;
     const topics = new Set(catalogue.lessons.word.map((word) => word.topic));
     const own = catalogue.topics.filter(({ id }) => topics.has(id));
-    $("pool").append(...own.map(({ id }) => new Option(id, id)));
+    $("pool").append(...own.map(({ id }) => new Option(topicName(id), id)));
     $("pool").hidden = !own.length;
     $("pool").onchange = () => (location.hash = Practice.address($("pool").value));
     onChoice("answering", (how) => {
-      this.#typing = how === "type";
-      showChoice("answering", how);
+      this.progress.setTyping(how === "type");
       if (this.#answered) this.#ask(true);
       else this.#showWayToAnswer(true);
       player?.setMouthing(this.#needsLips);
@@ -107,7 +105,8 @@ class Practice {
 
   #showWayToAnswer(takesFocus) {
     // With too few signs to choose from, typing is the only way.
-    const typing = this.#typing || this.offered.length < 2;
+    const typing = this.progress.typing || this.offered.length < 2;
+    showChoice("answering", this.progress.typing ? "type" : "choose");
     $("choices").hidden = typing;
     $("typing").hidden = !typing;
     if (takesFocus) (typing ? $("typed") : $("name")).focus({ preventScroll: true });

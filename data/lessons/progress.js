@@ -10,15 +10,16 @@ const PROGRESS_KEY = `SignLang lessons ${new URL(".", location.href).pathname}`;
 
 class Progress {
   turn = 0;
+  typing = false; // whether the learner types answers, or chooses them
   cards = new Map(); // by gloss: the box, and the turn at which it is due
 
   /** Another tab may have gone on meanwhile. Without storage, progress lasts as long as the page. */
   #load() {
     try {
-      const { format, turn, cards } = JSON.parse(localStorage.getItem(PROGRESS_KEY));
+      const { format, turn, cards, typing } = JSON.parse(localStorage.getItem(PROGRESS_KEY));
       const sound = cards.every(([, { box, due }]) => box in GAPS && Number.isFinite(due));
       if (format === PROGRESS_FORMAT && sound && Number.isFinite(turn)) {
-        [this.turn, this.cards] = [turn, new Map(cards)];
+        [this.turn, this.cards, this.typing] = [turn, new Map(cards), typing === true];
       }
     } catch {
       // Nothing has been stored, or the browser forbids it.
@@ -26,7 +27,7 @@ class Progress {
   }
 
   #save() {
-    const stored = { format: PROGRESS_FORMAT, turn: this.turn, cards: [...this.cards] };
+    const stored = { format: PROGRESS_FORMAT, turn: this.turn, cards: [...this.cards], typing: this.typing };
     try {
       localStorage.setItem(PROGRESS_KEY, JSON.stringify(stored));
     } catch {
@@ -50,6 +51,12 @@ class Progress {
     const box = right ? Math.min((this.cards.get(word.id)?.box ?? 0) + 1, GAPS.length - 1) : 0;
     this.cards.set(word.id, { box, due: this.turn + GAPS[box] });
     this.turn++;
+    this.#save();
+  }
+
+  setTyping(typing) {
+    this.#load();
+    this.typing = typing;
     this.#save();
   }
 
