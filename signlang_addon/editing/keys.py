@@ -232,10 +232,20 @@ def _without_idle_stops(edits: list[Edit], layout: Layout) -> list[Edit]:
 
 def _with_arcs(edits: list[Edit], before: Sequence[Edit], layout: Layout) -> list[Edit]:
     """Renew the arcs between keys that have changed."""
-    unchanged, keys = set(keys_by_owner(before)), keys_by_owner(edits)
-    shown = showing(edits, layout)
+    known = {(owner, key.time): key for owner, key in keys_by_owner(before)}
+    keys, shown = keys_by_owner(edits), showing(edits, layout)
+
+    def unchanged(one: Laid) -> bool:
+        """Blender hands a key back with fewer digits than it was given."""
+        old = known.get((one.owner, one.key.time))
+        return bool(
+            old
+            and same(old.values, one.key.values)
+            and old.style(0).interpolation == one.key.style(0).interpolation
+        )
+
     for a, b in pairwise(one for one in shown if one.key.kind != "arc"):
-        if a[1:] in unchanged and b[1:] in unchanged:
+        if unchanged(a) and unchanged(b):
             continue
         stale = {one[1:] for one in shown if a.frame < one.frame < b.frame}
         keys = [pair for pair in keys if pair not in stale] if stale else keys
