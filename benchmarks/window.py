@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 from measuring import Result, run
 from sentences import long_sentence, signs_at_hand
@@ -23,6 +24,9 @@ def in_the_window(folder: Path) -> Iterator[Result]:
     order.write_text(json.dumps([str(signs_at_hand()), passages]))
     screen = ["xvfb-run", "-a", "-s", "-screen 0 1500x1000x24"]
     steps = ["--python", Path(__file__).with_name("window_steps.py"), "--", order]
-    run(*screen, blender, "--factory-startup", "-p", 0, 0, 1500, 1000, *steps)
+    # It shares neither preferences nor a shader cache with other programs.
+    own = {"BLENDER_USER_RESOURCES": str(folder / "user"), "MESA_SHADER_CACHE_DIR": str(folder)}
+    with patch.dict(os.environ, own):
+        run(*screen, blender, "--factory-startup", "-p", 0, 0, 1500, 1000, *steps)
     for job, seconds in json.loads(order.with_name("times.json").read_text()).items():
         yield Result(job, seconds)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Keyed:
     clip: Clip
     extras: Mapping[Channel, Array] = field(default_factory=dict)  # what no clip has a place for
     edited: bool = False  # whether the animator has changed its keys
+    held: bool = False  # whether a pose is held in it, which may end at a seam with no easing
 
     @cached_property
     def digest(self) -> str:
@@ -57,7 +58,11 @@ def in_strip(bones: Bones, clip: Clip, edits: tuple[Edit, ...], first: float, la
             own[channel] = quat.slerp(under, as_turns(values[:, :4], TURN), values[:, 4])
         else:
             own[channel] = combined(channel.name, under, values)
-    return Keyed(bones.posed(clip, own), extras, any(edit.kind == "strip" for edit in edits))
+    return Keyed(
+        bones.posed(clip, own),
+        extras,
+        *(any(e.kind == kind for e in edits) for kind in ("strip", "hold")),
+    )
 
 
 def under_layer(bones: Bones, keyed: Keyed, channel: Channel, order: str) -> Array:
@@ -186,8 +191,9 @@ def shaped(
 
 def seamed(strips: Sequence[Keyed], clips: Sequence[Clip]) -> list[Clip]:
     """Blender shows the earlier of two strips in the frame that they share, even if it was edited there."""
-    later = zip(strips, clips, clips[1:], strict=False)
-    return [clips[0], *(_beginning_in(b, a) if strip.edited else b for strip, a, b in later)]
+    apart = (first.edited or first.held or second.held for first, second in pairwise(strips))
+    later = zip(apart, pairwise(clips), strict=True)
+    return [clips[0], *(_beginning_in(b, a) if differ else b for differ, (a, b) in later)]
 
 
 def _carried(
