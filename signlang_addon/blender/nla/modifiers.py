@@ -62,7 +62,8 @@ def retime(modifier: bpy.types.FModifier, old: Layout, new: Layout) -> None:
     # An end that was trimmed off, or whose segment has gone, becomes that of a segment which is there.
     start, end = new.frame(first, since), new.frame(last, until)
     start = new[first if first in new else last].start if start is None else start
-    end = new.at(start + 0.5).end if end is None or end <= start else end
+    if end is None or end < start or (end == start and before[1] > before[0]):
+        end = new.at(start + 0.5).end
     if (start, end) != before:
         modifier.frame_end = max(end, before[1])
         modifier.frame_start, modifier.frame_end = start, end
