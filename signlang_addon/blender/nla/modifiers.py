@@ -30,6 +30,7 @@ def follow(
         owners = [edit.owner for edit in edits.get(channel, ()) if edit.owner in old]
         if modifier.use_restricted_range:
             owners = [e.owner for e in old.between(modifier.frame_start, modifier.frame_end)]
+            owners = owners or [old.at(modifier.frame_start).owner]  # It covers a seam alone.
             retime(modifier, old, new.layout)
         staying = [o for o in owners if uid_of(o) in new.uids and o not in cleared]
         flipped = [o for o in staying if o in new.layout and new.layout[o].mirror != old[o].mirror]
