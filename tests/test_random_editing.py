@@ -116,8 +116,10 @@ def assert_untouched_plays_as_before(now, before, touched):
             assert any(own.duration or own.pace == "fluent" for own in settings), extent
         elif extent.leads or not any(line.settings.duration for line in now.document.lines):
             inner = slice(None) if extent.leads else slice(1, -1)
-            # A resting hand sinks and sets off as the signs before and after ask.
-            changed = before.document.by_uid[line.uid].sentence != line.sentence
+            # A resting hand sinks and sets off as the signs and the transitions around it ask.
+            changed = (
+                "gaps" in touched or before.document.by_uid[line.uid].sentence != line.sentence
+            )
             beside = [extent] if extent.leads else around[0][extent.owner]
             bones = [bone for bone in watched if not (changed and bone in resting(line, beside))]
             assert (
