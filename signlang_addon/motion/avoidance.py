@@ -17,6 +17,7 @@ from .vector import Array, X, Y, cross, distances, dot, length, smoothstep, unit
 
 _TOLERANCE = 0.001
 _MARGIN = 0.004  # A push leaves this gap, since the balls only roughly match the skin.
+_SWINGS_AN_ARM = np.radians(5)  # a turn of the chest that may take a hanging arm into the hip
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Arms:
 
     body: Body
     clip: Clip
+    both_move: bool = False  # whether an arm that only sways counts as moving too
 
     @cached_property
     def world(self) -> World:
@@ -61,7 +63,9 @@ class Arms:
                 *(f"{side}{finger}Distal:end" for finger in FINGERS),
             ],
         )
-        return bool(np.ptp(tips, axis=0).max() > 0.035 * self.body.size)
+        chest = self.world.rotations[[0, -1], self.body.roles[self.body.top]]
+        swung = abs(dot(*chest)) < np.cos(_SWINGS_AN_ARM / 2)
+        return bool(self.both_move or swung or np.ptp(tips, axis=0).max() > 0.035 * self.body.size)
 
     @cached_property
     def _rough(self) -> dict[Side, Array]:

@@ -121,6 +121,13 @@ def steered(body: Body, direct: Clip, sides: tuple[Side, ...]) -> Clip:
     return best.clip
 
 
+@remembered(64, Scope.SENTENCE)
+def clear_of_the_thighs(body: Body, transition: Clip) -> Clip:
+    """A way from rest or to it, with the hand that stays at rest moved out of the body too."""
+    arms = Arms(body, transition, both_move=True)
+    return cleared(arms) if arms.deepest().max() > _TOO_DEEP * body.size else transition
+
+
 def _unforced(arms: Arms, sides: tuple[Side, ...]) -> Arms:
     for side in sides:
         own = arms.clip.rotations[:, arms.body.joints([f"{side}Hand"])]

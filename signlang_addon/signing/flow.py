@@ -7,7 +7,7 @@ and the transitions then join the finished signs.
 
 from ..language.sentence import Sentence
 from ..motion.skeleton import Clip, joined
-from ..motion.soundness import sound
+from ..motion.soundness import clear_of_the_thighs, sound
 from ..support.caches import remembered
 from . import overlap
 from .beats import Beat, Wait, Way
@@ -85,6 +85,8 @@ def _way(track: Track, before: Clip, after: Clip, way: Way) -> Clip:
     body, settings = track.body, track.settings
     seconds = way.frames / settings.fps
     clip = transition(body, before, after, settings.transition, seconds, 1.0, way.looks)
+    if settings.transition == "natural" and (before in track.rests or after in track.rests):
+        clip = clear_of_the_thighs(body, clip)
     return between_turns(way.again, clip) if way.again else clip
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..lexicon.perform import Performance
 from ..motion import quat
+from ..motion.avoidance import Arms
 from ..motion.body import Body
 from ..motion.carrying import Hands, carried
 from ..motion.roles import SIDES, Side, other, sided
@@ -14,9 +15,10 @@ from ..motion.vector import Array, X, Y, Z, length, smoothstep, unit
 from ..support.caches import Scope, remembered
 from .liveliness import after_a_nod
 
-_DRIFT, _FARTHEST = 0.04, 0.028  # metres a second, and in all. A sign's own movement is longer.
+_DRIFT, _FARTHEST = 0.044, 0.03  # metres a second, and in all. A sign's own movement is longer.
 _OUTWARDS, _SINKING = unit(-Y - 0.35 * Z), unit(-0.5 * Y - Z)
 _GIVE = 0.3  # the share of the palm's way about a still wrist that the wrist takes instead
+_PRESSED = 0.007  # metres that a hand may sink into something
 _BREATH = 3.4  # seconds
 _CHEST, _SHRUG = np.radians(0.9), np.radians(1.6)  # a breath's turn of the chest and shoulders
 _RISE = 0.004  # metres by which a breath lifts a held hand
@@ -101,4 +103,10 @@ def waiting(
             shifts[side] = gone * way * body.size
         else:
             shifts[side] = _RISE * breath * body.size * (way if pointing else free * Z)
-    return carried(hands, trunk, head + trunk / 2, shoulders, shifts, acting if pointing else ())
+    for factor in (1, -1, 0):  # A hand that would press into something goes the other way.
+        own = {side: shift * factor for side, shift in shifts.items()}
+        clip = carried(hands, trunk, head + trunk / 2, shoulders, own, acting if pointing else ())
+        first, last = Arms(body, clip[[0, -1]]).deepest() if pause else (0, 0)
+        if last <= max(first + 0.001, _PRESSED * body.size):
+            break
+    return clip

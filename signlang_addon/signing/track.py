@@ -11,7 +11,7 @@ from ..motion.rest import lowered, standing
 from ..motion.roles import Side
 from ..motion.skeleton import Clip
 from ..motion.soundness import sound
-from ..motion.vector import Array
+from ..motion.vector import Array, length
 from ..support.caches import remembered
 from ..support.errors import SignLangError
 from . import overlap
@@ -37,15 +37,15 @@ def _resting(
     if ahead:
         gaze = body.joints((body.top, "head", "leftEye", "rightEye"))
         rest.rotations[:, gaze] = ahead.rotations[frame, gaze]
-    # Under a trunk that leans to one side, a hand would hang in its thigh.
-    own, usual = (_from_the_middle(body, pose) for pose in (rest, standing(body, clip.fps)))
-    return sound(body, rest, clip) if (own < usual - _BY_THE_THIGH).any() else rest
+    # Under a trunk that leans or turns, a hand may hang in its thigh.
+    own, usual = (_wrists(body, pose) for pose in (rest, standing(body, clip.fps)))
+    return sound(body, rest, clip) if length(own - usual).max() > _BY_THE_THIGH else rest
 
 
 @remembered(8)
-def _from_the_middle(body: Body, pose: Clip) -> Array:
-    wrists = body.to_own(body.positions(pose, ["leftHand", "rightHand"])[0])
-    return wrists[:, 0] * (1, -1) / body.size
+def _wrists(body: Body, pose: Clip) -> Array:
+    """As seen from above, on a body of usual size."""
+    return body.positions(pose, ["leftHand", "rightHand"])[0, :, :2] / body.size
 
 
 @dataclass

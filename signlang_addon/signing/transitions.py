@@ -6,7 +6,7 @@ import numpy as np
 
 from ..language.sentence import TransitionStyle
 from ..motion import quat
-from ..motion.arm import with_wrists_at
+from ..motion.arm import ArmSpace, with_wrists_at
 from ..motion.body import Body
 from ..motion.hand import hand_roles
 from ..motion.roles import SIDES
@@ -25,6 +25,7 @@ _HANDSHAPE, _WRIST, _GAZE, _TRAILING = (0.0, 0.8), (0.0, 0.9), (0.0, 0.6), (0.15
 _MOVES, _FAR = 0.02, 0.25
 _LONGEST, _HEAD_SPEED = 0.6, np.radians(110)  # seconds, and radians a second
 _IN_SPACE = 0.8  # On real takes, this mix of the wrist's own path and the joints' is the truest.
+_JITTERY = 4e-3  # the noise at which the wrist's own path counts half as much
 _STRAIGHT = (0.25, 0.45)  # a wrist goes straight on a shorter way, and swings on a longer one
 
 
@@ -60,7 +61,8 @@ def transition(
             * before.fps
         ),
     )
-    weights = _weights(frames, seam, len(arriving), before.fps, _noise(hands[:seam], hands[seam:]))
+    noise = _noise(hands[:seam], hands[seam:])
+    weights = _weights(frames, seam, len(arriving), before.fps, noise)
 
     start = around.rotations[seam - 1]
     turns = quat.to_vector(_turns(body, around.rotations, seam))
@@ -85,7 +87,9 @@ def transition(
     )
     paths = np.tensordot(weights, wrists, 1)
     ways, turning = length(np.ptp(paths, axis=0)), length(hands[seam] - hands[seam - 1])[1::2]
-    shares = _IN_SPACE * (1 - smoothstep(ways, *_STRAIGHT)) * (ways > _MOVES)
+    shares = (
+        _IN_SPACE / (1 + noise / _JITTERY) * (1 - smoothstep(ways, *_STRAIGHT)) * (ways > _MOVES)
+    )
     clip = _through_space(body, clip, paths * body.size, shares) if shares.any() else clip
     moving = tuple(compress(SIDES, np.maximum(ways, turning) > _MOVES))
     return steered(body, clip, moving) if steering else clip
@@ -95,8 +99,11 @@ def _through_space(body: Body, clip: Clip, paths: Array, shares: Array) -> Clip:
     """A signer carries the wrists along paths, and the joints turn as those need."""
     roles = [f"{side}Hand" for side in SIDES]
     swung = body.landmarks(world := clip.world(body.joints(roles)), roles)
-    goals = (swung + (paths - swung) * shares[:, None]).swapaxes(0, 1)
-    wrists = dict(compress(zip(SIDES, goals, strict=True), shares))
+    pulls, wrists = ((paths - swung) * shares[:, None]).swapaxes(0, 1), {}
+    for side, pull in compress(zip(SIDES, pulls, strict=True), shares):
+        # The solver's wrist is not quite the true one where a recording stretches its bones.
+        space = ArmSpace.of(body, clip, side, world)
+        wrists[side] = space.to_world(space.joints()[1]) + pull
     carried = with_wrists_at(body, clip, wrists, world=world)
     carried.rotations[[0, -1]] = clip.rotations[[0, -1]]
     return carried
