@@ -143,6 +143,13 @@ def test_a_negative_gloss_has_no_nod_however_its_lexicon_writes_it(gloss, tmp_pa
     assert (angles(composed(gloss, tmp_path).clip(), "head")[1].max() > 5) == (gloss == "YES")
 
 
+def test_a_hand_at_the_face_goes_along_with_a_headshake():
+    shaken, plain = (leading(composed(text))[0].clip for text in ("[neg: KNOW]", "KNOW"))
+    assert np.ptp(angles(shaken, "head")[0]) > 15
+    depths = [Arms(BODY, clip).in_body("right")[0].max(axis=1) for clip in (shaken, plain)]
+    assert np.abs(np.subtract(*depths)).max() < 0.004
+
+
 def test_the_head_does_not_snap_from_one_locus_to_another():
     clip = composed("MOTHER@left FATHER@right MOTHER@left", pace="fluent", fps=60).clip()
     assert np.abs(np.diff(angles(clip, "head")[0])).max() * 60 < 200

@@ -8,9 +8,9 @@ from ..language.expressions import NOD
 from ..motion import quat
 from ..motion.body import Body
 from ..motion.carrying import Hands, carried
-from ..motion.roles import SLOT
+from ..motion.roles import SIDES, SLOT
 from ..motion.skeleton import Clip
-from ..motion.vector import Array, X
+from ..motion.vector import Array
 from ..support.caches import remembered
 from .face import ONSET, RELEASE, Shown, shown_in
 from .tiers import Tier
@@ -19,6 +19,7 @@ from .timeline import Segment
 _SHAKE_RATE = 2.6  # headshakes a second
 # Degrees that the head turns left, nods down, and tilts to its left.
 _HEAD = {"q": (0, 5, 0), "whq": (0, 3, -3), "topic": (0, -6, 8), "neg": (13, 0, 0)}
+_WITH_A_HAND = 0.7  # the share of those that it makes while a hand is at it
 _NOD, _NOD_RATE = np.radians(12), 2.0  # how deep a nod goes, and about how many there are a second
 
 
@@ -51,9 +52,16 @@ def _with_head(body: Body, clip: Clip, shown: tuple[Shown, ...], lead: int) -> C
         turn, nod, tilt = np.radians(_HEAD[face.marker.name])
         shake = np.sin(2 * np.pi * _SHAKE_RATE * (frames - face.start) / clip.fps)
         angles += weights[:, None] * np.stack(np.broadcast_arrays(turn * shake, nod, tilt), axis=-1)
-    if nods.any():
-        clip = _nodded(body, clip, nods)
-    return _head_turned(body, clip, angles)
+    hands = Hands(body, clip)
+    # A hand that is at the head goes along with it, or the face would turn into that hand.
+    near = np.maximum(*(hands.on[side][:, :1] for side in SIDES))
+    along = np.zeros_like(angles)
+    along[:, 0] = nods * hands.room_to_nod
+    along += angles[:, [1, 2, 0]] * near * _WITH_A_HAND
+    if along.any():
+        head = body.bones_in(hands.world.rotations, ["head"])[:, 0]
+        clip = carried(hands, head=quat.rotate(head, along), gazing=False)
+    return _head_turned(body, clip, angles * (1 - near))
 
 
 def _nodding(face: Shown, frames: Array, fps: float) -> Array:
@@ -61,12 +69,6 @@ def _nodding(face: Shown, frames: Array, fps: float) -> Array:
     start, end = face.start - ONSET * fps / 2, face.end + RELEASE * fps / 2
     count = max(round((end - start) / fps * _NOD_RATE), 1)
     return _NOD * np.sin(np.interp(frames, [start, end], [0, np.pi * count])) ** 2
-
-
-def _nodded(body: Body, clip: Clip, radians: Array) -> Clip:
-    hands = Hands(body, clip)
-    across = quat.rotate(body.bones_in(hands.world.rotations, ["head"])[:, 0], X)
-    return carried(hands, head=across * (radians * hands.room_to_nod)[:, None], gazing=False)
 
 
 def _head_turned(body: Body, clip: Clip, angles: Array) -> Clip:
