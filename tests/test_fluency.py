@@ -201,6 +201,31 @@ def test_a_letter_of_several_characters_matches_first_and_numbers_are_spelled(ow
     ]
 
 
+@pytest.mark.parametrize(
+    ("prefix", "topic", "row", "is_word"),
+    [
+        ("", "alphabet", "me,", True),
+        ("", "alphabet", ",people", True),
+        ("fs-", "", ",", True),
+        ("", "alphabet", ",", False),
+        ("", "ABC", "i,ABC", False),
+        ("fs-", "", "me,alphabet", False),
+    ],
+)
+def test_a_word_of_one_letter_does_not_stand_in_for_that_letter(
+    prefix, topic, row, is_word, own_signs, tmp_path
+):
+    for gloss in (f"{prefix}K", f"{prefix}M", "I"):
+        shutil.copy(own_signs / "STILL.bvh", own_signs / f"{gloss}.bvh")
+    table = f"gloss,words,topic\n{prefix}K,,{topic}\n{prefix}M,,{topic}\nI,{row}\n"
+    (own_signs / "lexicon.csv").write_text(table)
+    if is_word:
+        with pytest.raises(SignLangError, match=r"no letter 'I'.*taken for a word"):
+            sign("fs-KIM", own_signs, tmp_path)
+    else:
+        assert sign("fs-KIM", own_signs, tmp_path).segments("letter")[1]["gloss"] == "I"
+
+
 def test_a_wrist_turns_from_palm_up_to_palm_down_the_way_that_it_can(tmp_path):
     (tmp_path / "signs").mkdir()
     for gloss, turn in (("UP", -100), ("DOWN", 100)):

@@ -2,12 +2,13 @@
 
 import unicodedata
 
-from ..lexicon.entries import Lexicon
+from ..lexicon.entries import Entry, Lexicon
+from ..support.caches import remembered
 from ..support.errors import SignLangError
 
 PREFIX = "fs-"
 _LONGEST = 4
-LETTER_TOPICS = ("alphabet", "letter", "letters", "fingerspelling")
+_TOPICS = ("alphabet", "letter", "letters", "fingerspelling")
 # Letters of several characters in some manual alphabets. Any other needs its topic to say so, or
 # the sign NO would stand in for N and O.
 _DIGRAPHS = {
@@ -31,17 +32,61 @@ _DIGRAPHS = {
 }
 
 
+def _topic(entry: Entry) -> str:
+    return entry.details.get("topic", "").casefold()
+
+
+def _is_alphabetic(gloss: str) -> bool:
+    return len(gloss) == 1 and (gloss.lower() != gloss.upper() or "ぁ" <= gloss <= "ー")
+
+
+def _has_prefix(entry: Entry) -> bool:
+    return entry.gloss.casefold().startswith(PREFIX)
+
+
+def is_letter(entry: Entry) -> bool:
+    topic = _topic(entry)
+    return topic in _TOPICS if topic else _is_alphabetic(entry.gloss) or _has_prefix(entry)
+
+
+@remembered(8)
+def _words_of_one_letter(lexicon: Lexicon) -> frozenset[str]:
+    """Signs such as the pronoun I, which lack the prefix or the topic that most letters have.
+
+    A letter's topic is easily forgotten, so a word must also have a meaning or another topic.
+    """
+    prefixed = [e for e in lexicon if _has_prefix(e) and _is_alphabetic(e.gloss[len(PREFIX) :])]
+    bare = [entry for entry in lexicon if _is_alphabetic(entry.gloss)]
+    unmarked = [entry for entry in bare if _topic(entry) not in _TOPICS]
+    if len(prefixed) + len(bare) <= 2 * len(unmarked):
+        return frozenset()
+    return frozenset(
+        entry.gloss
+        for entry in unmarked
+        if len(prefixed) > len(bare) or _topic(entry) or entry.details.get("words")
+    )
+
+
 def _letter(text: str, lexicon: Lexicon) -> str | None:
     if PREFIX + text in lexicon:
         return lexicon[PREFIX + text].gloss
     if text not in lexicon:
         return None
     entry = lexicon[text]
-    topic = entry.details.get("topic", "").casefold()
-    is_letter = (
-        len(text) == 1 or topic in LETTER_TOPICS or (not topic and text.casefold() in _DIGRAPHS)
+    topic = _topic(entry)
+    if len(text) == 1:
+        return None if entry.gloss in _words_of_one_letter(lexicon) else entry.gloss
+    return entry.gloss if topic in _TOPICS or (not topic and text.casefold() in _DIGRAPHS) else None
+
+
+def _lacking(letter: str, word: str, lexicon: Lexicon) -> str:
+    cause = f"the lexicon has no letter '{letter}' to spell {word} with."
+    if letter not in lexicon:
+        return cause
+    return (
+        f"{cause} Its sign {lexicon[letter].gloss} is taken for a word. If that is the letter, "
+        f"give it the topic 'alphabet'. Otherwise add the letter as {PREFIX}{letter}."
     )
-    return entry.gloss if is_letter else None
 
 
 def letters(word: str, lexicon: Lexicon) -> list[str]:
@@ -54,7 +99,7 @@ def letters(word: str, lexicon: Lexicon) -> list[str]:
                 break
         else:
             if rest[0] not in "-'’":
-                raise SignLangError(f"the lexicon has no letter '{rest[0]}' to spell {word} with.")
+                raise SignLangError(_lacking(rest[0], word, lexicon))
         rest = rest[size:]
     if not glosses:
         raise SignLangError("the word to spell is missing.")

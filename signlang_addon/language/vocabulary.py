@@ -12,7 +12,7 @@ from ..support.errors import SignLangError, near_matches
 from .notation import MAX_TOKEN, parse
 from .numerals import digits_of
 from .rules import Rules, is_span_mark
-from .spelling import LETTER_TOPICS, PREFIX, letters
+from .spelling import PREFIX, is_letter, letters
 from .text import WITHOUT_ACCENTS, in_both_kana, is_unspaced, key_of
 
 How = Literal["signed", "replaced", "spelled", "left out"]
@@ -29,12 +29,6 @@ class Meaning(NamedTuple):
     reason: str = ""  # for leaving it out
     keys: tuple[str, ...] = ()  # the dictionary forms that it was read as
     kinds: frozenset[str] = frozenset()  # of slot that it can fill
-
-
-def is_letter(entry: Entry) -> bool:
-    gloss, topic = entry.gloss, entry.details.get("topic", "").casefold()
-    alphabetic = len(gloss) == 1 and (gloss.lower() != gloss.upper() or "ぁ" <= gloss <= "ー")
-    return topic in LETTER_TOPICS if topic else alphabetic or gloss.casefold().startswith(PREFIX)
 
 
 @remembered(8)

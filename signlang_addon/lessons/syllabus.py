@@ -1,7 +1,6 @@
 """What a site teaches: the lexicon's signs as words, and a teacher's table of sentences."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +11,8 @@ from ..formats.table import Table, named
 from ..language import notation
 from ..language.rules import Rules
 from ..language.sentence import Sentence, Settings, Sign, Spelled
-from ..language.spelling import PREFIX, letters
+from ..language.spelling import is_letter, letters
 from ..language.translation import translate
-from ..language.vocabulary import is_letter
 from ..lexicon.columns import COLUMNS, yes_or_no
 from ..lexicon.entries import Entry, Lexicon
 from ..library.ingredients import entries_of
@@ -112,17 +110,12 @@ class Syllabus:
         found: dict[str, Entry] = {}
         for entry in sorted(signs, key=lambda entry: not is_letter(entry)):
             text = letter_of(entry.gloss)
-            with suppress(SignLangError):
-                wanted = is_letter(entry) or (found and len(text) == 1 and text.isdigit())
-                if wanted and letters(text, self.lexicon) == [entry.gloss]:
-                    found[text] = entry
-        for text, entry in _words_among(found).items():
-            del found[text]
-            self.warnings.append(
-                f"{entry.gloss}: it has a meaning, and not the topic of the other letters, so the page "
-                "does not spell with it, though a sentence would. If it is a letter, give it that "
-                f"topic. Otherwise add the letter as {PREFIX}{text}."
-            )
+            if is_letter(entry) or (found and len(text) == 1 and text.isdigit()):
+                try:
+                    if letters(text, self.lexicon) == [entry.gloss]:
+                        found[text] = entry
+                except SignLangError as error:
+                    self.warnings += [f"{entry.gloss}: {error}"] * (len(text) == 1)
         if not found:
             return None
         word = Sentence((Spelled("-".join(f"{text}-{text}" for text in found)),))
@@ -149,15 +142,3 @@ class Syllabus:
         if (reviewed := yes_or_no(cells.get("reviewed", ""))) is not None:
             about["reviewed"] = reviewed
         return about
-
-
-def _words_among(alphabet: Mapping[str, Entry]) -> dict[str, Entry]:
-    """Words of one letter, such as I, where most of the real letters have a topic that says so."""
-    found = {text: entry for text, entry in alphabet.items() if not text.isdigit()}
-    if 2 * sum(bool(entry.details.get("topic")) for entry in found.values()) <= len(found):
-        return {}
-    return {
-        text: entry
-        for text, entry in found.items()
-        if entry.gloss == text and entry.details.get("words") and not entry.details.get("topic")
-    }
