@@ -221,12 +221,15 @@ def test_a_video_without_mediapipe_says_how_to_get_it(tmp_path, command, monkeyp
     assert "pip install mediapipe==" in printed
 
 
+# The landmarks make an open mouth smaller on a head that is turned, as a lively one is.
+@pytest.mark.parametrize(("liveliness", "least"), [(0, 0.5), (1, 0.4)])
 def test_a_video_of_our_signer_gives_back_its_signs_and_its_mouth(
-    bpy, tmp_path, command, video_reader
+    liveliness, least, bpy, tmp_path, command, video_reader
 ):
     sentence = "B(mouth=mama,speed=0.3) L(mouth=moon,speed=0.3) Y(mouth=peep,speed=0.3)"
     video, found = tmp_path / "take.mp4", tmp_path / "take.pose"
-    timeline = signlang.make(sentence, video, settings=signlang.Settings(fps=15))
+    settings = signlang.Settings(fps=15, liveliness=liveliness)
+    timeline = signlang.make(sentence, video, settings=settings)
     assert command("capture", video, "-o", tmp_path / "take.bvh", "-o", found)[0] == 0
     face, true = clip_reader().take(tmp_path / "take.bvh").face, timeline.face["mouth"]
     kinds = {"open": ["aa"], "round": ["O", "U"], "spread": ["I", "E"], "closed": ["PP"]}
@@ -235,7 +238,8 @@ def test_a_video_of_our_signer_gives_back_its_signs_and_its_mouth(
     }
     for kind, name in (("open", "aa"), ("round", "U"), ("spread", "I")):
         frames = np.flatnonzero(true[name] > 0.9)
-        assert len(frames) and got[kind][frames].min() > 0.5, kind
+        assert len(frames) and got[kind][frames].min() > least, kind
+        assert got[kind][frames].mean() > 0.5, kind
         assert abs(np.argmax(got[kind][frames[0] - 4 : frames[-1] + 5]) - 4 - len(frames) // 2) <= 2
     closed = true["PP"] > 0.95
     assert closed.sum() >= 5 and (got["open"] + got["round"] + got["spread"])[closed].max() < 0.25

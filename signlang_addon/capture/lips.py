@@ -107,6 +107,16 @@ def _at_rest(found: Array, usual: Array, fps: float) -> Array:
     return rest
 
 
+def _as_curves(found: Array) -> Array:
+    """Features as points along the two curves, which is how they are compared.
+
+    A control point lies off its curve, and so magnifies the error that a turned head brings.
+    """
+    along = basis(np.linspace(0, 1, len(UPPER))) * np.sqrt(CONTROL_POINTS / len(UPPER))
+    curves = along @ found[:, :-2].reshape(-1, 2, CONTROL_POINTS, 2)
+    return np.hstack([curves.reshape(len(found), -1), found[:, -2:] * _THICKNESS])
+
+
 def _mixture(changes: Array, shapes: Array) -> Array:
     """The weights of the fewest shapes that add up to each change: none negative, at most 1 in all."""
     normal, wanted = (
@@ -132,8 +142,7 @@ def viseme_weights(face: Part, fps: float) -> dict[str, Array]:
     found = np.zeros((len(seen), len(usual)))
     found[seen] = features(face.points[seen])
     changes = denoised(bridged(found, seen, fps), fps, _JITTER) - _at_rest(found[seen], usual, fps)
-    emphasis = np.append(np.ones(len(usual) - 2), [_THICKNESS] * 2)
-    weights = _mixture(changes * emphasis, shapes * emphasis) * presence(seen, fps)[:, None]
+    weights = _mixture(_as_curves(changes), _as_curves(shapes)) * presence(seen, fps)[:, None]
     # Thin lips look like pressed ones, so that viseme counts only while the mouth is closed.
     pressed = weights[:, names.index("PP")]
     pressed *= 1 - smoothstep(_opening(changes), 0.02, _CLOSED)
