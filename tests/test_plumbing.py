@@ -16,6 +16,7 @@ from signlang.signlang_addon.support.errors import blenders_cause
 from signlang.signlang_addon.support.files import staged
 from signlang.signlang_addon.support.locking import held
 from support.lessons import catalogue, data, serving
+from support.processes import run
 
 DRAFTING = """
 from pathlib import Path
@@ -137,3 +138,14 @@ def test_control_characters_from_a_file_do_not_reach_the_terminal(command, tmp_p
         status, printed = command("make", sentence, "-o", tmp_path / "a.json")
         assert status == 2 and "signlang:" in printed
         assert not set(printed) & {"\x07", "\x9b"}
+
+
+def test_a_script_ends_although_its_type_hints_hold_our_classes(bpy, tmp_path):
+    if not bpy.app.module:
+        pytest.skip("concerns the bpy module only")
+    (tmp_path / "pipeline.py").write_text(
+        "import typing, signlang\n"
+        "Wanted = typing.Optional[signlang.Video]\n"
+        "signlang.workbench(signlang.add_signer())\n"
+    )
+    assert run(sys.executable, tmp_path / "pipeline.py", timeout=60).returncode == 0

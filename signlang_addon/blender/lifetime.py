@@ -1,5 +1,9 @@
 """Nothing that is remembered of Blender's data outlives the file that it came from."""
 
+import atexit
+import ctypes
+import sys
+
 import bpy
 from bpy.app.handlers import persistent
 
@@ -9,6 +13,21 @@ from ..support.caches import Scope, forget
 @persistent
 def _file_goes(*_: object) -> None:
     forget(Scope.BLEND)
+
+
+def _let_go_of_blender() -> None:
+    """Have Python empty our modules as it ends, which it does only to those that are still held.
+
+    The bpy module of 4.5 hangs at exit if anything refers to it. Our modules do, and any of our
+    classes in a caller's type hint would keep them, since `typing` caches such hints.
+    """
+    ours = f"{__name__.partition('.signlang_addon.')[0]}."
+    modules = [module for name, module in list(sys.modules.items()) if f"{name}.".startswith(ours)]
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(modules))
+
+
+if bpy.app.module and bpy.app.version < (5, 0):
+    atexit.register(_let_go_of_blender)
 
 
 def watch() -> None:

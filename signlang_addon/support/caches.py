@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable
 from enum import Enum
 from functools import lru_cache
-from types import GenericAlias
 from typing import Generic, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -46,9 +45,6 @@ def remembered(count: int, scope: Scope | None = None) -> Callable[[F], F]:
 
 class Recent(Generic[T]):
     """The latest results of work on Blender's data, each under a key that stands for that data."""
-
-    # `typing` would cache `Recent[T]` and so keep T's module alive, and bpy 4.5 then hangs at exit.
-    __class_getitem__ = classmethod(GenericAlias)  # type: ignore[var-annotated]
 
     def __init__(self, count: int) -> None:
         self._box_for: Callable[[Hashable], list[T]] = remembered(count, Scope.BLEND)(lambda _: [])
