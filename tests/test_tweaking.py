@@ -1,5 +1,7 @@
 """Keys that are changed inside strips are kept, in tweak mode and by script."""
 
+import shutil
+
 import numpy as np
 import pytest
 
@@ -79,6 +81,19 @@ def test_a_shift_of_the_hips_in_a_strip_is_saved_to_the_lexicon(bpy, bench, own_
     bench.insert(4, "RAIN(in=1,out=2)")
     assert worst_gap(shifted, plain) > 0.03 and not bench.stored.document.edits
     assert max(worst_gap(poses(bench, index), shifted) for index in (1, 4)) < 1e-3
+
+
+@pytest.mark.parametrize(("role", "most"), [("head", 0.005), ("rightLowerArm", 0.01)])
+def test_a_lively_sign_looks_the_same_once_its_correction_is_saved(role, most, bpy, tmp_path):
+    signs = shutil.copytree(signlang.open_lexicon("demo-asl").folder, tmp_path / "signs")
+    bench = signlang.workbench(signlang.add_signer())
+    bench.build("THANK-YOU HOUSE", signlang.open_lexicon(signs))
+    plain = poses(bench, 0)
+    correct(bpy, bench, middle(bench, 0), 5, bench.bone_map()[role])
+    corrected = poses(bench, 0)
+    bench.save_corrections(0)
+    assert not bench.stored.document.edits and worst_gap(corrected, plain) > most
+    assert worst_gap(poses(bench, 0), corrected) < most
 
 
 @pytest.mark.parametrize("text", ["[neg: RAIN(in=1,out=2)]", "RAIN(in=1,out=2)@left"])

@@ -24,6 +24,7 @@ MAX_FRAMES = 500_000
 _BESIDE = 0.1
 # A correction up to this many seconds into the rise or the return still belongs to the sign.
 _NEAR = 0.4
+_HEAD = ("neck", "head")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class Performance:
     shortfall: float = 0.0  # metres by which a contact is out of reach
     face: Mapping[str, Array] = field(default_factory=dict)  # recorded shape keys, by frame
     written: bool = False  # as in `Take`
+    corrects_still_head: bool = False  # whether only saved corrections move its head
 
     @property
     def times(self) -> Array:
@@ -149,7 +151,15 @@ def perform(
         _other_side(name) if mirror != take.left_handed else name: np.interp(at, recorded, own)
         for name, own in take.face.items()
     }
-    return Performance(body, clip, start, end, hands, mirror, shortfall, face, take.written)
+    corrects = any(role in _HEAD for role, _ in take.corrections)
+    still = corrects and not moves_its_head(take.body, take.clip)
+    return Performance(body, clip, start, end, hands, mirror, shortfall, face, take.written, still)
+
+
+@remembered(1024)
+def moves_its_head(body: Body, clip: Clip) -> bool:
+    joints = body.joints(_HEAD)
+    return bool(joints) and bool(np.ptp(clip.rotations[:, joints], axis=0).max() > 0.01)
 
 
 @remembered(256)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..language.loci import ME
 from ..language.sentence import Sentence
+from ..lexicon.perform import moves_its_head
 from ..motion import quat
 from ..motion.arm import Arm, clavicle_turn
 from ..motion.body import Body
@@ -44,16 +45,14 @@ class Drive(NamedTuple):
 
     clip: Clip
     acting: tuple[Side, ...]
+    own_head: bool  # whether the sign itself moves the head, which is then left to it
 
 
 def enliven(
     body: Body, beats: Sequence[Beat], sentence: Sentence, amount: float
 ) -> dict[Beat, float]:
     """Let the body take part in all but the recordings, and return the degrees of each last nod."""
-    drives = [
-        None if beat.recording or beat.exact else Drive(beat.segment.base, beat.acting)
-        for beat in beats
-    ]
+    drives = [None if beat.recording or beat.exact else _drive(body, beat) for beat in beats]
     # A point is made from the corrected sign before it, so it must not change that sign in turn.
     beside = [
         drive if beat.segment.kind != "point" else None
@@ -72,9 +71,16 @@ def enliven(
                 (side, _target(body, side, tuple(at), drive.clip, segment.base, aimed))
                 for side, at in segment.targets
             )
-        if phrasing.nod and not _moves_its_head(body, drive.clip):
+        if phrasing.nod and not drive.own_head:
             nodding[beat] = _nod(body, drive.clip) * phrasing.nod * amount
     return nodding
+
+
+def _drive(body: Body, beat: Beat) -> Drive:
+    """A saved correction of a still head was made on a lively one, and goes on top of it again."""
+    clip, sign = beat.segment.base, beat.segment.performance
+    only_corrected = sign is not None and sign.corrects_still_head
+    return Drive(clip, beat.acting, not only_corrected and moves_its_head(body, clip))
 
 
 @remembered(1024)
@@ -92,12 +98,6 @@ def _target(
 @remembered(64, Scope.PROCESS)
 def _hands(body: Body, clip: Clip) -> Hands:
     return Hands(body, clip)
-
-
-@remembered(1024)
-def _moves_its_head(body: Body, clip: Clip) -> bool:
-    joints = body.joints(("neck", "head"))
-    return bool(joints) and np.ptp(clip.rotations[:, joints], axis=0).max() > 0.01
 
 
 @remembered(1024, Scope.PROCESS)
@@ -169,7 +169,7 @@ def _lively(
     if phrasing.nod:  # The head is down as the sign ends, and comes up in what follows.
         down = smoothstep(seconds, clip.duration - time, clip.duration + 1e-9)
         head[:, 0] += _nod(body, clip) * phrasing.nod * down
-    if _moves_its_head(body, clip):
+    if drive.own_head:
         head = trunk
     chest = body.bones_in(hands.world.rotations, [body.top])[:, 0]
     trunk, head = (quat.rotate(chest, np.radians(angles) * amount) for angles in (trunk, head))
