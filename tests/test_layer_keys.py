@@ -39,6 +39,20 @@ def test_a_modifier_on_a_correction_stays_a_modifier_and_moves_with_its_sign(bpy
     assert not any(curve.modifiers for curve in curves_of(bench.stored.layer))
 
 
+@pytest.mark.parametrize("where", ["middle", "seam"])
+def test_a_modifier_of_one_frame_stays_so_and_goes_with_its_sign(where, bpy, bench):
+    for index in (1, 2):
+        correct(bpy, bench, middle(bench, index), 20)
+    frame = middle(bench, 1) if where == "middle" else bench.extent_of(1).start
+    offset, noise = frame - bench.extent_of(1).start, keyed_curves(bench)[1].modifiers.new("NOISE")
+    noise.use_restricted_range, noise.frame_end, noise.frame_start = True, frame, frame
+    bench.insert(0, "STILL")
+    (noise,) = (own for curve in keyed_curves(bench) for own in curve.modifiers)
+    assert noise.frame_start == noise.frame_end == bench.extent_of(2).start + offset
+    bench.build("STILL NAHA DREAM")
+    assert keyed_curves(bench) and not any(curve.modifiers for curve in keyed_curves(bench))
+
+
 def test_a_modifier_that_outlives_its_keys_changes_hands_with_its_sign(bpy, bench):
     plain = poses(bench, 1)
     correct(bpy, bench, middle(bench, 1), 20)

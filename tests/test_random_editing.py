@@ -83,6 +83,13 @@ def resting(line, extents):
     return [index for index, name in enumerate(WATCHED) if name.startswith(sides)]
 
 
+def with_the_head(line, extents):
+    """The watched bones of a hand that goes along with a span's headshake. DREAM is at the head."""
+    own = (e for e in extents if e and getattr(line.items[e.uid], "gloss", "") == "DREAM")
+    sides = tuple("Left" if extent.mirror else "Right" for extent in own)
+    return [index for index, name in enumerate(WATCHED) if name.startswith(sides)]
+
+
 def assert_untouched_plays_as_before(now, before, touched):
     """A transition, a hold and a point are made from their neighbours, and count only if those do."""
     layout, around = before.document.layout, (now.surroundings(), before.surroundings())
@@ -122,12 +129,11 @@ def assert_untouched_plays_as_before(now, before, touched):
             )
             beside = [extent] if extent.leads else around[0][extent.owner]
             bones = [bone for bone in watched if not (changed and bone in resting(line, beside))]
-            assert (
-                np.abs(now.of(extent, "tips") - before.of(old, "tips"))[inner][:, bones].max(
-                    initial=0
-                )
-                < 1e-3
-            ), explained(extent, old, now, before)
+            gaps = np.abs(now.of(extent, "tips") - before.of(old, "tips"))[inner]
+            spans = line.spans or before.document.by_uid[line.uid].spans
+            if spans and 0 not in watched and gaps[:, 0].max(initial=0) > 1e-4:
+                bones = [bone for bone in bones if bone not in with_the_head(line, beside)]
+            assert gaps[:, bones].max(initial=0) < 1e-3, explained(extent, old, now, before)
             assert (
                 np.abs(now.of(extent, "numbers") - before.of(old, "numbers"))[1:-1].max(initial=0)
                 < 2e-3
