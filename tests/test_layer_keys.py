@@ -110,6 +110,19 @@ def test_moving_all_of_a_correction_s_keys_adds_none(bpy, bench):
     assert np.abs(corrections(bpy, bench, range(*bench.extent_of(2)[2:4]))).max() < 0.01
 
 
+@pytest.mark.parametrize("into_the_transition", [2, None])
+def test_a_new_sign_takes_nothing_from_the_keys_on_either_side(into_the_transition, bpy, bench):
+    end, start = bench.extent_of(1).end, bench.extent_of(2).start
+    correct(bpy, bench, end + into_the_transition if into_the_transition else start, -35)
+    correct(bpy, bench, end, 20)
+    before = [poses(bench, index) for index in (1, 2)]
+    bench.insert(2, "STILL")
+    new = bench.extent_of(2)
+    assert np.abs(corrections(bpy, bench, range(new.start, new.end + 1))).max() < 0.01
+    for index, was in zip((1, 3), before, strict=True):
+        assert distance(poses(bench, index).at["hand.R"], was.at["hand.R"]).max() < 1e-4
+
+
 def test_deleted_stops_stay_deleted_and_the_correction_runs_on(bpy, bench):
     frames = middle(bench, 0), middle(bench, 1)
     for frame in frames:

@@ -94,7 +94,8 @@ def _cut(
         values = values_at(keys, [frame for frame, _, _ in seams], basis).round(7).tolist()
         own = [Laid(f, o, Key(t, tuple(v))) for (f, o, t), v in zip(seams, values, strict=True)]
         cuts += [one[1:] for one in own]
-        for c, d in pairwise([a, *own, b]):
+        # Differing keys with only a transition between them do not run on through any sign.
+        for c, d in pairwise([a, *own, b]) if covered or level else ():
             if whole and not (c.rests(basis) or d.rests(basis)):
                 links.add(_link(c, d))
     # A first or last key whose stop was deleted goes on for ever, as on any rig.
