@@ -67,6 +67,8 @@ def _space(context: bpy.types.Context, layout: Layout, editor: Any) -> None:
     item = editor.item
     if isinstance(item, Point):
         _target(layout, editor, item)
+    if isinstance(item, Spelled):
+        layout.prop(editor, "place")
     if isinstance(item, Sign):
         column = layout.column(align=True)
         column.prop(editor, "place")

@@ -46,6 +46,24 @@ def test_grouped_and_interleaved_points_each_find_their_place(text, signs, tmp_p
     assert not signed.warnings
 
 
+@pytest.mark.parametrize("hand", ["right", "left"])
+def test_names_are_spelled_at_their_places_and_pointed_at_there(hand, tmp_path):
+    text = "fs-BOB@left fs-ANNA@right B@left A@right IX:fs-BOB IX:fs-ANNA"
+    signed = sign(text, "demo-asl", tmp_path, hand=hand)
+    letters, points = signed.segments("letter"), signed.segments("point")
+    left, right = (signed.palm(hand)[signed.last(own)] for own in signed.segments("sign"))
+    bob, anna = (
+        np.array([signed.palm(hand)[signed.last(own)] for own in word])
+        for word in (letters[:3], letters[3:])
+    )
+    assert distance(bob, left).max() < 0.02 and distance(anna, right).max() < 0.06
+    assert distance(anna[1], anna[2]) > 0.02  # The doubled N slides.
+    for point, word in zip(points, (bob, anna), strict=True):
+        assert distance(point["target"], word[-1]) < 0.02
+        assert_aimed(signed, point, np.array(point["target"]), hand)
+    assert not signed.warnings
+
+
 def test_the_pointing_hand_has_a_straight_index_and_closed_fingers_and_makes_a_stroke(
     signs, tmp_path
 ):

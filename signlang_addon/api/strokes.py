@@ -10,7 +10,8 @@ from mathutils import Vector
 from ..blender.nla.place_objects import objects_of
 from ..blender.nla.properties import Stored
 from ..editing.document import Line
-from ..language.sentence import Sign
+from ..language.notation import label
+from ..language.sentence import Sign, Spelled
 from ..motion.body import Body
 from ..motion.skeleton import Clip
 from ..motion.vector import Array
@@ -72,7 +73,9 @@ def place_labels(armature: bpy.types.Object) -> Iterator[tuple[Vector, str, list
 @remembered(1024, Scope.BLEND)
 def _put(line: Line) -> dict[str, list[str]]:
     """By place, the signs that a sentence puts there."""
-    pairs = [(item.place, item.gloss) for item in line.items.values() if isinstance(item, Sign)]
+    pairs = [
+        (own.place, label(own)) for own in line.items.values() if isinstance(own, Sign | Spelled)
+    ]
     found: dict[str, list[str]] = {}
     for place, name in dict.fromkeys((*pairs, *((r.place, r.name) for r in line.fit.referents))):
         found.setdefault(place, []).append(name)

@@ -208,11 +208,15 @@ class Reader:
             return Point(self.targets(targets))
         if name.count("(") != name.count(")"):
             raise SignLangError("a bracket is not closed.")
-        if name.casefold().startswith(PREFIX) or name.isdecimal():
-            word = name if name.isdecimal() else name[len(PREFIX) :]
-            letters(word, self.lexicon)
-            return Spelled(word)
         gloss, at, locus = name.rstrip("+").rpartition("@")
+        # An alphabet may have a letter for the mark itself, with which to spell an address.
+        has_letter = "@" in self.lexicon or f"{PREFIX}@" in self.lexicon
+        is_placed = bool(gloss and locus) and (self._is_locus(locus) or not has_letter)
+        word = gloss if is_placed else name
+        if word.casefold().startswith(PREFIX) or word.isdecimal():
+            word = word if word.isdecimal() else word[len(PREFIX) :]
+            letters(word, self.lexicon)
+            return Spelled(word, place=self.place(name[len(gloss) + 1 :]) if is_placed else "")
         if at and gloss:
             return Sign(self._gloss(gloss.rstrip("+")), place=self.place(locus))
         return Sign(self._gloss(name.rstrip("+") or name))
@@ -338,6 +342,8 @@ def write_item(item: Item) -> str:
             else item.gloss + f"@{item.place}" * bool(item.place)
         )
         name += "+" * item.repeat
+    elif isinstance(item, Spelled) and item.place:
+        name += f"@{item.place}"
     options = []
     for field in sorted(fields(item), key=lambda field: bool(field.kw_only)):
         value = getattr(item, field.name)

@@ -117,6 +117,7 @@ class Spelled(Timed):
     word: str
     hand: Side = "right"
     mouth: str = ""
+    place: str = ""  # as a sign's
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -181,7 +182,8 @@ class Sentence:
     def references(self) -> frozenset[str]:
         """The `targets`, together with the loci and signs at which it places signs."""
         signs = (item for item in self.items if isinstance(item, Sign) and item.place)
-        return self.targets.union(*((sign.place, sign.origin) for sign in signs)) - {""}
+        spelled = (item.place for item in self.items if isinstance(item, Spelled))
+        return self.targets.union(spelled, *((sign.place, sign.origin) for sign in signs)) - {""}
 
     def innermost(self, kind: str) -> dict[int, Span]:
         """By an item's index, the innermost of its spans of one kind, such as `as`."""

@@ -5,6 +5,7 @@ import unicodedata
 from ..lexicon.entries import Entry, Lexicon
 from ..support.caches import remembered
 from ..support.errors import SignLangError
+from .text import WITHOUT_ACCENTS
 
 PREFIX = "fs-"
 _LONGEST = 4
@@ -82,7 +83,8 @@ def _letter(text: str, lexicon: Lexicon) -> str | None:
 def _lacking(letter: str, word: str, lexicon: Lexicon) -> str:
     cause = f"the lexicon has no letter '{letter}' to spell {word} with."
     if letter not in lexicon:
-        return cause
+        bare = unicodedata.normalize("NFD", letter).translate(WITHOUT_ACCENTS)
+        return cause + f" Write '{bare}' to leave its accent out." * bool(_letter(bare, lexicon))
     return (
         f"{cause} Its sign {lexicon[letter].gloss} is taken for a word. If that is the letter, "
         f"give it the topic 'alphabet'. Otherwise add the letter as {PREFIX}{letter}."

@@ -81,7 +81,7 @@ def plain_gloss(item: Item) -> str:
     if isinstance(item, Point):
         return write_item(Point(item.targets))
     if isinstance(item, Spelled):
-        return PREFIX + item.word
+        return write_item(Spelled(item.word, place=item.place))
     if item.place or item.repeat:
         return write_item(
             Sign(item.gloss, place=item.place, origin=item.origin, repeat=item.repeat)

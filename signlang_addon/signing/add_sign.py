@@ -118,7 +118,10 @@ def _for_persona(work: Composition, name: str, position: Position | None) -> Pos
 def add_spelled(work: Composition, index: int, item: Spelled) -> None:
     settings, body, glosses = work.settings, work.body, letters(item.word, work.lexicon)
     rate, pace = settings.spelling_rate * item.speed * work.tempo, item.speed * settings.speed
-    spot, doubled = None, False
+    spot, doubled, goal = None, False, None
+    if item.place:
+        goal = within_reach(body, work.referents.locus(item.place), work.side(item.hand) == "left")
+    gaze = goal if work.looks and item.place not in (ME, YOU) else None
     for count, gloss in enumerate(glosses):
         part = f"letter {count}" if count else MAIN
         transition = min((1 - rhythm.HELD_SHARE) / rate, 1.0) if count else item.transition
@@ -130,6 +133,7 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
             clip_in,
             clip_out,
             hand=item.hand,
+            place=item.place,
             mouth=item.mouth or item.word,
             transition=transition,
             hold=item.hold * (count == len(glosses) - 1),
@@ -147,14 +151,18 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
             shift = spot + outwards * _DOUBLE_LETTER * body.size * doubled - palm
             if length(shift) > 0.003:
                 sign = shifted(sign, tuple(shift.round(5).tolist()))
+        if (at := _for_persona(work, item.place, goal)) and not work.anchored(gloss, made):
+            aside = sign.centroid - spot if spot is not None and len(made.hands) == 1 else 0
+            x, y, z = np.add(at, aside).round(5).tolist()
+            sign = placed(sign, Placement((x, y, z)))
         sign = signed_as(work.persona, sign) if work.persona else sign
         if keeps := _keeps(work, letter, sign):
             sign, moved = _beside(work, keeps, sign, work.anchored(gloss, made))
-            if spot is not None:  # The next letters stay where this one found room.
+            if spot is not None and not goal:  # The next letters stay where this one found room.
                 spot = spot + (work.persona.own_direction(moved) if work.persona else moved)
-        played = _add(work, "letter", index, part, letter, sign, timed, keeps)
+        played = _add(work, "letter", index, part, letter, sign, timed, keeps, gaze)
     work.keep_from(item, work.tiers.hands[work.side("left")].now.kept)
-    work.referents.note(PREFIX + item.word, played, lambda: False)
+    work.referents.note(PREFIX + item.word, played, lambda: False, item.place)
 
 
 def _add(
@@ -194,7 +202,13 @@ def _add(
     work.move_to(segment, item, parts, None if made.written else made.clip)
     if kind == "sign" and item.mouth and not can_mouth(item.mouth, language):
         work.warn(f"'{item.mouth}' cannot be mouthed. Write it in letters, kana or pinyin.")
-    if played.shortfall > 0.01:
+    if played.shortfall > max(made.shortfall, 0.01) and item.place:
+        work.warn(
+            f"{item.gloss} is made {played.shortfall * 100:.0f} cm short of {item.place}, which "
+            "this rig cannot reach with it. Choose a nearer place, or a smaller size.",
+            "reach",
+        )
+    elif played.shortfall > 0.01:
         work.warn(out_of_reach(item.gloss, played.shortfall), "reach")
     return played
 
