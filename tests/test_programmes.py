@@ -5,6 +5,7 @@ import json
 import numpy as np
 import openpyxl
 import pytest
+from openpyxl.comments import Comment
 
 import signlang
 from signlang import SentenceFile, Settings
@@ -143,6 +144,42 @@ def test_text_goes_to_a_translator_and_the_script_is_signed(command, tmp_path):
     book.save(script)
     assert command("make", script, "--lexicon", "demo-asl", "-o", output)[0] == 0
     assert [(own["gloss"], own["start"]) for own in signs_in(output)] == [("HELLO", 1), ("YES", 4)]
+
+
+def test_a_script_s_timecodes_keep_their_rate_and_a_remark_is_no_cue(sign, command, tmp_path):
+    script, output = tmp_path / "script.xlsx", tmp_path / "a.json"
+    sign((1, 3, "HELLO"), output=script.name, fps=50)
+    book = openpyxl.load_workbook(script)
+    book.active["B2"] = "00:00:00:40"
+    book.active.append([None, "00:00:04:30", None, None, None, "YES"])
+    book.active.append([None, None, None, None, "Ask the client about this."])
+    book.save(script)
+    status, printed = command("make", script, "--lexicon", "demo-asl", "--fps", 25, "-o", output)
+    assert status == 0 and "taken for a remark" in printed
+    assert [own["start"] for own in signs_in(output)] == pytest.approx([0.8, 4.6])
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda book: book.active.cell(2, 6, "YES"),
+        lambda book: book.active.cell(2, 7, "Too fast?"),
+        lambda book: book.active.cell(2, 9, "A note"),
+        lambda book: book.active.cell(3, 5, "A remark"),
+        lambda book: book.create_sheet("Queries").cell(1, 1, "Who is Anna?"),
+        lambda book: setattr(book.active["F2"], "comment", Comment("Check this.", "")),
+    ],
+)
+def test_a_script_that_was_worked_on_is_never_overwritten(work, sign, tmp_path):
+    for name in ("a.script.csv", "script.xlsx") * 2:  # One that is as it was written is renewed.
+        sign((1, 3, "HELLO"), (4, 5, "=NO SUCH SIGN"), output=name)
+    book = openpyxl.load_workbook(tmp_path / name)
+    work(book)
+    book.save(tmp_path / name)
+    returned = (tmp_path / name).read_bytes()
+    with pytest.raises(signlang.SignLangError, match="somebody has worked on"):
+        sign((1, 3, "HELLO"), output=name)
+    assert (tmp_path / name).read_bytes() == returned
 
 
 def test_a_scene_plays_what_the_files_hold(bpy, tmp_path):

@@ -3,10 +3,15 @@
 import io
 import json
 import re
-from collections.abc import Sequence
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ..language.cues import MAX_CUES, Cue, Row
+from ..language.sentence import FPS_RANGE, check_range
 from ..support.errors import SignLangError, without_folders
 from ..support.resources import library
 from ..support.timecodes import seconds_of, timecode
@@ -30,6 +35,14 @@ _KEY_WIDTH = 10
 _HEADINGS = Headings(("glosses",), dict.fromkeys((*_WIDTHS, _KEY), ()))
 
 
+class _Key(NamedTuple):
+    uid: int
+    cells: dict[str, str]  # as they were written
+    seconds: dict[str, float | None]  # of the start and the end
+    fps: float  # that the timecodes count in
+    checksum: int
+
+
 def write(draft: Path, rows: Sequence[tuple[Row, str]], fps: float) -> None:
     """Each row comes with its problems."""
     cells = [[*_WIDTHS, _KEY]]
@@ -37,14 +50,46 @@ def write(draft: Path, rows: Sequence[tuple[Row, str]], fps: float) -> None:
         cue = row.cue._replace(origin=0)
         times = (_shown(frame, fps) for frame in (cue.first_frame(fps), cue.last_frame(fps)))
         own = [cue.name, *times, cue.speaker, row.text, row.glosses]
-        key = json.dumps([FORMAT, row.uid, *own, cue.start, cue.end], ensure_ascii=False)
-        cells.append([*own, without_folders(problems), key])
+        shown = [*own, without_folders(problems)]
+        key = [FORMAT, row.uid, *own, cue.start, cue.end, fps, _checksum(shown)]
+        cells.append([*shown, json.dumps(key, ensure_ascii=False)])
     if draft.suffix == ".xlsx":
         draft.write_bytes(_workbook(cells))
     else:
         table = Table(draft, cells[:1], 0)
         table.rows += [list(map(table.cell, row)) for row in cells[1:]]
         draft.write_bytes(table.encoded())
+
+
+def _checksum(cells: Iterable[str]) -> int:
+    """Of a row's cells, without the spaces and control characters that a file may change."""
+    return zlib.crc32("|".join(re.sub(r"[\s\0-\37]", "", cell) for cell in cells).encode())
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse to write over a spreadsheet, unless it is a script that nobody has worked on."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    with suppress(SignLangError):
+        table = Table.read(path, _HEADINGS)
+        # Another sheet, a comment or a picture is a part of its own in a workbook.
+        parts = table.sheet and _parts(path.read_bytes()) - _parts(_workbook([[_KEY]]))
+        added = table.header or parts
+        rows = (cells for _, cells in table.records())
+        if not added and table.columns == [*_WIDTHS, _KEY] and all(map(_is_as_written, rows)):
+            return
+    raise SignLangError(
+        f"{path}: this output would overwrite a spreadsheet that somebody has worked on. "
+        "Choose another name, or delete that file."
+    )
+
+
+def _parts(workbook: bytes) -> set[str]:
+    return set(zipfile.ZipFile(io.BytesIO(workbook)).namelist())
+
+
+def _is_as_written(cells: dict[str, str]) -> bool:
+    return _key(cells.get(_KEY, "")).checksum == _checksum(cells.get(n, "") for n in _WIDTHS)
 
 
 def _shown(frame: int | None, fps: float) -> str:
@@ -72,8 +117,12 @@ def _workbook(cells: list[list[str]]) -> bytes:
 
 
 def read(path: Path, fps: float, encoding: str | None = None) -> Subtitles:
-    """Read a script. Unlike those of a subtitle file, its rows are not sorted by time."""
+    """Read a script. Unlike those of a subtitle file, its rows are not sorted by time.
+
+    Timecodes count at the rate at which the script was written, and at `fps` if no row tells that.
+    """
     table = Table.read(path, _HEADINGS, encoding)
+    fps = next(_rates(table), fps)
     rows, failures = list[Row](), []
     for count, (index, cells) in enumerate(table.records(strict=False), 1):
         if count > MAX_CUES:
@@ -92,8 +141,14 @@ def read(path: Path, fps: float, encoding: str | None = None) -> Subtitles:
     return Subtitles(rows, failures, list(table.warnings))
 
 
+def _rates(table: Table) -> Iterator[float]:
+    for _, cells in table.records(strict=False):
+        with suppress(SignLangError):
+            yield _key(cells.get(_KEY, "")).fps
+
+
 def _row(cells: dict[str, str], columns: Sequence[str], fps: float) -> Row:
-    uid, written, seconds = _key(cells[_KEY]) if _KEY in cells else (None, {}, {})
+    uid, written, seconds, fps = _key(cells[_KEY])[:4] if _KEY in cells else (None, {}, {}, fps)
     # A column that was deleted changes nothing.
     now = {
         name: cells.get(name, "") if name in columns else written.get(name, "") for name in _WIDTHS
@@ -116,14 +171,17 @@ def _time(text: str, fps: float) -> float | None:
     return seconds_of(text, fps, 0) if text else None
 
 
-def _key(text: str) -> tuple[int, dict[str, str], dict[str, float | None]]:
+def _key(text: str) -> _Key:
     try:
-        version, uid, *written, start, end = json.loads(text)
+        version, *rest = json.loads(text)
         if version > FORMAT:
             raise SignLangError("The script was written by a newer SignLang. Update it.")
+        uid, *written, start, end, fps, checksum = rest
+        check_range("The frame rate", float(fps), *FPS_RANGE)
         cells = dict(zip(list(_WIDTHS)[:-1], map(str.strip, written), strict=True))
         times = (None if time is None else float(time) for time in (start, end))
-        return int(uid), cells, dict(zip(("start", "end"), times, strict=True))
+        seconds = dict(zip(("start", "end"), times, strict=True))
+        return _Key(int(uid), cells, seconds, float(fps), checksum)
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise SignLangError(
             f"Its '{_KEY}' has been changed. Copy that cell from the script as it was sent."

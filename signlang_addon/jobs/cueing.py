@@ -122,6 +122,10 @@ class Cueing:
                 self.warnings.append(
                     f"{_called(row)} is no longer in the scene, so it is passed over."
                 )
+            elif not (row.sent or row.glosses or row.cue.pinned):
+                self.warnings.append(
+                    f"'{row.text[:40]}' has no times and no glosses, so it is taken for a remark."
+                )
             elif row.cue.start is None and row.sent is None:
                 self.failures.append(f"{_called(row)}: A new row needs a start.")
             else:

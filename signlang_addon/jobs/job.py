@@ -1,5 +1,6 @@
 """From files to files: find the performer, and write each output."""
 
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -73,7 +74,11 @@ class Job:
         if not self.outputs:
             raise SignLangError("No output file is given.")
         for path in self.outputs:
-            if not (path.name.lower().endswith(OUTPUTS) or (self.cued and is_script(path))):
+            if is_script(path):
+                if not self.cued:
+                    raise SignLangError(f"{path}: only subtitles or a script can give a script.")
+                script.check_replaceable(path)
+            elif not path.name.lower().endswith(OUTPUTS):
                 raise SignLangError(f"{path}: an output must end in {', '.join(OUTPUTS)}.")
             if _is_video(path):
                 self.video.check_output(path)
@@ -241,6 +246,10 @@ class Job:
             # These come last: the video's options change the scene, and so does filming it.
             if rig and dressed:
                 warnings += self._write_dressed(rig, clip, dressed, name)
+            # An animator may have worked on the scene that is replaced. Blender keeps one so too.
+            for path in self.outputs:
+                if path.suffix.lower() == ".blend" and path.is_file():
+                    shutil.copy2(path, f"{path}1")
         if not any(extras):  # A face track that lies there belongs to the clip that was replaced.
             for path in beside:
                 path.unlink(missing_ok=True)
