@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ..blender.nla import preview, watch
+from ..blender.nla import preview, sources, watch
 from ..blender.nla.generated import OWNER
 from ..blender.nla.place_objects import PLACE
 from ..blender.nla.playing import as_played
@@ -19,20 +19,21 @@ from ..blender.nla.revising import Verb, revising, signed_from, tweaked
 from ..blender.rig.armature import Rig
 from ..blender.rig.face import Face
 from ..blender.rig.shape_keys import store_face_map
-from ..editing.document import Document, Line
+from ..editing.document import Document, Line, Source
 from ..jobs.programme import whole
 from ..language import notation
 from ..language.expressions import marker
 from ..language.retyping import Numbered, retyped
-from ..language.sentence import Settings
+from ..language.sentence import Settings, Spelled
 from ..language.spans import Span, nested, with_item_in
 from ..language.translation import Draft
 from ..lexicon.entries import Lexicon
-from ..library.opening import open_lexicon
+from ..library.opening import open_lexicon, opened
 from ..signing.checks import check
 from ..signing.timeline import Problem, Timeline
 from ..support.caches import Scope, remembered
 from ..support.errors import SignLangError, near_matches
+from ..support.files import FilePath
 from ..support.progress import Steps, finished
 from .lexicons import set_in_out
 from .signer import Signer
@@ -81,6 +82,18 @@ class Editor(Signer):
 
         return self._revise(verb)
 
+    def _signs(self, lexicon: Lexicon | FilePath | None) -> Lexicon | None:
+        """The lexicon to sign from, or None for the sentence's own.
+
+        A sentence that has none yet takes that of the last one with signs, or else the scene's.
+        """
+        if lexicon is not None:
+            return opened(lexicon)
+        if self.items or self.line.source != Source():
+            return None
+        used = [line.source for line in self.stored.document.lines if line.items]
+        return open_lexicon(*sources.arguments(used[-1])) if used else self.lexicon
+
     def _now(self, reading: Reading, index: int) -> int:
         """The present index of a stored item, since the animator may have rearranged the strips."""
         if self.uid(index) not in reading.line.items:
@@ -88,10 +101,12 @@ class Editor(Signer):
         return reading.line.uids.index(self.uid(index))
 
     def building(
-        self, text: str, lexicon: Lexicon | None = None, settings: Settings | None = None
+        self, text: str, lexicon: Lexicon | FilePath | None = None, settings: Settings | None = None
     ) -> Steps[Timeline | None]:
+        signs = self._signs(lexicon)
+
         def verb(reading: Reading) -> Document:
-            line, stored = signed_from(reading, reading.line, lexicon), self.line
+            line, stored = signed_from(reading, reading.line, signs), self.line
             if settings:
                 places = tuple((dict(line.settings.places) | dict(settings.places)).items())
                 line = replace(line, settings=replace(settings, places=places))
@@ -105,7 +120,7 @@ class Editor(Signer):
         return revising(self._placed_rig(), open_lexicon, verb)
 
     def build(
-        self, text: str, lexicon: Lexicon | None = None, settings: Settings | None = None
+        self, text: str, lexicon: Lexicon | FilePath | None = None, settings: Settings | None = None
     ) -> Timeline | None:
         """Replace the sentence. Signs that are still there keep their edits."""
         return finished(self.building(text, lexicon, settings))
@@ -200,7 +215,9 @@ class Editor(Signer):
     def configure(self, **settings: Any) -> Timeline | None:
         return self._set(lambda line: replace(line, settings=_changed(line.settings, settings)))
 
-    def insert(self, index: int, text: str, lexicon: Lexicon | None = None) -> Timeline | None:
+    def insert(
+        self, index: int, text: str, lexicon: Lexicon | FilePath | None = None
+    ) -> Timeline | None:
         """Insert signs, points or pauses, written in the notation, before the item at `index`."""
 
         def change(reading: Reading, line: Line) -> Line:
@@ -212,7 +229,7 @@ class Editor(Signer):
             own = (Span(name, at + start, at + stop) for name, start, stop in new.spans)
             return replace(line, spans=nested((*line.spans, *own)))
 
-        return self._with_line(change, lexicon)
+        return self._with_line(change, self._signs(lexicon))
 
     def remove(self, index: int) -> Timeline | None:
         def change(reading: Reading, line: Line) -> Line:
@@ -337,12 +354,12 @@ class Editor(Signer):
 
 
 _checked = remembered(8, Scope.SENTENCE)(check)
+_CALLED = {Spelled: "A spelled word", Settings: "A sentence"}
 
 
 def _changed(thing: Any, options: Mapping[str, Any]) -> Any:
     names = [field.name for field in fields(thing)]
     for name in options.keys() - names:
-        raise SignLangError(
-            f"A {type(thing).__name__.lower()} has no option '{name}'.{near_matches(name, names)}"
-        )
+        called = _CALLED.get(type(thing), f"A {type(thing).__name__.lower()}")
+        raise SignLangError(f"{called} has no option '{name}'.{near_matches(name, names)}")
     return replace(thing, **options)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..blender.nla import preview
+from ..blender.nla import preview, sources
 from ..blender.nla.actions import scene_fps
 from ..blender.nla.reading import Reading
 from ..blender.nla.revising import revising
@@ -20,7 +20,7 @@ from ..language.cues import MAX_HOURS, CueState, Row
 from ..language.sentence import Settings
 from ..lexicon.entries import Lexicon
 from ..library.guard import check_outputs
-from ..library.opening import open_lexicon, opened
+from ..library.opening import open_lexicon
 from ..signing.timeline import Timeline
 from ..support import timecodes
 from ..support.errors import SignLangError
@@ -169,6 +169,7 @@ class Programme(Editor):
         if not lines:
             raise SignLangError("There are no sentences to write.")
         check_outputs([path], lexicon=self.lexicon)
+        script.check_replaceable(path)
         with staged([path]) as (draft,):
             script.write(draft, script_of(lines), scene_fps(self.scene))
 
@@ -192,7 +193,8 @@ class Programme(Editor):
         settings: Settings | None,
     ) -> Steps[Report]:
         failures, warnings, uid = list[str](), list[str](), self.line.uid
-        signs = self.lexicon if lexicon is None else opened(lexicon)
+        signs = self._signs(lexicon)
+        signs = open_lexicon(*sources.arguments(self.line.source)) if signs is None else signs
 
         def verb(reading: Reading) -> Steps[Document]:
             cueing = cueing_for(reading, signs, settings, read)

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 
 from ..language.sentence import Settings
 from ..lexicon.entries import Lexicon
-from ..library.opening import clip_reader, opened
+from ..library.opening import clip_reader
 from ..motion.roles import Side
 from ..signing.timeline import Timeline
 from ..support.files import FilePath
-from ..support.resources import DEMOS
 from .making import whole_clip
 
 if TYPE_CHECKING:
@@ -61,11 +60,11 @@ def workbench(armature: "bpy.types.Object") -> "Workbench":
 def build_sentence(
     armature: "bpy.types.Object",
     sentence: str,
-    lexicon: Lexicon | FilePath = DEMOS[0],
+    lexicon: Lexicon | FilePath | None = None,
     settings: Settings | None = None,
 ) -> Timeline | None:
     """Replace the armature's active sentence with this one, as NLA strips at the scene's rate."""
-    return workbench(armature).build(sentence, opened(lexicon), settings)
+    return workbench(armature).build(sentence, lexicon, settings)
 
 
 def apply_handshape(armature: "bpy.types.Object", shape: str, side: Side = "right") -> None:
