@@ -123,6 +123,14 @@ def test_a_new_sign_takes_nothing_from_the_keys_on_either_side(into_the_transiti
         assert distance(poses(bench, index).at["hand.R"], was.at["hand.R"]).max() < 1e-4
 
 
+def test_a_correction_that_shares_its_neighbour_s_stop_still_ends_with_its_sign(bpy, bench):
+    correct(bpy, bench, bench.extent_of(1).end + 2, -35)
+    correct(bpy, bench, middle(bench, 1), 20)
+    before = poses(bench, 1)
+    bench.insert(2, ",")
+    assert distance(poses(bench, 1).at["hand.R"], before.at["hand.R"]).max() < 1e-4
+
+
 def test_deleted_stops_stay_deleted_and_the_correction_runs_on(bpy, bench):
     frames = middle(bench, 0), middle(bench, 1)
     for frame in frames:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from .bones import Bones
-from .edits import Channel, Edit, Key, by_channel, same
+from .edits import Basis, Channel, Edit, Key, by_channel, same
 from .keys import Laid, crossings, gathered, keys_by_owner, showing, stop_for, values_at
 from .layout import END, FAR, NEAR, START, Layout
 
@@ -65,6 +65,18 @@ def _covered(layout: Layout, first: float, last: float) -> list[str]:
     return [extent.owner for extent in layout.between(first, last) if extent.leads]
 
 
+def _stop_leaves(a: Laid, b: Laid, old: Layout, new: Layout, basis: Basis) -> bool:
+    """Whether a correction ended at a seam by its neighbour's stop, which now lies elsewhere."""
+    for key, stop, edge in ((a, b, END), (b, a, START)):
+        was, now = (
+            abs((own.frame(key.owner, edge) or 0) - (own.frame(stop.owner, stop.key.time) or 0))
+            for own in (old, new)
+        )
+        if stop.rests(basis) and was < NEAR < now:
+            return True
+    return False
+
+
 def _cut(
     edits: list[Edit],
     old: Layout,
@@ -82,6 +94,8 @@ def _cut(
         covered, frames = _covered(old, a.frame, b.frame), later.get(_link(a, b))
         kept = all(owner not in cleared for owner in (a.owner, b.owner, *covered))
         whole, level = kept and flips(a.owner) == flips(b.owner), same(a.key.values, b.key.values)
+        if whole and frames and _stop_leaves(a, b, old, new, basis):
+            continue
         if whole and frames and (level or _covered(new, *frames) == covered):
             links.add(_link(a, b))
             continue
