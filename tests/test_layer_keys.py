@@ -131,6 +131,21 @@ def test_a_correction_that_shares_its_neighbour_s_stop_still_ends_with_its_sign(
     assert distance(poses(bench, 1).at["hand.R"], before.at["hand.R"]).max() < 1e-4
 
 
+@pytest.mark.parametrize("point", ["clip_in", "clip_out"])
+def test_a_sign_that_is_trimmed_to_its_key_keeps_the_correction_to_itself(point, bpy, bench):
+    frame = middle(bench, 1)
+    correct(bpy, bench, frame, 20)
+    before, seconds = poses(bench, 1), bench.extent_of(1).time_at(frame)
+    bench.change(1, **{point: seconds})
+    own = bench.extent_of(1)
+    edge = own.start if point == "clip_in" else own.end
+    frames = [middle(bench, 0), edge, middle(bench, 2)]
+    assert corrections(bpy, bench, frames) == pytest.approx([0, 20, 0], abs=0.01)
+    assert checks_agree(bench)
+    bench.change(1, clip_in=1, clip_out=2)
+    assert worst_gap(poses(bench, 1), before) < 1e-4
+
+
 def test_deleted_stops_stay_deleted_and_the_correction_runs_on(bpy, bench):
     frames = middle(bench, 0), middle(bench, 1)
     for frame in frames:

@@ -7,7 +7,7 @@ sign keeps its part. One that still has both goes on across a sign that is put b
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from .bones import Bones
 from .edits import Basis, Channel, Edit, Key, by_channel, same
@@ -36,7 +36,8 @@ def rejoined(
         if not all(edit.closed for edit in own):
             own, linked = _cut(own, old, new, flips, cleared)
         for edit in (edit for edit in own if edit.owner not in cleared):
-            points.append(bones.fitted(edit, True) if flips(edit.owner) else edit)
+            confined = _past_hidden_stops(edit, new)
+            points.append(bones.fitted(confined, True) if flips(edit.owner) else confined)
             links[points[-1].channel].update(link for link in linked if link[0] == edit.owner)
     for channel, own in by_channel(points).items():
         closed = all(edit.closed for edit in own)
@@ -55,6 +56,20 @@ def _held_through(edits: Sequence[Edit], old: Layout, new: Layout) -> list[Edit]
             keys = tuple(edit.keys[-1]._replace(time=time) for time in (START, END))
             found += [replace(edit, owner=owner, keys=keys) for owner in added]
     return found
+
+
+def _past_hidden_stops(edit: Edit, layout: Layout) -> Edit:
+    """A sign that is trimmed to a key has that key on top of its stop, and needs one farther out."""
+    for side, end, time in ((-1, 0, START), (1, -1, END)) if edit.owner in layout else ():
+        if edit.keys[end].time != time or edit.keys[end].kind != "stop":
+            continue
+        edge = layout.frame(edit.owner, time) or 0
+        inner = (key for key in edit.keys if key.kind == "own" and START < key.time < END)
+        on_top = (key for key in inner if abs(layout[edit.owner].frame_at(key.time) - edge) < NEAR)
+        for one in (Laid(edge, edit.owner, key) for key in islice(on_top, 1)):
+            if not one.rests(edit.basis) and (stop := stop_for(one, side, edit.basis, layout)):
+                (edit,) = gathered([*keys_by_owner([edit]), stop[1:]], edit.channel, edit.basis)
+    return edit
 
 
 def _link(a: Laid, b: Laid) -> _Link:
