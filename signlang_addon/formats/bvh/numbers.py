@@ -1,21 +1,37 @@
 """Tables of decimal numbers, to and from text.
 
-Converting floating point to text would be most of the time that writing a BVH file takes, so it is
-done through whole numbers.
+Converting between text and floating point would be most of the time that a BVH file takes, so it
+is done through whole numbers. Most files have the same count of decimals throughout.
 """
+
+import re
+from contextlib import suppress
 
 import numpy as np
 
 from ...motion.vector import Array
 
 DECIMALS = 6  # in the numbers that are written
+_FIRST_NUMBER = re.compile(r"\s*-?\d*\.(\d{1,9})\s")
 # Groups of three digits: 000 to 999, then the same with leading zeros blanked, then none at all.
 _GROUPS = np.array([b"%03d" % n for n in range(1000)] + [b"%d" % n for n in range(1000)] + [b""])
 
 
 def read_rows(rows: list[str]) -> Array:
     """Read rows of equal length, with a point or a comma as decimal mark. Raises ValueError."""
-    return np.loadtxt([row.replace(",", ".") for row in rows], comments=None, ndmin=2)
+    text = "\n".join([*rows, ""]).replace(",", ".")
+    if first := _FIRST_NUMBER.match(text):
+        data, decimals = text.encode(), len(first[1])
+        codes = np.frombuffer(data, np.uint8)
+        blank = codes <= ord(" ")
+        # Whether the points stand just where the last decimals of each word begin.
+        if codes.max() <= ord("9") and np.array_equal(
+            codes[: -decimals - 1] == ord("."), (blank[1:] > blank[:-1])[decimals:]
+        ):
+            whole = data.translate(None, b".").decode().splitlines()
+            with suppress(ValueError):
+                return np.loadtxt(whole, np.int64, comments=None, ndmin=2) / 10.0**decimals
+    return np.loadtxt(text.splitlines(), comments=None, ndmin=2)
 
 
 def write_rows(values: Array) -> bytes:
