@@ -76,18 +76,24 @@ def explained(extent, old, now, before):
     return f"{extent}\n{gaps.T}\nhad {edits[0]}\nhas {edits[1]}"
 
 
-def resting(line, extents):
-    """The watched bones of a hand that rests in one of these signs. RAIN is the one with two hands."""
-    single = (e for e in extents if e and getattr(line.items[e.uid], "gloss", "") != "RAIN")
-    sides = tuple("Right" if extent.mirror else "Left" for extent in single)
+def hands_in(extents, signing):
+    """The watched bones of the hand that signs in any of these, or of the other hand."""
+    sides = tuple("Left" if extent.mirror == signing else "Right" for extent in extents)
     return [index for index, name in enumerate(WATCHED) if name.startswith(sides)]
+
+
+def gloss_of(line, extent):
+    return getattr(line.items[extent.uid], "gloss", "")
+
+
+def resting(line, extents):
+    """A hand that rests in one of these signs. RAIN is the one with two hands."""
+    return hands_in((e for e in extents if e and gloss_of(line, e) != "RAIN"), signing=False)
 
 
 def with_the_head(line, extents):
-    """The watched bones of a hand that goes along with a span's headshake. DREAM is at the head."""
-    own = (e for e in extents if e and getattr(line.items[e.uid], "gloss", "") == "DREAM")
-    sides = tuple("Left" if extent.mirror else "Right" for extent in own)
-    return [index for index, name in enumerate(WATCHED) if name.startswith(sides)]
+    """A hand that goes along with a span's headshake. DREAM is at the head."""
+    return hands_in((e for e in extents if e and gloss_of(line, e) == "DREAM"), signing=True)
 
 
 def assert_untouched_plays_as_before(now, before, touched):

@@ -1,4 +1,4 @@
-"""Nothing that is remembered of Blender's data outlives the file that it came from."""
+"""Nothing that is remembered of Blender's data outlives its file, or holds Blender at exit."""
 
 import atexit
 import ctypes

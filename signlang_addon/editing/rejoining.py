@@ -7,10 +7,10 @@ sign keeps its part. One that still has both goes on across a sign that is put b
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from .bones import Bones
-from .edits import Basis, Channel, Edit, Key, by_channel, same
+from .edits import Basis, Channel, Edit, Key, at_rest, by_channel, same
 from .keys import Laid, crossings, gathered, keys_by_owner, showing, stop_for, values_at
 from .layout import END, FAR, NEAR, START, Layout
 
@@ -60,16 +60,22 @@ def _held_through(edits: Sequence[Edit], old: Layout, new: Layout) -> list[Edit]
 
 def _past_hidden_stops(edit: Edit, layout: Layout) -> Edit:
     """A sign that is trimmed to a key has that key on top of its stop, and needs one farther out."""
-    for side, end, time in ((-1, 0, START), (1, -1, END)) if edit.owner in layout else ():
-        if edit.keys[end].time != time or edit.keys[end].kind != "stop":
+    if edit.owner not in layout:
+        return edit
+    extent, stops = layout[edit.owner], []
+    inner = [key for key in edit.keys if key.kind == "own" and START < key.time < END]
+    for side, outer, time, edge in (
+        (-1, edit.keys[0], START, extent.start),
+        (1, edit.keys[-1], END, extent.end),
+    ):
+        if (outer.time, outer.kind) != (time, "stop"):
             continue
-        edge = layout.frame(edit.owner, time) or 0
-        inner = (key for key in edit.keys if key.kind == "own" and START < key.time < END)
-        on_top = (key for key in inner if abs(layout[edit.owner].frame_at(key.time) - edge) < NEAR)
-        for one in (Laid(edge, edit.owner, key) for key in islice(on_top, 1)):
-            if not one.rests(edit.basis) and (stop := stop_for(one, side, edit.basis, layout)):
-                (edit,) = gathered([*keys_by_owner([edit]), stop[1:]], edit.channel, edit.basis)
-    return edit
+        on_top = next((key for key in inner if abs(extent.frame_at(key.time) - edge) < NEAR), None)
+        if on_top is None or at_rest(on_top.values, edit.basis):
+            continue
+        if stop := stop_for(Laid(edge, edit.owner, on_top), side, edit.basis, layout):
+            stops.append(stop[1:])
+    return gathered(keys_by_owner([edit]) + stops, edit.channel, edit.basis)[0] if stops else edit
 
 
 def _link(a: Laid, b: Laid) -> _Link:

@@ -73,10 +73,9 @@ def check_replaceable(path: Path) -> None:
     with suppress(SignLangError):
         table = Table.read(path, _HEADINGS)
         # Another sheet, a comment or a picture is a part of its own in a workbook.
-        parts = table.sheet and _parts(path.read_bytes()) - _parts(_workbook([[_KEY]]))
-        added = table.header or parts
-        rows = (cells for _, cells in table.records())
-        if not added and table.columns == [*_WIDTHS, _KEY] and all(map(_is_as_written, rows)):
+        bare = not table.sheet or _parts(path.read_bytes()) <= _parts(_workbook([[_KEY]]))
+        our_header = table.header == 0 and table.columns == [*_WIDTHS, _KEY]
+        if bare and our_header and all(_is_as_written(cells) for _, cells in table.records()):
             return
     raise SignLangError(
         f"{path}: this output would overwrite a spreadsheet that somebody has worked on. "

@@ -115,7 +115,8 @@ class Syllabus:
                     if letters(text, self.lexicon) == [entry.gloss]:
                         found[text] = entry
                 except SignLangError as error:
-                    self.warnings += [f"{entry.gloss}: {error}"] * (len(text) == 1)
+                    if len(text) == 1:  # It is taken for a word, which the teacher may not mean.
+                        self.warnings.append(f"{entry.gloss}: {error}")
         if not found:
             return None
         word = Sentence((Spelled("-".join(f"{text}-{text}" for text in found)),))

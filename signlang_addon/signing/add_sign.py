@@ -122,6 +122,7 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
     if item.place:
         goal = within_reach(body, work.referents.locus(item.place), work.side(item.hand) == "left")
     gaze = goal if work.looks and item.place not in (ME, YOU) else None
+    at = _for_persona(work, item.place, goal)
     for count, gloss in enumerate(glosses):
         part = f"letter {count}" if count else MAIN
         transition = min((1 - rhythm.HELD_SHARE) / rate, 1.0) if count else item.transition
@@ -151,7 +152,7 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
             shift = spot + outwards * _DOUBLE_LETTER * body.size * doubled - palm
             if length(shift) > 0.003:
                 sign = shifted(sign, tuple(shift.round(5).tolist()))
-        if (at := _for_persona(work, item.place, goal)) and not work.anchored(gloss, made):
+        if at and not work.anchored(gloss, made):
             aside = sign.centroid - spot if spot is not None and len(made.hands) == 1 else 0
             x, y, z = np.add(at, aside).round(5).tolist()
             sign = placed(sign, Placement((x, y, z)))
