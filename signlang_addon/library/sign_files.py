@@ -46,7 +46,7 @@ def map_of(clip: Path, name: str, home: Path | None = None) -> Path | None:
     """The clip's own map of this name, or else the nearest folder's, up to the lexicon's `home`."""
     # Every rebuild asks for every sign, and strings are several times as quick as paths.
     places = [f"{clip}.{name}", os.path.join(os.path.dirname(clip), name)]
-    if home:
+    if home and clip.parent != home:
         places += [
             str(folder / name)
             for folder in clip.absolute().parents[1:]

@@ -4,6 +4,7 @@ The solver works in *arm space*: a left arm, with the shoulder joint at the orig
 chest's axes. So a right arm is its exact mirror, and no pose depends on an earlier one.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -30,6 +31,8 @@ MAX_ELBOW_BEND = np.radians(152)
 
 _SWIVELS = np.radians(np.linspace(-15, 105, 25))
 _FEW_SWIVELS = np.radians(np.linspace(0, 75, 6))
+# Three points from the elbow to the wrist, and how far each keeps from the trunk, in arm lengths.
+_ALONG_FOREARM, _FROM_TRUNK = np.array([[0.0], [0.35], [0.7]]), np.array([0.125, 0.1, 0.07])
 _EASY_SWIVEL, _WIDE_SWIVEL = np.radians([18, 32])
 
 
@@ -70,8 +73,8 @@ class Arm:
 
     def elbow_circle(self, wrist: Array) -> tuple[Array, Array, Array, Array]:
         """The wrist within reach, the centre of its elbow's circle, and the radii down and outwards."""
-        shortest = np.sqrt(
-            self.upper**2 + self.lower**2 + 2 * self.upper * self.lower * np.cos(MAX_ELBOW_BEND)
+        shortest = math.sqrt(
+            self.upper**2 + self.lower**2 + 2 * self.upper * self.lower * math.cos(MAX_ELBOW_BEND)
         )
         far = length(wrist)[..., None]
         distance = np.minimum(np.maximum(far, shortest), 0.9995 * self.span)
@@ -124,11 +127,8 @@ class Arm:
         # The strain levels off, so that a hand which no elbow can serve does not force the elbow.
         strain = 8 * np.log1p((0.1 * used**2 + 3.5 * np.maximum(used - 0.9, 0) ** 2).sum(axis=-1))
         # The elbow keeps a little away from the trunk, and the forearm at least its thickness.
-        points = np.stack(
-            np.broadcast_arrays(elbow, 0.65 * elbow + 0.35 * wrist, 0.3 * elbow + 0.7 * wrist),
-            axis=-2,
-        )
-        room = self.clearance(points) / self.span - (0.125, 0.1, 0.07)
+        points = elbow[..., None, :] + (wrist - elbow)[..., None, :] * _ALONG_FOREARM
+        room = self.clearance(points) / self.span - _FROM_TRUNK
         strain += ((np.minimum(room, 0) / 0.03) ** 2).sum(axis=-1)
         highest = np.maximum(wrist[..., 2] - 0.75 * self.lower, -0.12 * self.span)
         return strain + (np.maximum(elbow[..., 2] - highest, 0) / (0.04 * self.span)) ** 2
@@ -197,12 +197,12 @@ def forearm_bone(elbow: Array, wrist: Array) -> Array:
 
 def clavicle_turn(arm: Arm, wrist: Array) -> Array:
     """How the clavicle follows a reach: up for a high hand, forward for a far or crossing one."""
-    x, y, z = (wrist[..., axis] / arm.span for axis in range(3))
-    lift = np.radians(20) * smoothstep(z, -0.25, 1.0)
-    forward = np.radians(22) * smoothstep(0.75 * -y + 0.7 * np.maximum(-x, 0), 0.3, 1.1)
-    # A turn about Y by -lift, and then about Z by -forward.
-    (a, b), (c, d) = ((np.cos(angle / 2), -np.sin(angle / 2)) for angle in (forward, lift))
-    return np.stack([a * c, -b * d, a * d, b * c], axis=-1)
+    x, y, z = (wrist / arm.span).T
+    lift = math.radians(-20 / 2) * smoothstep(z, -0.25, 1.0)
+    forward = math.radians(-22 / 2) * smoothstep(-0.75 * y - 0.7 * np.minimum(x, 0), 0.3, 1.1)
+    # These are half the angles of a turn about Y, and then of one about Z.
+    a, b, c, d = np.cos(forward), np.sin(forward), np.cos(lift), np.sin(lift)
+    return np.array([a * c, -b * d, a * d, b * c]).T
 
 
 def arm_bones(elbow: Array, wrist: Array, hand: Array) -> Array:

@@ -1,5 +1,6 @@
 """The skin of the head and the trunk, for touching them and for keeping out of them."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -87,7 +88,7 @@ class Hull:
         radial = distance * (1 - radius / scaled)
         # The skin's slope corrects the distance, but less so farther out, where the slope of a
         # small feature such as the nose would mislead.
-        least = np.minimum(np.maximum(radial * (2 / length(self.extents)), 0.4), 0.8)
+        least = np.minimum(np.maximum(radial * (2 / math.hypot(*self.extents)), 0.4), 0.8)
         return radial * np.maximum(dot(normal, offsets) / np.maximum(distance, 1e-9), least), normal
 
     @cached_property

@@ -35,8 +35,11 @@ def length(v: Array) -> Array:
 
 def distances(a: Array, b: Array) -> Array:
     """From each of (..., m, 3) points to each of (..., n, 3), as (..., m, n)."""
-    squares = dot(a, a)[..., None] + dot(b, b)[..., None, :] - 2 * a @ b.swapaxes(-1, -2)
-    return np.sqrt(np.maximum(squares, 0))
+    squares = -2 * a @ b.swapaxes(-1, -2)
+    # Working in place spares four arrays of this size, which take longer to make than to fill.
+    squares += dot(a, a)[..., None]
+    squares += dot(b, b)[..., None, :]
+    return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
 def unit(v: Array) -> Array:
@@ -61,5 +64,5 @@ def nearest_axis(v: Array) -> Array:
 
 def smoothstep(value: ArrayLike, low: float = 0.0, high: float = 1.0) -> Array:
     """Rise from 0 at `low` to 1 at `high`, with no slope at either end."""
-    t = np.clip((np.asarray(value) - low) / (high - low), 0.0, 1.0)
+    t = np.minimum(np.maximum(np.subtract(value, low) / (high - low), 0.0), 1.0)
     return t * t * (3.0 - 2.0 * t)
