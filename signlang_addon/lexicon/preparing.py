@@ -195,7 +195,8 @@ def _votes(lexicon: Lexicon) -> Iterator[Side | None]:
         try:
             take = _recorded(lexicon, entry)
             if not (take.trimmed or names_a_side(entry)):
-                take = _found(take, Choices.of(entry).mend)
+                trimming = None in (entry.clip_in, entry.clip_out)
+                take = _cleaned(take, entry.gloss, Choices.of(entry), trimming)
                 yield only_hand(_sign_paths(take, entry.clip_in, entry.clip_out))
         except SignLangError:  # The error is reported when that sign is used.
             continue

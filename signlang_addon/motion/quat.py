@@ -160,8 +160,8 @@ def from_matrix(m: Array) -> Array:
     xx, xy, xz, yx, yy, yz, zx, zy, zz = m.reshape(-1, 9).T
     diagonal = [1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz]
     outer = np.array([*diagonal, zy - yz, xz - zx, yx - xy, xy + yx, xz + zx, yz + zy], float)
-    rows = _OUTER_ROWS[outer[:4].argmax(axis=0)]
-    return unit(outer[rows, np.arange(len(rows))[:, None]]).reshape(*m.shape[:-2], 4)
+    places = (_OUTER_ROWS * len(xx)).take(outer[:4].argmax(axis=0), 0) + np.arange(len(xx))[:, None]
+    return unit(outer.take(places)).reshape(*m.shape[:-2], 4)
 
 
 def from_axes(x: Array, z: Array) -> Array:

@@ -20,7 +20,7 @@ class Space:
     up: tuple[float, float, float]  # the file's axis that points up
 
     def to_world(self, clip: Clip) -> Clip:
-        return _converted(clip, self._turn(), self.metres)
+        return clip if self == METRES_Z_UP else _converted(clip, self._turn(), self.metres)
 
     def from_world(self, clip: Clip) -> Clip:
         return _converted(clip, self._turn().T, 1 / self.metres)

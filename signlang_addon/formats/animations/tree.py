@@ -95,7 +95,7 @@ def animations_of(tree: Tree) -> dict[str, Animation]:
 
 
 def _checked(values: Array) -> Array:
-    if not np.abs(values).max() <= MAX_VALUE:
+    if not -MAX_VALUE <= values.min() <= values.max() <= MAX_VALUE:
         raise Unreadable("the file is damaged: some of its values are no numbers, or far too large")
     return values
 
@@ -111,10 +111,11 @@ def _timing(keys: Sequence[Array], usual: float) -> tuple[float, int, float]:
     return float(times.min()), round(float(np.ptp(times)) * fps) + 1, float(fps)
 
 
-def _turns(matrices: Array) -> Array:
-    axes = matrices[..., :3, :3]
-    scales = np.sqrt(np.einsum("...ij,...ij->...j", axes, axes))
-    return quat.from_matrix(axes / np.maximum(scales, 1e-12)[..., None, :])
+def _turns(matrices: Array, signs: Array) -> Array:
+    # NumPy is slow along short rows, so each of the nine entries is laid out as one long row.
+    axes = np.moveaxis(matrices[..., :3, :3], (-2, -1), (0, 1)).copy()
+    axes *= signs / np.maximum(np.sqrt(np.einsum("i...,i...->...", axes, axes)), 1e-12)
+    return quat.from_matrix(np.moveaxis(axes, (0, 1), (-2, -1)))
 
 
 class _Joints:
@@ -136,8 +137,8 @@ class _Joints:
 
         rest = self._in_world(tree.rest[None, self.nodes])[0]
         # A mirrored node has no rotation until its axes are reversed.
-        self.signs = np.where(np.linalg.det(rest) < 0, -1.0, 1.0)[:, None, None]
-        heads, turns = rest[:, :3, 3], _turns(rest * self.signs)
+        self.signs = np.where(np.linalg.det(rest) < 0, -1.0, 1.0)
+        heads, turns = rest[:, :3, 3], _turns(rest, self.signs)
         self.from_rest = quat.inverse(turns)
         offsets = heads - np.where(self.parents[:, None] < 0, 0, heads[self.parents])
         # These formats do not say where a last bone ends, so it is given the direction that its
@@ -156,7 +157,7 @@ class _Joints:
 
     def _poses(self, matrices: Array) -> tuple[Array, Array]:
         world, inner = self._in_world(matrices), (self.parents >= 0)[:, None]
-        turns = quat.mul(_turns(world * self.signs), self.from_rest)
+        turns = quat.mul(_turns(world, self.signs), self.from_rest)
         back = quat.inverse(np.where(inner, turns[:, self.parents], quat.IDENTITY))
         positions = world[..., :3, 3]
         shifts = positions - np.where(inner, positions[:, self.parents], 0)
