@@ -22,8 +22,6 @@ from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.retarget import retarget
 from signlang.signlang_addon.motion.vector import length
 from signlang.signlang_addon.signing.timeline import Timeline
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support import sensors
 
 ARMS = ["rightHand", "leftHand", "rightLowerArm", "leftLowerArm"]

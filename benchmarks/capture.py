@@ -1,6 +1,5 @@
 """Solving sensor records and landmarks."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,8 +8,6 @@ from measuring import Result, median_seconds
 import signlang
 from signlang.signlang_addon.api.recordings import LiveTake
 from signlang.signlang_addon.motion.body import signer_body
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support import landmarks, sensors
 
 SENTENCE = "HELLO MY NAME HOUSE SCHOOL RAIN TOMORROW"

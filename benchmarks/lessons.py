@@ -13,12 +13,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from measuring import ROOT, SHARED, Result, command, median_seconds
+from measuring import SHARED, Result, command, median_seconds
 
 from signlang.signlang_addon.lessons import lessons
 from signlang.signlang_addon.library.opening import open_lexicon
+from support.lessons import Visit, catalogue, chromium, serving, three
 
-sys.path.append(str(ROOT / "tests"))
 _FIRST_SIGN_BYTES = 5e6
 _TYPING = """(text) => {
     $("search").value = text;
@@ -55,8 +55,9 @@ def teaching(folder: Path, signs: int = 200) -> Iterator[Result]:
 
 def dutch_site(folder: Path) -> Iterator[Result]:
     """The command as a teacher gives it, and then the site as a learner opens and searches it."""
-    from support.lessons import catalogue, three
-
+    if not (SHARED / "sigml").is_dir():
+        print(f"Skipped the Dutch site: {SHARED / 'sigml'} is absent.", file=sys.stderr)
+        return
     site, os.environ["SIGNLANG_DATA"] = folder / "site", str(folder / "data")
     command("get", "ngt", "--from", SHARED / "sigml/ngt.zip")
     arguments = "lessons", "--lexicon", "ngt", "--language", "nl", "--offline", three(), "-o", site
@@ -72,8 +73,6 @@ def dutch_site(folder: Path) -> Iterator[Result]:
 
 
 def _visited(site: Path) -> Iterator[Result]:
-    from support.lessons import Visit, chromium, serving
-
     with chromium() as browser, serving(site) as address:
         visit = Visit(browser, address + "#word=HOND").shown("HOND")
         seconds, size = visit("""[performance.now() / 1000, performance.getEntries()

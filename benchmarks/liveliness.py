@@ -18,8 +18,6 @@ from signlang.signlang_addon.language.notation import parse
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.signing.compose import compose
 from signlang.signlang_addon.signing.timeline import Timeline
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support.liveliness import faults_of, measure, varied_sentence
 
 RECORDINGS = (REAL_SIGNS, REAL_SIGNS.with_name("asl-other-rigs"), SHARED / "clips/thanks")

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,16 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from signlang.signlang_addon.blender.nla.actions import curves_of
 from signlang.signlang_addon.blender.render.render import quiet
 from signlang.signlang_addon.support.caches import forget_all
 
 ROOT = Path(__file__).resolve().parents[1]
 HEADLESS, SHARED = ROOT / "headless.py", ROOT.parent / "shared"
 REAL_SIGNS = SHARED / "clips/asl"
+_KEY_BYTES = 72  # of one of Blender's keys
+
+sys.path.append(str(ROOT / "tests"))  # for its package `support`
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,23 @@ def median_seconds(
             job()
             seconds.append(clock() - start)
     return float(np.median(seconds))
+
+
+def processor_seconds(job: Callable[[], object], runs: int = 7) -> float:
+    """The median, with nothing reset between the runs."""
+    return median_seconds(job, list, runs, time.process_time)
+
+
+def peak_bytes(build: Callable[[], object]) -> int:
+    """The most memory that Python takes to build on a new signer, and that of the keys written."""
+    with_signer()
+    tracemalloc.start()
+    with quiet():
+        build()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    curves = (curve for action in bpy.data.actions for curve in curves_of(action))
+    return peak + _KEY_BYTES * sum(len(curve.keyframe_points) for curve in curves)
 
 
 def write_large_clip(

@@ -2,17 +2,24 @@
 
 import sys
 import time
-import tracemalloc
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import bpy
-from measuring import REAL_SIGNS, Result, cold, empty_scene, median_seconds, with_signer
+from measuring import (
+    REAL_SIGNS,
+    Result,
+    cold,
+    empty_scene,
+    median_seconds,
+    peak_bytes,
+    processor_seconds,
+    with_signer,
+)
 
 import signlang
-from signlang.signlang_addon.blender.nla.actions import curves_of
-from signlang.signlang_addon.blender.render.render import quiet
 
 TEN = ["HELLO", *"ABCDEFGHI"]
 
@@ -70,17 +77,9 @@ def long_sentence(count: int) -> str:
 def long_passages(_folder: Path) -> Iterator[Result]:
     seconds, memory = {}, {}
     for count in (30, 300):
-        text = long_sentence(count)
-        seconds[count] = median_seconds(lambda text=text: _build(text), with_signer, runs=3)
-        with_signer()
-        tracemalloc.start()
-        with quiet():
-            _build(text)
-        keys = sum(
-            len(curve.keyframe_points) for action in bpy.data.actions for curve in curves_of(action)
-        )
-        memory[count] = tracemalloc.get_traced_memory()[1] + 72 * keys  # bytes of a Blender key
-        tracemalloc.stop()
+        build = partial(_build, long_sentence(count))
+        seconds[count] = median_seconds(build, with_signer, runs=3)
+        memory[count] = peak_bytes(build)
     yield Result("Build 30 signs", seconds[30])
     yield Result(
         f"Build 300 signs, in {memory[300] / memory[30]:.1f} times the memory",
@@ -143,7 +142,7 @@ def _edits(count: int) -> Iterator[Result]:
     }
     for name, (edit, limit) in edits.items():
         editor.row = 2
-        seconds = median_seconds(edit, list, clock=time.process_time)
+        seconds = processor_seconds(edit)
         yield Result(f"Rebuild {count} signs after {name}", seconds, limit=limit)
     yield from _blender_alone(count)
 

@@ -6,7 +6,6 @@ python benchmarks/transcriptions.py [--bones N] [--mesh N] [--seed N], with samp
 import argparse
 import random
 import re
-import sys
 import tempfile
 import zipfile
 from collections import Counter, defaultdict
@@ -31,8 +30,6 @@ from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.arm import MAX_ELBOW_BEND, WRIST_LIMITS, wrist_angles
 from signlang.signlang_addon.motion.roles import SIDES, SLOT, sided
 from signlang.signlang_addon.motion.vector import Z, angle_between, unit
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support.meshes import Meshes
 from support.playing import play_armature
 from support.transcribing import h_sigml, write_sigml
