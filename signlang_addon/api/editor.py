@@ -267,9 +267,16 @@ class Editor(Signer):
         return self._set(lambda line: replace(line, start=int(start)))
 
     def new_sentence(self) -> None:
-        """Add an empty sentence after the last one, and make it active."""
+        """Add an empty sentence after the last one, with its settings, and make it active."""
         self._store(self.stored.document.new_line(self.line.start))
-        self.stored.active = len(self.stored.document.lines) - 1
+        self.choose_sentence(-1)
+
+    def choose_sentence(self, index: int) -> None:
+        """Make a sentence the active one. They count from 0, and -1 is the last."""
+        count = len(self.stored.document.lines)
+        if not -count <= index < count:
+            raise SignLangError(f"There is no sentence at the index {index}: there are {count}.")
+        self.stored.active = index % count
 
     def remove_sentence(self) -> list[str]:
         """Remove the active sentence with its strips and its edits, and return warnings."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..formats import bvh, hanim, mms
 from ..jobs import exports
+from ..jobs.cue_states import unfinished
 from ..jobs.exports import SentenceFile, load_hanim
 from ..lexicon.entries import Lexicon
 from ..library.guard import check_outputs
@@ -56,6 +57,7 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
     Time begins at the scene's start frame, and ends with the last sentence, or else the scene.
     """
     from ..blender.io.exporting import frames_of, record
+    from ..blender.nla.properties import Stored
     from ..blender.rig.armature import Rig
     from .corrections import Workbench
 
@@ -64,7 +66,7 @@ def export(armature: "Armature", outputs: FilePath | Iterable[FilePath]) -> list
         if not path.name.lower().endswith(exports.SUFFIXES):
             raise SignLangError(f"{path}: an export must end in {', '.join(exports.SUFFIXES)}.")
     check_outputs(paths, lexicon=_lexicon_of(rig.scene))
-    frames, warnings = frames_of(rig), list[str]()
+    frames, warnings = frames_of(rig), unfinished(Stored(rig.object).document.lines)
     recording = cache(lambda: record(rig, frames))
     timeline = cache(lambda: Workbench(armature).whole_timeline(frames[0]))
     with staged(paths) as drafts:

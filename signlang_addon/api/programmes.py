@@ -111,8 +111,7 @@ class Programme(Editor):
                 if index < len(document.lines):
                     line = document.lines[index]
                 else:
-                    line = document.new_line(self.origin)
-                    line = replace(line, settings=reading.line.settings, text=text)
+                    line = replace(document.new_line(self.origin), text=text)
                 document = document.with_line(self._pinned(line, start, end))
                 pinned.append(line.uid)
             return _checked(document, pinned)

@@ -25,7 +25,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 def say(message: str) -> None:
     """Print one line over the progress bar."""
-    line = plain(message).replace("\n", "\\n")
+    line = plain(message).replace("\n", " ")
     print(("\r\033[K" if sys.stderr.isatty() else "") + f"signlang: {line}", file=sys.stderr)
 
 

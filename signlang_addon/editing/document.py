@@ -127,4 +127,7 @@ class Document:
         return replace(self, edits=(*others, *chain(*points.values())))
 
     def new_line(self, first_frame: int) -> Line:
-        return Line(self.last_uid + 1, self.frames.stop if self.frames else first_frame)
+        """An empty sentence after the others, in the style of the last, since one signer goes on."""
+        settings = replace(self.lines[-1].settings, duration=None) if self.lines else Settings()
+        start = self.frames.stop if self.frames else first_frame
+        return Line(self.last_uid + 1, start, settings=settings)

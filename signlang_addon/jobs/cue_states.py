@@ -28,13 +28,13 @@ def fault_of(line: Line) -> str:
 
 
 def unfinished(lines: Sequence[Line]) -> list[str]:
-    """Warnings that name the cues which a video would leave out, or show with earlier glosses."""
+    """Warnings that name the cues which an output would leave out, or show with earlier glosses."""
     waiting = [
         (line.cue.title(index), bool(line.items))
         for index, line in enumerate(lines)
         if fault_of(line) or (line.cue.pinned and not line.items)
     ]
-    notes = "These have no signing in the video", "These are still signed with earlier glosses"
+    notes = "These have no signing", "These are still signed with earlier glosses"
     titles = ([title for title, signed in waiting if signed == kind] for kind in (False, True))
     return [f"{note}: {listed(own, 20)}." for note, own in zip(notes, titles, strict=True) if own]
 

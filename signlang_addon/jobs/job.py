@@ -201,6 +201,8 @@ class Job:
             head = f"{programme.path}: no cue can be signed, so {written} written."
             if any(line.draft for line in document.lines) and not is_script(programme.path):
                 head += " If the cues are ordinary text, and not glosses, give --text."
+            elif is_script(programme.path):
+                head += " A script does not name its lexicon, so check that one was given."
             raise SignLangError("\n".join((head, *report.failures)))
         return timeline
 

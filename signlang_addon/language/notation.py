@@ -274,7 +274,11 @@ class Reader:
         if name not in self.lexicon and name.casefold().startswith(PREFIX):
             letters(name[len(PREFIX) :], self.lexicon)
             return PREFIX + name[len(PREFIX) :]
-        gloss = self._gloss(name)
+        try:
+            gloss = self._gloss(name)
+        except SignLangError as error:
+            spelled = f" To point at a name that was spelled, write {PREFIX}{name}."
+            raise SignLangError(f"{error}{spelled * name.isalpha()}") from None
         return gloss.upper() if gloss in self.loci else gloss
 
     def _arm(self, parts: list[str]) -> tuple[str, int]:

@@ -91,7 +91,7 @@ class Lexicon:
     def __getitem__(self, gloss: str) -> Entry:
         entry = self._entries.get(gloss_key(gloss))
         if entry is None:
-            hint = near_matches(gloss, (entry.gloss for entry in self))
+            hint = near_matches(gloss, ("-".join(entry.gloss.split()) for entry in self))
             raise SignLangError(f"there is no sign '{gloss}' in the lexicon {self.folder}.{hint}")
         return entry
 

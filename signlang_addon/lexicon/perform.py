@@ -9,6 +9,7 @@ import numpy as np
 
 from ..motion import quat
 from ..motion.body import Body
+from ..motion.corrections import Corrected
 from ..motion.retarget import mirrored, performed
 from ..motion.roles import Side, other
 from ..motion.skeleton import Clip
@@ -24,7 +25,6 @@ MAX_FRAMES = 500_000
 _BESIDE = 0.1
 # A correction up to this many seconds into the rise or the return still belongs to the sign.
 _NEAR = 0.4
-_HEAD = ("neck", "head")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Performance:
     shortfall: float = 0.0  # metres by which a contact is out of reach
     face: Mapping[str, Array] = field(default_factory=dict)  # recorded shape keys, by frame
     written: bool = False  # as in `Take`
-    corrects_still_head: bool = False  # whether only saved corrections move its head
+    corrected: Corrected | None = None  # for a written sign that has saved corrections
 
     @property
     def times(self) -> Array:
@@ -140,26 +140,22 @@ def perform(
     whole = start + frames * speed / fps
     if span[1] is None and entry.clip_out is None and whole <= take.performed[-1] / take.clip.fps:
         end = whole
-    clip, shortfall = performed(take, np.linspace(start, end, frames + 1), fps, body)
-    hands = signing_hands(take, start, end)
+    seconds, corrected = np.linspace(start, end, frames + 1), None
+    clip, shortfall = performed(take, seconds, fps, body)
     clip = mirrored(body, clip) if mirror else clip
+    if take.written and take.corrections:
+        before = performed(replace(take, corrections=()), seconds, fps, body).clip
+        corrected = Corrected(mirrored(body, before) if mirror else before, clip)
+    hands = signing_hands(take, start, end)
     if take.left_handed and len(hands) == 1:
         hands = (other(hands[0]),)
     hands = tuple(map(other, hands)) if mirror else hands
-    at, recorded = np.linspace(start, end, frames + 1) * take.clip.fps, np.arange(len(take.clip))
+    at, recorded = seconds * take.clip.fps, np.arange(len(take.clip))
     face = {
         _other_side(name) if mirror != take.left_handed else name: np.interp(at, recorded, own)
         for name, own in take.face.items()
     }
-    corrects = any(role in _HEAD for role, _ in take.corrections)
-    still = corrects and not moves_its_head(take.body, take.clip)
-    return Performance(body, clip, start, end, hands, mirror, shortfall, face, take.written, still)
-
-
-@remembered(1024)
-def moves_its_head(body: Body, clip: Clip) -> bool:
-    joints = body.joints(_HEAD)
-    return bool(joints) and bool(np.ptp(clip.rotations[:, joints], axis=0).max() > 0.01)
+    return Performance(body, clip, start, end, hands, mirror, shortfall, face, take.written, corrected)
 
 
 @remembered(256)
@@ -167,7 +163,12 @@ def lasting(sign: Performance, frames: int) -> Performance:
     """The same sign in another number of frames."""
     clip, at = sign.clip, np.linspace(0, len(sign.clip) - 1, frames + 1)
     face = {name: np.interp(at, np.arange(len(clip)), own) for name, own in sign.face.items()}
-    return replace(sign, clip=clip.sampled(at / clip.fps, clip.fps), face=face)
+
+    def retimed(own: Clip) -> Clip:
+        return own.sampled(at / clip.fps, clip.fps)
+
+    corrected = sign.corrected and Corrected._make(map(retimed, sign.corrected))
+    return replace(sign, clip=retimed(clip), face=face, corrected=corrected)
 
 
 def _other_side(shape_key: str) -> str:

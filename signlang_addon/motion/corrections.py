@@ -1,7 +1,10 @@
 """Corrections that are saved with a sign. They lie on top of its recording (Wang and Gao, 2.2)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from ..support.caches import Scope, remembered
 from . import quat
 from .body import Body
 from .roles import SLOT
@@ -31,3 +34,30 @@ def corrected(body: Body, clip: Clip, seconds: Array, corrections: RoleCorrectio
                 quat.rotate(axes, before + (after - before) * (at % 1)[:, None]) * body.size
             )
     return Clip(clip.skeleton, rotations, translations, clip.fps)
+
+
+def changed_like(clip: Clip, old: Clip, new: Clip) -> Clip:
+    """The clip with each joint turned and slid as it is from `old` to `new`."""
+    if clip is old:
+        return new
+    return clip if old is new else _changed(clip, old, new)
+
+
+@remembered(1024, Scope.SENTENCE)
+def _changed(clip: Clip, old: Clip, new: Clip) -> Clip:
+    rotations = quat.mul(clip.rotations, quat.relative(old.rotations, new.rotations))
+    translations = clip.translations + (new.translations - old.translations)
+    return Clip(new.skeleton, rotations, translations, new.fps)
+
+
+class Corrected(NamedTuple):
+    """A sign's clip before its saved corrections, and with them."""
+
+    before: Clip
+    after: Clip
+
+    def applied_to(self, clip: Clip) -> Clip:
+        return changed_like(clip, self.before, self.after)
+
+    def removed_from(self, clip: Clip) -> Clip:
+        return changed_like(clip, self.after, self.before)

@@ -18,7 +18,7 @@ from .composition import Composition, arms_of
 from .gaze import sign_looking_at
 from .keeping import hands_touch, signed_beside
 from .mouthing import can_mouth, word_to_mouth
-from .placing import Placement, Position, placed, shifted
+from .placing import Placement, Position, letter_at, placed, shifted
 from .role_shift import as_oneself, signed_as
 from .space import within_reach
 from .tiers import Kept, Parts, Phase
@@ -153,9 +153,8 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
             if length(shift) > 0.003:
                 sign = shifted(sign, tuple(shift.round(5).tolist()))
         if at and not work.anchored(gloss, made):
-            aside = sign.centroid - spot if spot is not None and len(made.hands) == 1 else 0
-            x, y, z = np.add(at, aside).round(5).tolist()
-            sign = placed(sign, Placement((x, y, z)))
+            one_spot = spot is not None and len(made.hands) == 1
+            sign = letter_at(sign, spot if one_spot else sign.centroid, at)
         sign = signed_as(work.persona, sign) if work.persona else sign
         if keeps := _keeps(work, letter, sign):
             sign, moved = _beside(work, keeps, sign, work.anchored(gloss, made))
@@ -163,7 +162,8 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
                 spot = spot + (work.persona.own_direction(moved) if work.persona else moved)
         played = _add(work, "letter", index, part, letter, sign, timed, keeps, gaze)
     work.keep_from(item, work.tiers.hands[work.side("left")].now.kept)
-    work.referents.note(PREFIX + item.word, played, lambda: False, item.place)
+    # A name that is spelled above its place stands for that place, as a sign on the body does.
+    work.referents.note(PREFIX + item.word, played, lambda: bool(item.place), item.place)
 
 
 def _add(

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..motion import quat
+from ..motion.corrections import changed_like
 from ..motion.roles import Side
 from ..motion.skeleton import Clip
-from ..support.caches import remembered
 from .role_shift import Persona
 from .timeline import Segment
 
@@ -65,13 +64,4 @@ class Beat:
     def generate(self, base: Clip) -> None:
         """Change the generated motion. The animator's edits stay on top of it."""
         segment = self.segment
-        if base is not segment.base:
-            edited = segment.clip is not segment.base
-            segment.clip = _with_edits(base, segment.base, segment.clip) if edited else base
-            segment.base = base
-
-
-@remembered(1024)
-def _with_edits(base: Clip, old: Clip, edited: Clip) -> Clip:
-    rotations = quat.mul(base.rotations, quat.relative(old.rotations, edited.rotations))
-    return Clip(edited.skeleton, rotations, edited.translations, edited.fps)
+        segment.base, segment.clip = base, changed_like(base, segment.base, segment.clip)

@@ -5,7 +5,11 @@ pushed into the body is moved out, and a resting hand begins to rise or goes on 
 and the transitions then join the finished signs.
 """
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
 from ..language.sentence import Sentence
+from ..motion.body import Body
 from ..motion.skeleton import Clip, joined
 from ..motion.soundness import clear_of_the_thighs, sound
 from ..support.caches import remembered
@@ -32,19 +36,37 @@ def ending_in(clip: Clip, after: Clip) -> Clip:
     return joined([clip[:-1], after[:1]])
 
 
+@contextmanager
+def _beneath_corrections(body: Body, beats: Sequence[Beat]) -> Iterator[None]:
+    """Take the saved corrections off the written signs, and afterwards put them on top again.
+
+    They were made on the finished motion, so only there do they give the pose that was saved.
+    """
+    signs = ((beat, beat.segment.performance) for beat in beats)
+    saved = {beat: sign.corrected for beat, sign in signs if sign and sign.corrected}
+    moved = {beat for beat, own in saved.items() if beat.segment.base is not own.after}
+    for beat, own in saved.items():
+        beat.generate(own.removed_from(beat.segment.base))
+    yield
+    for beat, own in saved.items():
+        clip = own.applied_to(beat.segment.base)
+        beat.generate(sound(body, clip) if beat in moved else clip)
+
+
 def flowing(track: Track, sentence: Sentence, frames: int = 0) -> tuple[Segment, ...]:
     """The segments of a closed track, which rests at the end until it has so many frames."""
     body, settings, beats = track.body, track.settings, track.beats
     amount = settings.liveliness
-    nodding = enliven(body, beats, sentence, amount) if amount else {}
-    for beat in beats:
-        if beat.recording is not beat.segment.base:
-            aimed = tuple(side for side, _ in beat.segment.targets)
-            beat.generate(sound(body, beat.segment.base, beat.recording, aimed))
-    lifts = {}
-    if overlap.is_on(settings):
-        entered = track.entrance.pose if track.entrance else None
-        lifts = overlap.overlapped(body, beats, track.tiers, settings.fps / track.tempo, entered)
+    with _beneath_corrections(body, beats):
+        nodding = enliven(body, beats, sentence, amount) if amount else {}
+        for beat in beats:
+            if beat.recording is not beat.segment.base:
+                aimed = tuple(side for side, _ in beat.segment.targets)
+                beat.generate(sound(body, beat.segment.base, beat.recording, aimed))
+        lifts = {}
+        if overlap.is_on(settings):
+            entered, rate = track.entrance and track.entrance.pose, settings.fps / track.tempo
+            lifts = overlap.overlapped(body, beats, track.tiers, rate, entered)
     segments: list[Segment] = []
 
     def add(kind: Kind, clip: Clip, item: int | None, part: str) -> Clip:

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..language.loci import ME
 from ..language.sentence import Sentence
-from ..lexicon.perform import moves_its_head
 from ..motion import quat
 from ..motion.arm import Arm, clavicle_turn
 from ..motion.body import Body
@@ -77,10 +76,13 @@ def enliven(
 
 
 def _drive(body: Body, beat: Beat) -> Drive:
-    """A saved correction of a still head was made on a lively one, and goes on top of it again."""
-    clip, sign = beat.segment.base, beat.segment.performance
-    only_corrected = sign is not None and sign.corrects_still_head
-    return Drive(clip, beat.acting, not only_corrected and moves_its_head(body, clip))
+    return Drive(beat.segment.base, beat.acting, _moves_its_head(body, beat.segment.base))
+
+
+@remembered(1024, Scope.PROCESS)
+def _moves_its_head(body: Body, clip: Clip) -> bool:
+    joints = body.joints(("neck", "head"))
+    return bool(joints) and bool(np.ptp(clip.rotations[:, joints], axis=0).max() > 0.01)
 
 
 @remembered(1024)

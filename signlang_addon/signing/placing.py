@@ -20,6 +20,7 @@ from ..support.caches import remembered
 Position = tuple[float, float, float]
 _MOST_TURN = np.radians(55)  # the most that a verb is turned to face along its way
 _FAR_ACROSS, _SHARED_REACH = (0.17, 0.36), np.radians(16)  # metres past the middle, and the turn
+_MOST_LETTER_TURN = np.radians(35)
 SLIGHT_STRAIN = np.radians(8)  # past a wrist's range
 
 
@@ -91,6 +92,21 @@ def placed(sign: Performance, placement: Placement) -> Performance:
     return replace(
         sign, clip=clip, shortfall=max(sign.shortfall, float(length(nearer)) - 0.04 * body.size)
     )
+
+
+def letter_at(letter: Performance, spot: Array, goal: Position) -> Performance:
+    """A letter of a word that is spelled at `spot`, moved with that word to the goal.
+
+    A leaning letter may be read as another, such as U as H. So the word stays at its height if the
+    goal is lower, and a hand that goes across the body turns that way, which spares the wrist.
+    """
+    over, turn = np.array([*goal[:2], max(goal[2], spot[2])]), 0.0
+    if len(letter.hands) == 1:
+        inwards = -sided(letter.hands[0], X)[0]
+        was, now = (np.arctan2(x, -y) for x, y, _ in letter.body.to_own(np.stack([spot, over])))
+        turn = inwards * float(np.clip(0.6 * inwards * (now - was), 0, _MOST_LETTER_TURN))
+    x, y, z = (over + letter.centroid - spot).round(5).tolist()
+    return placed(letter, Placement((x, y, z), turn=round(turn, 4)))
 
 
 def _trunk_towards(body: Body, clip: Clip, old: Array, new: Array, hands: tuple[Side, ...]) -> Clip:

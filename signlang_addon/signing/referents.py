@@ -39,7 +39,8 @@ class Referents:
         if locus and not self.is_named(locus):
             self._beside[gloss_key(name)] = self.locus(locus)
         self.last = key = gloss_key(name)
-        self.signed[key] = name, sign, on_the_body
+        if locus or key not in self.assigned:  # A referent stays until it is given another place.
+            self.signed[key] = name, sign, on_the_body
         if locus:
             self.assigned[key] = locus
 

@@ -9,6 +9,7 @@ from ..motion import quat
 from ..motion.avoidance import Arms
 from ..motion.body import Body
 from ..motion.carrying import Hands, carried
+from ..motion.corrections import Corrected
 from ..motion.roles import SIDES, Side, other, sided
 from ..motion.skeleton import Clip
 from ..motion.vector import Array, X, Y, Z, length, smoothstep, unit
@@ -38,6 +39,10 @@ def _slowness(body: Body, clip: Clip, sides: tuple[Side, ...]) -> Array:
 @remembered(1024, Scope.PROCESS)
 def drifting(sign: Performance, amount: float) -> Performance:
     """The sign with its hands easing outwards wherever they stood still. Its centroid stays."""
+    if saved := sign.corrected:
+        before = drifting(replace(sign, clip=saved.before, corrected=None), amount).clip
+        after = saved.applied_to(before)
+        return replace(sign, clip=after, corrected=Corrected(before, after))
     body, clip = sign.body, sign.clip
     if not amount or len(clip) < 3 or (slow := _slowness(body, clip, sign.hands)).sum() < 1:
         return sign
