@@ -22,7 +22,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from support.meshes import Meshes
 
 SHAPES = ("flat", "open-B", "5", "B", "bent", "claw", "C", "O", "flat-O", "F", "A", "S", "1", "X")
-SHAPES += ("L", "V", "Y", "thumb-up")  # type: ignore[assignment]
+SHAPES += ("L", "V", "Y", "thumb-up")
 
 bpy.context.scene.render.fps = 30
 rig, body, meshes = add_signer(), signer_body(), Meshes()

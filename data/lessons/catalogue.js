@@ -113,14 +113,12 @@ class Catalogue {
       .split(/[\s;,、،؛|]+/)
       .filter(Boolean);
     const topic = $("topic").value;
-    const found = this.lessons[kind].filter(
-      (lesson) =>
-        (!topic || lesson.topic === topic) && wanted.every((word) => lesson.index.includes(word)),
-    );
+    const offered = this.lessons[kind].filter((lesson) => !topic || lesson.topic === topic);
+    const found = offered.filter(({ index }) => wanted.every((word) => index.includes(word)));
     if (!found.length && wanted.length) {
       const fits = ({ id }) => wanted.every((word) => searchable(topicName(id)).includes(word));
       const topics = new Set(this.topics.filter(fits).map(({ id }) => id));
-      return this.lessons[kind].filter((lesson) => topics.has(lesson.topic) && (!topic || lesson.topic === topic));
+      return offered.filter((lesson) => topics.has(lesson.topic));
     }
     const whole = `\t${wanted.join(" ")}`;
     const rank = ({ index }) => (index.includes(`${whole}\t`) ? 0 : index.includes(whole) ? 1 : 2);

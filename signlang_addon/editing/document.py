@@ -25,6 +25,18 @@ class Source(NamedTuple):
     encoding: str | None = None
 
 
+class Returned(NamedTuple):
+    """What a sentence last took from its row of a script."""
+
+    revision: int  # of the document at that import
+    sent: int  # a checksum of the row as it was sent
+    start: float | None
+    end: float | None
+    speaker: str
+    text: str
+    glosses: str
+
+
 @dataclass(frozen=True, eq=False)
 class Line:
     """One sentence of a document, with its place in time."""
@@ -42,6 +54,8 @@ class Line:
     draft: str = ""  # notation that has been typed but not built
     fault: str = ""  # why the text or the draft that a file brought could not be signed
     cue: Cue = Cue()  # noqa: RUF009
+    subtitled: tuple[float | None, ...] = ()  # the start and the end in the last subtitle file
+    returned: Returned | None = None
     # The rest says what was last built.
     fit: Fit = Fit()  # noqa: RUF009
     pushed: int = 0  # frames by which the sentence before it keeps it from its own start

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, fields
 from typing import Any
 
-from ..editing.document import Document, Line, Source
+from ..editing.document import Document, Line, Returned, Source
 from ..editing.edits import Basis, Channel, Edit, Key, Style
 from ..editing.layout import Extent
 from ..language.cues import Cue
@@ -19,7 +19,7 @@ from ..support.errors import SignLangError
 FORMAT = 2
 _KINDS: dict[str, type] = {kind.__name__.lower(): kind for kind in (Sign, Spelled, Point, Pause)}
 _PLAIN = ("uid", "start", "actions", "slid", "text", "account", "draft", "revision", "format_1")
-_OF_CUES = ("cue", "fit", "pushed", "fault")  # which a line may lack
+_OF_CUES = ("cue", "fit", "pushed", "fault", "subtitled", "returned")  # a line may lack these
 
 
 def encode(document: Document) -> str:
@@ -60,7 +60,7 @@ def decode(text: str, name: str) -> Document:
         Line(
             **{name: _tuples(line[name]) for name in _PLAIN},
             **built(line["items"], line["settings"]),
-            **_cued(*(_tuples(line[name]) for name in _OF_CUES if name in line)),
+            **_cued(**{name: _tuples(line[name]) for name in _OF_CUES if name in line}),
             spans=tuple(Span(*span) for span in line["spans"]),
             source=Source(*line["source"]),
             extents=tuple(Extent(*extent) for extent in line["extents"]),
@@ -79,10 +79,13 @@ def built(items: list[Any], settings: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _cued(cue: Any = (), fit: Any = (), pushed: int = 0, fault: str = "") -> dict[str, Any]:
+def _cued(cue: Any = (), fit: Any = (), returned: Any = None, **plain: Any) -> dict[str, Any]:
     referents = tuple(Referent(*referent) for referent in Fit(*fit).referents)
-    own = Cue(*cue), Fit(*fit)._replace(referents=referents), pushed, fault
-    return dict(zip(_OF_CUES, own, strict=True))
+    return plain | {
+        "cue": Cue(*cue),
+        "fit": Fit(*fit)._replace(referents=referents),
+        "returned": returned and Returned(*returned),
+    }
 
 
 def _key(time: float, values: tuple[Any, ...], kind: Any = "own", styles: Any = ()) -> Key:

@@ -24,6 +24,7 @@ from ..support.errors import SignLangError, listed
 from ..support.progress import Steps, as_part
 from .cue_matching import matches, overlaps, reworded, same_but_quotes
 from .cue_states import fault_of, row_of, untimed
+from .script_rounds import Round, last_import, with_signed
 
 
 @dataclass
@@ -81,7 +82,10 @@ class Cueing:
             self._insert(self._revised(self._new(), row))
 
     def _revised(self, line: Line, row: Row) -> Line:
-        was, line = line, replace(line, cue=self._own(row.cue), text=row.text)
+        was, cue = line, self._own(row.cue)
+        if line.subtitled == cue[:2]:  # The file has no new times, so any that were set since stay.
+            cue = cue._replace(start=line.cue.start, end=line.cue.end)
+        line = replace(line, cue=cue, text=row.text, subtitled=row.cue[:2])
         same = row.text == was.text or (not row.glosses and same_but_quotes(row.text, was.text))
         if same and was.items:
             return self._fail(line, line.fault, line.draft) if fault_of(line) else line
@@ -112,13 +116,13 @@ class Cueing:
         return False
 
     def with_script(self, rows: Sequence[Row]) -> None:
-        """Take in the cells that differ from what was sent, so that later work in the scene stays."""
-        lines, revised, added = {line.uid: line for line in self._lines}, dict[int, Line](), []
+        """Take in the cells that the translator has changed, so that later work in the scene stays."""
+        lines, added = {line.uid: line for line in self._lines}, []
+        known = dict[int, tuple[Line, Row]]()
         for row in rows:
-            line = self._meant(row, lines)
-            if line and line.uid not in revised:
-                revised[line.uid] = self._returned(line, row, row.sent or row_of(line))
-            elif row.sent and row.uid not in revised and self._lines:
+            if line := self._meant(row, lines):
+                known[line.uid] = line, row
+            elif row.sent and row.uid not in known and self._lines:
                 self.warnings.append(
                     f"{_called(row)} is no longer in the scene, so it is passed over."
                 )
@@ -130,9 +134,26 @@ class Cueing:
                 self.failures.append(f"{_called(row)}: A new row needs a start.")
             else:
                 added.append(row)
+        self._take_round(known, added)
+
+    def _take_round(self, known: dict[int, tuple[Line, Row]], added: Sequence[Row]) -> None:
+        this, bases, revised = Round(known.values(), self.document.revision), {}, {}
+        for uid, (line, row) in known.items():
+            earlier = this.earlier(line, row)
+            bases[uid] = earlier or row.sent or row_of(line)
+            revised[uid] = self._returned(line, row, bases[uid], bool(earlier))
+            if this.lacks_a_change(line, row):
+                self.warnings.append(
+                    f"{_called(row)} is as it was sent, and keeps what an earlier script changed."
+                )
         self._retime(revised)
+        self._lines = [
+            this.noted(line, known[line.uid][1], bases[line.uid]) if line.uid in known else line
+            for line in self._lines
+        ]
         for row in added:
-            self._insert(self._returned(self._new(), row, Row(Cue())))
+            line = self._returned(self._new(), row, Row(Cue()))
+            self._insert(this.noted(line, row, Row(Cue())))
 
     def _meant(self, row: Row, lines: dict[int, Line]) -> Line | None:
         """Find a row's sentence, and take it out of `lines`.
@@ -141,13 +162,15 @@ class Cueing:
         taking the script in twice does not add it twice.
         """
         fps, start = self.blank.settings.fps, self._own(row.cue).first_frame
-        if row.sent and (line := lines.get(row.uid or 0)) and _alike(row_of(line), row.sent):
+        line = lines.get(row.uid or 0) if row.sent else None
+        if line and (last_import(line, row) or _alike(row_of(line), row.sent or row)):
             return lines.pop(line.uid)
         same = (own for own in lines.values() if own.cue.first_frame(fps) == start(fps))
         line = next(same, None) if row.cue.start is not None else None
         return line and lines.pop(line.uid)
 
-    def _returned(self, line: Line, row: Row, sent: Row) -> Line:
+    def _returned(self, line: Line, row: Row, sent: Row, later: bool = False) -> Line:
+        """In a `later` round, `sent` is the row as it was last imported."""
         cells = zip(line.cue, sent.cue, self._own(row.cue), strict=True)
         cue = self._own(Cue(*(own if old == new else new for own, old, new in cells)))  # type: ignore[arg-type]
         times = zip(line.cue[:2], sent.cue[:2], row.cue[:2], strict=True)
@@ -158,7 +181,8 @@ class Cueing:
                 "and keeps the scene's times."
             )
         line = replace(line, cue=cue, text=line.text if row.text == sent.text else row.text)
-        if row.glosses and (row.glosses != sent.glosses or not line.items):
+        taken_back = later and fault_of(line) and row.glosses != line.draft
+        if row.glosses and (row.glosses != sent.glosses or not line.items or taken_back):
             if line.text != row.text:
                 self.warnings.append(
                     f"{_called(row_of(line))} has another text than the script's. Check its glosses."
@@ -217,6 +241,8 @@ class Cueing:
                 try:
                     tried = self._retyped(line, *self._typed[line.uid])
                     yield from as_part(self._rehearsed(tried, cast), index, 1, len(self._lines))
+                    glosses = self._typed[line.uid][1]
+                    tried = with_signed(tried, glosses, self.document.revision)
                 except SignLangError as error:
                     fault = f"{error}{self._left_out(tried, lines)}"
                     tried, line = None, self._fail(line, fault, self._typed[line.uid][1])

@@ -155,7 +155,9 @@ def perform(
         _other_side(name) if mirror != take.left_handed else name: np.interp(at, recorded, own)
         for name, own in take.face.items()
     }
-    return Performance(body, clip, start, end, hands, mirror, shortfall, face, take.written, corrected)
+    return Performance(
+        body, clip, start, end, hands, mirror, shortfall, face, take.written, corrected
+    )
 
 
 @remembered(256)

@@ -153,8 +153,8 @@ def add_spelled(work: Composition, index: int, item: Spelled) -> None:
             if length(shift) > 0.003:
                 sign = shifted(sign, tuple(shift.round(5).tolist()))
         if at and not work.anchored(gloss, made):
-            one_spot = spot is not None and len(made.hands) == 1
-            sign = letter_at(sign, spot if one_spot else sign.centroid, at)
+            own = spot if spot is not None and len(made.hands) == 1 else sign.centroid
+            sign = letter_at(sign, own, at)
         sign = signed_as(work.persona, sign) if work.persona else sign
         if keeps := _keeps(work, letter, sign):
             sign, moved = _beside(work, keeps, sign, work.anchored(gloss, made))

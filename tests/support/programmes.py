@@ -38,7 +38,9 @@ def fastest(played, bone="hand.R"):
 def translated(path, change):
     """Change a script's rows, each a dictionary, as a translator does in a spreadsheet."""
     with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
+        separator = ";" if ";" in file.readline() else ","
+        file.seek(0)
+        rows = list(csv.DictReader(file, delimiter=separator))
     columns = list(rows[0])
     change(rows)
     with path.open("w", encoding="utf-8-sig", newline="") as file:

@@ -1,0 +1,85 @@
+"""A script or a subtitle file that comes into a scene more than once."""
+
+import shutil
+
+import pytest
+
+import signlang
+from support.editing import reopened
+from support.programmes import signed_frames, subrip, translated
+
+
+@pytest.fixture
+def bench(bpy, tmp_path):
+    bench = signlang.workbench(signlang.add_signer())
+    cues = (1, 3, "HOUSE"), (4, 6, "YES"), (7, 9, "GOOD")
+    bench.import_subtitles(subrip(tmp_path / "a.srt", *cues), "demo-asl")
+    bench.export_script(tmp_path / "script.csv")
+    return bench
+
+
+def returned(bench, script, **changes):
+    """Import the script with changed cells, which are named as in `glosses_0`."""
+
+    def change(rows):
+        for name, value in changes.items():
+            column, _, index = name.partition("_")
+            rows[int(index)][column] = value
+
+    translated(script, change)
+    return bench.import_script(script)
+
+
+def signed(bench):
+    """The glosses that play in each sentence, and the second at which they start."""
+    lines, frames = bench.stored.document.lines, signed_frames(bench)
+    return [
+        (" ".join(item.gloss for item in line.items.values()), (start - 1) / 30)
+        for line, (start, _) in zip(lines, frames, strict=True)
+    ]
+
+
+def test_a_later_round_changes_again_and_takes_back_and_keeps_the_animator_s_work(
+    bench, bpy, tmp_path
+):
+    script = tmp_path / "script.csv"
+    returned(bench, script, glosses_0="BOOK", glosses_1="NO", start_1="4.5s", glosses_2="NICE")
+    bench.choose_sentence(2)
+    bench.build("NICE SCHOOL")
+    bench = reopened(bpy, tmp_path / "a.blend")
+    for _ in range(2):
+        report = returned(bench, script, glosses_0="HOUSE", glosses_1="MY NAME", start_1="5s")
+        assert signed(bench) == [("HOUSE", 1), ("MY NAME", 5), ("NICE SCHOOL", 7)]
+        assert not report.failures and not report.warnings
+
+
+def test_two_translators_copies_do_not_undo_each_other(bench, tmp_path):
+    one, other = tmp_path / "script.csv", shutil.copy(tmp_path / "script.csv", tmp_path / "b.csv")
+    returned(bench, one, glosses_0="BOOK", glosses_2="NICE")
+    report = returned(bench, other, glosses_1="NO")
+    assert signed(bench) == [("BOOK", 1), ("NO", 4), ("NICE", 7)]
+    assert "Cue 1 is as it was sent, and keeps" in report.warnings[0]
+    assert not returned(bench, one, glosses_2="GOOD").failures
+    assert signed(bench) == [("BOOK", 1), ("NO", 4), ("GOOD", 7)]
+    assert "both in the scene" in returned(bench, other, glosses_0="SCHOOL").failures[0]
+    assert signed(bench)[0] == ("BOOK", 1)
+
+
+@pytest.mark.parametrize("mended", ["NO", "YES"])
+def test_glosses_that_could_not_be_signed_are_mended_or_taken_back(mended, bench, tmp_path):
+    script = tmp_path / "script.csv"
+    for _ in range(2):
+        assert len(returned(bench, script, glosses_0="BOOK", glosses_1="NOO").failures) == 1
+    assert signlang.export(bench.armature, tmp_path / "a.vtt") == [
+        "These are still signed with earlier glosses: Cue 2."
+    ]
+    assert not returned(bench, script, glosses_1=mended).failures
+    assert signed(bench)[1] == (mended, 4) and bench.cues()[1].state == "ok"
+
+
+def test_subtitles_that_come_again_bring_only_times_that_are_new(bench, bpy, tmp_path):
+    returned(bench, tmp_path / "script.csv", start_1="4.5s", start_2="7.5s")
+    bench = reopened(bpy, tmp_path / "a.blend")
+    cues = (1, 3, "HOUSE"), (4, 6, "YES"), (8, 10, "GOOD")
+    bench.import_subtitles(subrip(tmp_path / "a.srt", *cues))
+    assert signed(bench) == [("HOUSE", 1), ("YES", 4.5), ("GOOD", 8)]
