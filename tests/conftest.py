@@ -105,6 +105,14 @@ def bpy():
 
 
 @pytest.fixture
+def armature(bpy):
+    """The bundled signer's armature, with no lexicon chosen."""
+    import signlang
+
+    return signlang.add_signer()
+
+
+@pytest.fixture
 def signer(bpy, signs):
     """The bundled signer's armature, with the generated lexicon."""
     bpy.ops.signlang.add_signer()

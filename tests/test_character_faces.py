@@ -4,20 +4,9 @@ import numpy as np
 import pytest
 
 import signlang
+from support import characters
 
 ASL, SENTENCE = "demo-asl", "[q: FATHER] [sad: MOTHER]"
-
-
-@pytest.fixture
-def armature(bpy):
-    return signlang.add_signer()
-
-
-@pytest.fixture
-def make(bpy):
-    from support import characters
-
-    return characters
 
 
 def shown(bpy, end=70, mesh="Body"):
@@ -50,29 +39,29 @@ def all_blocks(bpy):
     return [block for key in bpy.data.shape_keys for block in key.key_blocks[1:]]
 
 
-def by_sliders(bpy, armature, make):
+def by_sliders(bpy, armature):
     for block in all_blocks(bpy):
         armature[block.name] = 0.0
         armature.id_properties_ui(block.name).update(default=1.0)  # as Blender's New button has it
-        make.drive(block, "value", armature, f'["{block.name}"]')
+        characters.drive(block, "value", armature, f'["{block.name}"]')
 
 
-def by_a_chain(bpy, armature, make):
+def by_a_chain(bpy, armature):
     """Percentages on a bone drive the armature's data, that the body's keys, and those the others."""
     head, body = armature.pose.bones["head"], bpy.data.objects["Body"].data.shape_keys
     for block in all_blocks(bpy):
         name, path = block.name, f'["{block.name}"]'
         if block.id_data == body:
             head[name] = armature.data[name] = 0.0
-            make.drive(armature.data, path, armature, head.path_from_id() + path, "x / 100")
-            make.drive(block, "value", armature.data, path)
+            characters.drive(armature.data, path, armature, head.path_from_id() + path, "x / 100")
+            characters.drive(block, "value", armature.data, path)
         elif name in body.key_blocks:
-            make.drive(block, "value", body, f"key_blocks{path}.value")
+            characters.drive(block, "value", body, f"key_blocks{path}.value")
 
 
-def by_bones(bpy, armature, make):
+def by_bones(bpy, armature):
     """One bone slides two ways for two keys, and another turns."""
-    make.add_bone(armature, "brows"), make.add_bone(armature, "lips")
+    characters.add_bone(armature, "brows"), characters.add_bone(armature, "lips")
     for block in all_blocks(bpy):
         ways = {
             "browInnerUp": ("brows", "LOC_Y", "x / 0.02"),
@@ -82,21 +71,21 @@ def by_bones(bpy, armature, make):
         }
         if block.name in ways:
             bone, kind, expression = ways[block.name]
-            make.drive(
+            characters.drive(
                 block, "value", armature, "", expression, bone_target=bone, transform_type=kind
             )
 
 
-def by_another_key(bpy, armature, make):
+def by_another_key(bpy, armature):
     body = bpy.data.objects["Body"].data.shape_keys
     for block in all_blocks(bpy):
         if block.id_data != body and block.name in body.key_blocks:
-            make.drive(block, "value", body, f'key_blocks["{block.name}"].value')
+            characters.drive(block, "value", body, f'key_blocks["{block.name}"].value')
 
 
 @pytest.mark.parametrize("rig", [by_sliders, by_a_chain, by_bones, by_another_key])
-def test_driven_shape_keys_play_through_their_controls(rig, plain, bpy, armature, make):
-    rig(bpy, armature, make)
+def test_driven_shape_keys_play_through_their_controls(rig, plain, bpy, armature):
+    rig(bpy, armature)
     for text in ("HELLO", SENTENCE):
         assert not signlang.build_sentence(armature, text, ASL).warnings
     assert worst_difference(plain, shown(bpy)) < 0.03
@@ -104,20 +93,18 @@ def test_driven_shape_keys_play_through_their_controls(rig, plain, bpy, armature
     assert np.allclose(brows["browInnerUp"], plain["browInnerUp"], atol=0.03)
 
 
-def test_keys_that_follow_the_body_are_named_and_the_body_is_left_alone(bpy, armature, make):
+def test_keys_that_follow_the_body_are_named_and_the_body_is_left_alone(bpy, armature):
     for block in (block for block in all_blocks(bpy) if block.name.startswith("viseme")):
-        make.drive(block, "value", armature, bone_target="neck", transform_type="ROT_X")
+        characters.drive(block, "value", armature, bone_target="neck", transform_type="ROT_X")
     timeline = signlang.build_sentence(armature, "FATHER", ASL)
     assert "driven by nothing that can be keyed, for: mouthing." in timeline.warnings[0]
-    assert make.worst_miss(armature, timeline) < 0.001
+    assert characters.worst_miss(armature, timeline) < 0.001
 
 
 @pytest.mark.parametrize("rig", [None, by_sliders])
-def test_the_face_of_a_library_override_plays_and_is_saved(
-    rig, plain, bpy, armature, make, tmp_path
-):
+def test_the_face_of_a_library_override_plays_and_is_saved(rig, plain, bpy, armature, tmp_path):
     if rig:
-        rig(bpy, armature, make)
+        rig(bpy, armature)
         for block in all_blocks(bpy):
             armature.id_properties_ui(block.name).update(default=0.0)
             armature.property_overridable_library_set(f'["{block.name}"]', True)
@@ -125,7 +112,7 @@ def test_the_face_of_a_library_override_plays_and_is_saved(
     bpy.context.scene.collection.children.link(group)
     for thing in bpy.context.scene.objects[:]:
         group.objects.link(thing)
-    make.save(tmp_path / "library.blend")
+    characters.save(tmp_path / "library.blend")
     bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
     with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
         wanted.collections = ["Character"]
@@ -134,10 +121,10 @@ def test_the_face_of_a_library_override_plays_and_is_saved(
     linked.override_library.is_system_override = False
 
     if not rig:  # As a rig, it shares its library with the open file, which must come to no harm.
-        signlang.make(SENTENCE, tmp_path / "s.blend", ASL, make.save(tmp_path / "rig.blend"))
+        signlang.make(SENTENCE, tmp_path / "s.blend", ASL, characters.save(tmp_path / "rig.blend"))
     bpy.context.scene.render.fps = 30
     assert not signlang.build_sentence(linked, SENTENCE, ASL).warnings
-    bpy.ops.wm.open_mainfile(filepath=str(make.save(tmp_path / "shot.blend")))
+    bpy.ops.wm.open_mainfile(filepath=str(characters.save(tmp_path / "shot.blend")))
     assert worst_difference(plain, shown(bpy)) < 0.01
     if not rig:
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "s.blend"))
@@ -175,15 +162,15 @@ def only_keys(bpy, names):
 
 
 @pytest.mark.parametrize("version", [vrm_0, vrm_1])
-def test_a_vrms_binds_come_before_the_names_of_its_keys(
-    version, plain, bpy, armature, make, tmp_path
-):
+def test_a_vrms_binds_come_before_the_names_of_its_keys(version, plain, bpy, armature, tmp_path):
     def bind(document):
         body = next(i for i, node in enumerate(document["nodes"]) if node["name"] == "Body")
         version(document, body, {"1": 1, "2": 2, "none": 9})
 
     only_keys(bpy, ["viseme_aa", "1", "2"])
-    signlang.make(SENTENCE, tmp_path / "s.blend", ASL, make.export_gltf(tmp_path / "a.vrm", bind))
+    signlang.make(
+        SENTENCE, tmp_path / "s.blend", ASL, characters.export_gltf(tmp_path / "a.vrm", bind)
+    )
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "s.blend"))
     names = {thing.name.partition(".")[0]: thing.name for thing in bpy.context.scene.objects}
     body, teeth = (shown(bpy, mesh=names[mesh]) for mesh in ("Body", "Teeth"))

@@ -10,22 +10,11 @@ import pytest
 import signlang
 from signlang.signlang_addon.language import notation
 from signlang.signlang_addon.signing.compose import compose
+from support import characters
 from support.playing import degrees_between, distance, play_armature
 
 ASL = "demo-asl"
 INHERITING = ("FULL", "FIX_SHEAR", "ALIGNED", "AVERAGE", "NONE", "NONE_LEGACY")
-
-
-@pytest.fixture
-def armature(bpy):
-    return signlang.add_signer()
-
-
-@pytest.fixture
-def make(bpy):
-    from support import characters
-
-    return characters
 
 
 def rig_of(armature):
@@ -47,16 +36,18 @@ def gap_at_contact(armature, gloss):
 
 
 @contextmanager
-def as_rig(bpy, make, tmp_path, text="HELLO"):
+def as_rig(bpy, tmp_path, text="HELLO"):
     """Save the scene, sign with it as `--rig`, and open the result."""
-    timeline = signlang.make(text, tmp_path / "s.blend", ASL, make.save(tmp_path / "rig.blend"))
+    timeline = signlang.make(
+        text, tmp_path / "s.blend", ASL, characters.save(tmp_path / "rig.blend")
+    )
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "s.blend"))
     armatures = (thing for thing in bpy.context.scene.objects if thing.type == "ARMATURE")
     yield next(thing for thing in armatures if thing.name.startswith("Signer")), timeline
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_joints_and_contacts_hold_on_any_inheritance_proportions_and_shape(seed, armature, make):
+def test_joints_and_contacts_hold_on_any_inheritance_proportions_and_shape(seed, bpy, armature):
     chance = random.Random(seed)
     for bone in armature.pose.bones:
         bone.bone.use_inherit_rotation = chance.random() < 0.7
@@ -73,16 +64,18 @@ def test_joints_and_contacts_hold_on_any_inheritance_proportions_and_shape(seed,
         chance.uniform(-3, 3),
         [chance.uniform(0.9, 1.1)] * 3,
     )
-    for name, bones in (("Head", make.HEAD), ("Trunk", make.TRUNK)):
+    for name, bones in (("Head", characters.HEAD), ("Trunk", characters.TRUNK)):
         factors = [chance.uniform(0.9, 1.3) for _ in range(3)]
-        make.set_all(make.add_morph(armature, name, bones, factors), chance.uniform(0.5, 1))
+        characters.set_all(
+            characters.add_morph(armature, name, bones, factors), chance.uniform(0.5, 1)
+        )
     armature.id_data.update_tag()
-    make.bpy.context.view_layer.update()
+    bpy.context.view_layer.update()
 
     for gloss in ("FATHER", "MY"):
         assert abs(gap_at_contact(armature, gloss)) < 0.01
     timeline = signlang.build_sentence(armature, "[neg: HELP@left] fs-AZ IX:left", ASL)
-    assert make.worst_miss(armature, timeline) < 0.005
+    assert characters.worst_miss(armature, timeline) < 0.005
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -112,27 +105,27 @@ def test_any_pose_of_the_bones_is_read_as_blender_shows_it(seed, bpy, armature):
     assert np.allclose(rig.bone_locations(clip, joints), shifts, atol=1e-4)
 
 
-def test_a_sentence_follows_changes_to_its_character(bpy, armature, make):
+def test_a_sentence_follows_changes_to_its_character(bpy, armature):
     signlang.build_sentence(armature, "FATHER", ASL)
     armature.data.bones["hand.R"].use_inherit_rotation = False
-    by_slider(bpy, armature, make)
+    by_slider(bpy, armature)
     timeline = signlang.workbench(armature).refresh()
-    assert make.worst_miss(armature, timeline) < 0.001
+    assert characters.worst_miss(armature, timeline) < 0.001
     assert timeline.body == rig_of(armature).body and timeline.body.measured
     assert armature.id_properties_ui("Size").as_dict()["default"] == 0
 
 
-def test_bones_that_were_left_posed_do_not_lead_the_hands_astray(armature, make):
+def test_bones_that_were_left_posed_do_not_lead_the_hands_astray(armature):
     bones = armature.pose.bones
     bones["root"].location, bones["root"].rotation_quaternion = (1, 2, 0), (0.8, 0, 0, 0.6)
     bones["clavicle.R"].location.y, bones["neck"].rotation_quaternion = 0.04, (0.96, 0.28, 0, 0)
     timeline = signlang.build_sentence(armature, "FATHER", ASL)
-    assert make.worst_miss(armature, timeline) < 0.001
+    assert characters.worst_miss(armature, timeline) < 0.001
     assert timeline.body.home[:2] == pytest.approx((1, 2), abs=1e-4)
 
 
 def test_a_limb_that_would_stretch_is_refused_in_a_scene_and_mended_in_a_rig(
-    bpy, armature, make, tmp_path
+    bpy, armature, tmp_path
 ):
     armature.pose.bones["upper_arm.R"].scale.y = 1.2
     reach = distance(*(play_armature(armature, [1]).at[n][0] for n in ("upper_arm.R", "forearm.R")))
@@ -140,63 +133,63 @@ def test_a_limb_that_would_stretch_is_refused_in_a_scene_and_mended_in_a_rig(
         signlang.build_sentence(armature, "HELLO", ASL)
     assert not bpy.data.actions and not armature.signlang.sentences
     armature.scale.x = 1.1
-    with as_rig(bpy, make, tmp_path) as (signer, timeline):
-        assert make.worst_miss(signer, timeline) < 0.005
+    with as_rig(bpy, tmp_path) as (signer, timeline):
+        assert characters.worst_miss(signer, timeline) < 0.005
         assert reach < timeline.body.bone_length("rightUpperArm") < 1.1 * reach
 
 
-def constrain(armature, make):
+def constrain(armature):
     """Inverse kinematics on both arms, one behind a slider, and a limit on a finger."""
     for side in "LR":
         reach = armature.pose.bones[f"forearm.{side}"].constraints.new("IK")
         reach.target, reach.subtarget, reach.chain_count = armature, "root", 2
     armature["FK"] = 0.0
-    make.drive(reach, "influence", armature, '["FK"]', "1 - x")
+    characters.drive(reach, "influence", armature, '["FK"]', "1 - x")
     limit = armature.pose.bones["index_02.R"].constraints.new("LIMIT_ROTATION")
     limit.use_limit_x = limit.use_limit_z = True
 
 
-def test_constraints_and_drivers_of_a_rig_give_way_to_the_signs(bpy, armature, make, tmp_path):
-    constrain(armature, make)
-    assert make.worst_miss(armature, signlang.build_sentence(armature, "fs-AB", ASL)) < 0.001
+def test_constraints_and_drivers_of_a_rig_give_way_to_the_signs(bpy, armature, tmp_path):
+    constrain(armature)
+    assert characters.worst_miss(armature, signlang.build_sentence(armature, "fs-AB", ASL)) < 0.001
     bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
-    constrain(armature := signlang.add_signer(), make)
-    make.drive(
+    constrain(armature := signlang.add_signer())
+    characters.drive(
         armature.pose.bones["middle_01.R"], "rotation_quaternion", armature, '["FK"]', index=1
     )
-    with as_rig(bpy, make, tmp_path, "fs-AB") as (signer, timeline):
-        assert make.worst_miss(signer, timeline) < 0.001
+    with as_rig(bpy, tmp_path, "fs-AB") as (signer, timeline):
+        assert characters.worst_miss(signer, timeline) < 0.001
 
 
-def test_a_finger_that_a_driver_turns_is_named(armature, make):
-    make.drive(
+def test_a_finger_that_a_driver_turns_is_named(armature):
+    characters.drive(
         armature.pose.bones["ring_01.R"], "rotation_quaternion", armature, "scale.x", index=1
     )
     with pytest.raises(signlang.SignLangError, match=r"driver turns the bone 'ring_01\.R'"):
         signlang.build_sentence(armature, "HELLO", ASL)
 
 
-def by_morph(bpy, armature, make):
-    make.set_all(make.add_morph(armature, "Head", make.HEAD, 1.3), 1)
+def by_morph(bpy, armature):
+    characters.set_all(characters.add_morph(armature, "Head", characters.HEAD, 1.3), 1)
 
 
-def by_slider(bpy, armature, make):
+def by_slider(bpy, armature):
     armature["Size"] = 0.0
-    for block in make.add_morph(armature, "Head", make.HEAD, 1.3):
-        make.drive(block, "value", armature, '["Size"]')
+    for block in characters.add_morph(armature, "Head", characters.HEAD, 1.3):
+        characters.drive(block, "value", armature, '["Size"]')
     assert rig_of(armature).body
     armature["Size"] = 1.0
     armature.update_tag()
 
 
-def by_modifier(bpy, armature, make):
+def by_modifier(bpy, armature):
     swelling = bpy.data.objects["Body"].modifiers.new("Swell", "DISPLACE")
     swelling.vertex_group, swelling.mid_level, swelling.strength = "head", 0, 0
     assert rig_of(armature).body
     swelling.strength = 0.025
 
 
-def by_nodes(bpy, armature, make):
+def by_nodes(bpy, armature):
     tree = bpy.data.node_groups.new("Forward", "GeometryNodeTree")
     for way in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Mesh", in_out=way, socket_type="NodeSocketGeometry")
@@ -218,7 +211,7 @@ def by_nodes(bpy, armature, make):
     nodes.id_data.update_tag()
 
 
-def by_lattice(bpy, armature, make):
+def by_lattice(bpy, armature):
     cage = bpy.data.objects.new("Cage", bpy.data.lattices.new("Cage"))
     bpy.context.collection.objects.link(cage)
     body = bpy.data.objects["Body"]
@@ -230,15 +223,15 @@ def by_lattice(bpy, armature, make):
         point.co_deform.y -= 0.03
 
 
-def by_sculpting(bpy, armature, make):
-    for block in make.add_morph(armature, "Head", make.HEAD, 1.3):
-        mesh, points = block.id_data.user, make.points_of(block.data)
+def by_sculpting(bpy, armature):
+    for block in characters.add_morph(armature, "Head", characters.HEAD, 1.3):
+        mesh, points = block.id_data.user, characters.points_of(block.data)
         bpy.data.objects[mesh.name].shape_key_clear()
         mesh.vertices.foreach_set("co", points.ravel())
         mesh.update()
 
 
-def by_scale(bpy, armature, make):
+def by_scale(bpy, armature):
     armature.pose.bones["head"].scale = (1.2, 1.35, 1.3)
     armature.pose.bones["head"].keyframe_insert("scale")
 
@@ -246,9 +239,9 @@ def by_scale(bpy, armature, make):
 @pytest.mark.parametrize(
     "grow", [by_morph, by_slider, by_modifier, by_nodes, by_lattice, by_sculpting, by_scale]
 )
-def test_the_thumb_touches_a_head_that_has_grown_since_the_last_build(grow, bpy, armature, make):
+def test_the_thumb_touches_a_head_that_has_grown_since_the_last_build(grow, bpy, armature):
     before = rig_of(armature).body.surface.head.spot(np.array([0, -0.8, 0.3]))[0]
-    grow(bpy, armature, make)
+    grow(bpy, armature)
     kept = len(bpy.data.user_map())
     assert (
         rig_of(armature).body.surface.head.spot(np.array([0, -0.8, 0.3]))[0][1] < before[1] - 0.015
@@ -337,10 +330,10 @@ def test_a_hat_of_one_piece_with_the_head_does_not_move_them(tall, brim, eyes, b
     assert distance(places(), bare).max() < (0.004 if eyes else 0.012)
 
 
-def test_the_body_is_the_same_wherever_the_playhead_is(bpy, armature, make):
-    make.set_all(make.add_morph(armature, "Head", make.HEAD, 1.2), 1)
+def test_the_body_is_the_same_wherever_the_playhead_is(bpy, armature):
+    characters.set_all(characters.add_morph(armature, "Head", characters.HEAD, 1.2), 1)
     breath, hand = (
-        make.add_morph(armature, "Breath", make.TRUNK, 1.1)[0],
+        characters.add_morph(armature, "Breath", characters.TRUNK, 1.1)[0],
         armature.pose.bones["hand.L"],
     )
     body = rig_of(armature).body
@@ -354,14 +347,14 @@ def test_the_body_is_the_same_wherever_the_playhead_is(bpy, armature, make):
         assert rig_of(armature).body is body
 
 
-def test_only_the_character_is_judged_among_its_props(bpy, armature, make, tmp_path):
+def test_only_the_character_is_judged_among_its_props(bpy, armature, tmp_path):
     from signlang.signlang_addon.blender.rig.armature import create_armature
 
     bpy.ops.object.armature_add()
     bpy.context.object.name, bpy.context.object.scale = "Bag", (-1, 2, 1)
     create_armature(rig_of(armature).skeleton, "A spare skeleton")
-    with as_rig(bpy, make, tmp_path) as (signer, timeline):
-        assert make.worst_miss(signer, timeline) < 0.001
+    with as_rig(bpy, tmp_path) as (signer, timeline):
+        assert characters.worst_miss(signer, timeline) < 0.001
 
 
 def bends(played, frame, finger):
@@ -371,10 +364,10 @@ def bends(played, frame, finger):
 
 
 @pytest.mark.parametrize("recorded", [False, True])
-def test_the_ring_finger_stands_in_for_a_missing_little_finger(recorded, armature, make, tmp_path):
+def test_the_ring_finger_stands_in_for_a_missing_little_finger(recorded, armature, tmp_path):
     for letter in "ISB" * recorded:
         signlang.make(letter, tmp_path / f"{letter}.bvh", ASL)
-    make.remove_bones(armature, "pinky")
+    characters.remove_bones(armature, "pinky")
     timeline = signlang.build_sentence(armature, "I S B", tmp_path if recorded else ASL)
     played = play_armature(armature, range(1, 1 + timeline.frames))
     i, s, b = (
@@ -387,8 +380,8 @@ def test_the_ring_finger_stands_in_for_a_missing_little_finger(recorded, armatur
     ]
 
 
-def test_a_rig_with_no_fingers_is_blamed_and_not_the_sign(armature, make):
-    make.remove_bones(armature, "thumb", "index", "middle", "ring", "pinky", "palm")
+def test_a_rig_with_no_fingers_is_blamed_and_not_the_sign(armature):
+    characters.remove_bones(armature, "thumb", "index", "middle", "ring", "pinky", "palm")
     warnings = [
         w for w in signlang.build_sentence(armature, "HELLO", ASL).warnings if "finger" in w
     ]
@@ -399,9 +392,7 @@ def test_a_rig_with_no_fingers_is_blamed_and_not_the_sign(armature, make):
     ("extension", "name"),
     [("KHR_draco_mesh_compression", "Draco"), ("EXT_meshopt_compression", "meshopt")],
 )
-def test_compression_that_blender_cannot_undo_is_named(
-    extension, name, bpy, make, monkeypatch, tmp_path
-):
+def test_compression_that_blender_cannot_undo_is_named(extension, name, bpy, monkeypatch, tmp_path):
     def compress(document):
         document["extensionsUsed"] = document["extensionsRequired"] = [extension]
         view = document["bufferViews"][0]
@@ -415,7 +406,7 @@ def test_compression_that_blender_cannot_undo_is_named(
             }
 
     bpy.ops.mesh.primitive_cube_add()
-    path = make.export_gltf(tmp_path / "packed.glb", compress)
+    path = characters.export_gltf(tmp_path / "packed.glb", compress)
     load = ctypes.cdll.LoadLibrary  # The decoder is missing here, even from a Blender that has one.
     monkeypatch.setattr(ctypes.cdll, "LoadLibrary", lambda library: load(f"{library}.missing"))
     with pytest.raises(signlang.SignLangError, match=f"packed.glb.*{name}.*decompress"):

@@ -1,7 +1,5 @@
 """Control points: corrections that follow their sign."""
 
-import math
-
 import numpy as np
 import pytest
 
@@ -13,7 +11,9 @@ from support.editing import (
     keyed_curves,
     local_turn,
     poses,
+    press_i,
     smooth,
+    turn,
 )
 from support.playing import distance, play_armature, sign, worst_gap
 
@@ -76,8 +76,6 @@ def test_a_hand_is_moved_by_ik_and_keeps_facing_the_same_way(bpy, bench):
 
 
 def test_keys_that_are_inserted_moved_and_deleted_in_blender_are_control_points(bpy, bench):
-    from mathutils import Matrix
-
     start = bench.extent_of(1).start
     correct(bpy, bench, start + 6, 20)
     correct(bpy, bench, start + 24, 10)
@@ -86,9 +84,7 @@ def test_keys_that_are_inserted_moved_and_deleted_in_blender_are_control_points(
         own[0].co.x += 4
         curve.keyframe_points.remove(own[1])
     bpy.context.scene.frame_set(bench.extent_of(2).start + 5)
-    bone = bench.armature.pose.bones[ELBOW]
-    bone.matrix_basis = bone.matrix_basis @ Matrix.Rotation(math.radians(-15), 4, "X")
-    bone.keyframe_insert("rotation_quaternion")
+    press_i(turn(bench.armature, ELBOW, -15))
     bench.move(2, 0)
     dream, naha, rain = (bench.extent_of(place) for place in range(3))
     frames = [dream.start + 5, dream.end, naha.start + 5, rain.start + 10, rain.start + 20]

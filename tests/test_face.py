@@ -15,11 +15,6 @@ from support.playing import play_armature, sign, worst_gap
 ASL = "demo-asl"
 
 
-@pytest.fixture
-def armature(bpy):
-    return signlang.add_signer()
-
-
 def played(bpy, timeline, mesh="Body", start=1):
     """Each shape key's value in each frame, as Blender evaluates it."""
     blocks, rows = bpy.data.objects[mesh].data.shape_keys.key_blocks, []

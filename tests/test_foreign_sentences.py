@@ -11,7 +11,7 @@ import signlang
 from signlang.signlang_addon.jobs.exports import SentenceFile
 from signlang.signlang_addon.support.resources import DEMOS
 from support.playing import distance, sign
-from support.sentence_files import HEADER, annotated, leading, table
+from support.sentence_files import HEADER, annotated, table, timed_glosses
 
 
 def untimed(path, *tiers, lexicon="demo-asl"):
@@ -109,7 +109,7 @@ def test_the_player_s_own_examples_are_signed(shared, tmp_path):
 def test_of_overlapping_annotations_the_earlier_gives_way(tmp_path):
     for later in ("YES", "YES(transition=0.3)", "."):
         path = annotated(tmp_path, Gloss=[(0.5, 4, "HOUSE"), (1.5, 2.5, later)])
-        first, *_ = leading(signlang.make(path, tmp_path / "s.json"))
+        first, *_ = timed_glosses(signlang.make(path, tmp_path / "s.json"))
         assert first == ("HOUSE", 0.5, 1.5)
     path = annotated(tmp_path, Gloss=[(1, 3, "HOUSE"), (1, 2, "YES")])
     with pytest.raises(signlang.SignLangError, match="at 1 s: YES and HOUSE begin together"):
@@ -182,7 +182,9 @@ def subdivided(folder):
 )
 def test_subdivisions_share_out_their_parent_s_time(tier, ends, tmp_path):
     timeline = signlang.make(SentenceFile(subdivided(tmp_path), [tier]), tmp_path / "s.json")
-    assert {gloss: end for gloss, _, end in leading(timeline)} == pytest.approx(ends, abs=0.04)
+    assert {gloss: end for gloss, _, end in timed_glosses(timeline)} == pytest.approx(
+        ends, abs=0.04
+    )
 
 
 @pytest.mark.parametrize("suffix", [".eaf", ".mms.csv"])

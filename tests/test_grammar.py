@@ -9,31 +9,16 @@ import pytest
 
 import signlang
 from signlang.signlang_addon.formats import elan
-from signlang.signlang_addon.language.notation import parse, write
+from signlang.signlang_addon.language.notation import write
 from signlang.signlang_addon.language.spans import Span, marks_by_item, nested, spans_from
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.avoidance import Arms
-from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.vector import X, Y, angle_between, length, reject, unit
 from signlang.signlang_addon.signing.checks import check
-from signlang.signlang_addon.signing.compose import compose
 from signlang.signlang_addon.support.errors import SignLangError
+from support.composing import BODY, at, composed, leading
 
-BODY = signer_body()
 HANDS = pytest.mark.parametrize(("hand", "far"), [("right", "left"), ("left", "right")])
-
-
-def composed(text, lexicon=None, **settings):
-    lexicon = signlang.open_lexicon(lexicon) if lexicon else signlang.open_lexicon()
-    return compose(parse(text, lexicon), lexicon, BODY, signlang.Settings(**settings))
-
-
-def leading(timeline):
-    return [segment for segment in timeline.segments if segment.leads]
-
-
-def at(clip, role):
-    return BODY.positions(clip, [role])[:, 0]
 
 
 def facing(clip, role):

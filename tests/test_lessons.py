@@ -25,7 +25,8 @@ from signlang.signlang_addon.library.opening import open_lexicon
 from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.signing.compose import compose
 from signlang.signlang_addon.support import children, lexicon_names, resources
-from support.lessons import catalogue, contents, data, serving, three
+from support.folders import contents
+from support.lessons import catalogue, data, serving, three
 
 
 @pytest.fixture

@@ -7,30 +7,14 @@ import numpy as np
 import pytest
 
 import signlang
-from signlang.signlang_addon.language.notation import parse
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.avoidance import Arms
-from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.vector import Y, length, reject, unit
-from signlang.signlang_addon.signing.compose import compose
 from signlang.signlang_addon.support.caches import forget_all
+from support.composing import BODY, at, composed, leading
 from support.liveliness import faults_of, measure, varied_sentence
 from support.playing import sign
-
-BODY = signer_body()
-
-
-def composed(text, lexicon="demo-asl", **settings):
-    lexicon = signlang.open_lexicon(lexicon)
-    return compose(parse(text, lexicon), lexicon, BODY, signlang.Settings(**settings))
-
-
-def leading(timeline):
-    return [segment for segment in timeline.segments if segment.leads]
-
-
-def at(clip, role):
-    return BODY.positions(clip, [role])[:, 0]
+from support.programmes import subrip
 
 
 def angles(clip, role):
@@ -156,15 +140,8 @@ def test_the_head_does_not_snap_from_one_locus_to_another():
 
 
 def test_between_cues_the_signer_breathes_and_a_second_hand_sinks_in_the_next_sign(tmp_path):
-    cues = [
-        ("01,000", "02,000", "BOOK"),
-        ("02,300", "03,500", "MOTHER"),
-        ("10,000", "11,000", "YES"),
-    ]
-    (tmp_path / "a.srt").write_text(
-        "".join(f"1\n00:00:{first} --> 00:00:{last}\n{text}\n\n" for first, last, text in cues)
-    )
-    signed = sign(tmp_path / "a.srt", "demo-asl", tmp_path)
+    cues = (1, 2, "BOOK"), (2.3, 3.5, "MOTHER"), (10, 11, "YES")
+    signed = sign(subrip(tmp_path / "a.srt", *cues), "demo-asl", tmp_path)
     assert np.ptp(signed["head"][150:260], axis=0).max() > 0.002
     height, mother = signed["leftHand"][:, 2], signed.frames(signed.segments("sign")[1])
     assert height[mother][0] - height[mother][-1] > 0.06

@@ -13,7 +13,6 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from test_packaging import ORDER
 
 import signlang
 from signlang.signlang_addon import api
@@ -22,6 +21,7 @@ from signlang.signlang_addon.language import notation
 from signlang.signlang_addon.language.sentence import INFLECTIONS, Point, Sign, Spelled
 from signlang.signlang_addon.support import resources
 from support import lessons, public
+from support.floors import ORDER
 from support.manual import PAGES, anchors, blocks, prose, spans, write_examples
 from support.processes import ROOT, run_script
 

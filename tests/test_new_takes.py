@@ -8,18 +8,15 @@ import pytest
 import signlang
 from support.editing import correct, corrections, local_turn, middle, poses
 from support.playing import worst_gap
-from support.recordings import FLAT, arm, recording, write_clip
-
-SIGN = recording(
-    arm("Right", -65, 20, -35, 95, curl=FLAT), arm("Right", -60, 30, -45, 80, curl=FLAT)
-)
+from support.recordings import LEXICON, write_clip
 
 
 @pytest.fixture
 def later(tmp_path):
     """NAHA again, a second later in its clip."""
     write_clip(
-        path := tmp_path / "take 2.bvh", {0: {}} | {at + 1: pose for at, pose in SIGN.items()}
+        path := tmp_path / "take 2.bvh",
+        {0: {}} | {at + 1: pose for at, pose in LEXICON["NAHA"].items()},
     )
     return path
 
@@ -70,7 +67,7 @@ def test_a_take_that_is_damaged_or_too_short_for_the_points_changes_nothing(
     bench, own_signs, tmp_path
 ):
     (tmp_path / "damaged.bvh").write_text("HIERARCHY\n")
-    write_clip(tmp_path / "short.bvh", {at / 3: pose for at, pose in SIGN.items()})
+    write_clip(tmp_path / "short.bvh", {at / 3: pose for at, pose in LEXICON["NAHA"].items()})
     before = sorted(own_signs.iterdir())
     for name, cause in (("damaged", "damaged.bvh"), ("short", "past the end of its clip")):
         with pytest.raises(signlang.SignLangError, match=cause):

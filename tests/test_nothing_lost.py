@@ -15,6 +15,7 @@ from signlang import SignLangError
 from signlang.signlang_addon.formats import corrections_json
 from signlang.signlang_addon.library import changes as lexicon_edits
 from signlang.signlang_addon.library.splitting import Mark, add_stretches
+from support.folders import contents
 from support.fuzzing import SIGNS
 
 pytestmark = [
@@ -45,10 +46,6 @@ def in_children(*jobs):
         os._exit(0)
 
     assert [os.waitpid(child, 0)[1] for child in list(map(start, jobs))] == [0] * len(jobs)
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def assert_no_change_is_made(folder, hinder, cause):

@@ -11,12 +11,10 @@ import zipfile
 
 import pytest
 
+from support.floors import ORDER
 from support.playing import play_bvh
 from support.processes import ROOT, run, run_script
 
-# A module may import from its own floor and from those earlier in this order.
-ORDER = """support motion language,lexicon signing editing,capture blender,formats library,jobs
-batch,lessons api operators,panels,cli"""
 LAYERS = {name: level for level, names in enumerate(ORDER.split()) for name in names.split(",")}
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
 SOURCES = [

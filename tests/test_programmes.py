@@ -204,8 +204,8 @@ def test_a_file_of_another_kind_is_not_signed_by_its_name(command, tmp_path, mon
 
 def test_a_script_for_a_translator_names_no_folder(own_signs, tmp_path, command):
     (own_signs / "BAD.bvh").write_text("HIERARCHY\n")
-    (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nBAD\n")
+    subrip(tmp_path / "a.srt", (1, 2, "BAD"))
     command("make", tmp_path / "a.srt", "--lexicon", own_signs, "-o", tmp_path / "s.xlsx")
-    sheet = pytest.importorskip("openpyxl").load_workbook(tmp_path / "s.xlsx").active
+    sheet = openpyxl.load_workbook(tmp_path / "s.xlsx").active
     assert "BAD.bvh" in sheet["G2"].value
     assert str(tmp_path) not in sheet["G2"].value

@@ -13,7 +13,7 @@ from support.converting import STILL, converted
 from support.editing import poses, press_i, turn
 from support.playing import axis_matrix, degrees_between, distance, play_armature, play_bvh, sign
 from support.processes import ROOT, run_script
-from support.recordings import FLAT, arm, recording, skeleton, write_clip
+from support.recordings import LEXICON, arm, skeleton, write_clip
 
 BUILDS = [(1.3, 0.7, 0.7), (0.7, 1.3, 1.3), (1.3, 1.3, 0.7), (0.7, 0.7, 1.3), (1.2, 1, 1)]
 
@@ -186,7 +186,7 @@ def test_the_hips_of_a_scaled_and_turned_armature_move_as_recorded(bpy, tmp_path
 
 
 def test_signs_recorded_at_other_spots_and_facings_line_up(own_signs, tmp_path):
-    keys = recording(arm("Right", -65, 55, 0, 115, curl=FLAT), arm("Right", -60, 75, -15, 70))
+    keys = LEXICON["DREAM"]
     write_clip(
         own_signs / "AWAY.bvh",
         {t: pose | {"Hips": (0, 130, 0), "at": (150, 95, -80)} for t, pose in keys.items()},

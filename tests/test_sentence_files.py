@@ -14,7 +14,7 @@ from signlang.signlang_addon.language import notation
 from support.damage import damaged
 from support.playing import degrees_between, distance, sign
 from support.processes import run
-from support.sentence_files import HEADER, annotated, leading, table
+from support.sentence_files import HEADER, annotated, table, timed_glosses
 
 RICH = (
     "[happy=0.6: HELLO [neg: KNOW]] , IX:me NAME(speed=1.3) fs-ANNA . [whq: HOUSE@left(hold=0.3) "
@@ -52,7 +52,7 @@ def test_pympi_reads_the_tiers_and_we_read_its_changes(tmp_path):
     timeline = signlang.make("[q: HELLO BOOK] fs-AB IX:me", path, settings=left_handed)
     document = pympi.Eaf(str(path), suppress_version_warning=True)
     tiers = {name: sorted(document.get_annotation_data_for_tier(name)) for name in document.tiers}
-    times = [(round(1000 * start), round(1000 * end)) for _, start, end in leading(timeline)]
+    times = [(round(1000 * start), round(1000 * end)) for _, start, end in timed_glosses(timeline)]
     glosses = ["HELLO", "BOOK", "A", "B", "IX:me"]
     assert tiers["Left hand"] == [(*own, gloss) for own, gloss in zip(times, glosses, strict=True)]
     assert tiers["Right hand"] == [(*times[1], "BOOK")]
@@ -63,7 +63,7 @@ def test_pympi_reads_the_tiers_and_we_read_its_changes(tmp_path):
     document.add_annotation("Face", 4900, 6100, "happy")
     document.to_file(str(tmp_path / "changed.eaf"))
     again = signlang.make(tmp_path / "changed.eaf", tmp_path / "s.json", settings=left_handed)
-    assert leading(again) == [*leading(timeline), ("THANK-YOU", 5, 6)]
+    assert timed_glosses(again) == [*timed_glosses(timeline), ("THANK-YOU", 5, 6)]
     assert again.sentence.faces[-1] == ("happy",)
 
 
@@ -76,7 +76,7 @@ def test_a_corpus_s_tiers_leave_time_for_transitions_and_wait_in_silences(tmp_pa
     with pytest.raises(signlang.SignLangError, match=r"choose a tier.*RH, LH"):
         making.read_sentence(path)
     timeline = signlang.make(SentenceFile(path, ["rh", "lh"]), tmp_path / "s.json")
-    signs = leading(timeline)
+    signs = timed_glosses(timeline)
     times = np.array([own[1:] for own in signs]) - signs[0][1]
     assert np.allclose(times, [[0, 0.6], [0.84, 1.5], [2, 2.5], [5, 5.5]], atol=0.04)
     assert [item.hand for item in timeline.sentence.items] == ["right", "right", "left", "right"]
@@ -89,7 +89,7 @@ def test_a_corpus_s_tiers_leave_time_for_transitions_and_wait_in_silences(tmp_pa
 def test_a_stretched_pause_is_no_slow_transition(tmp_path):
     path = annotated(tmp_path, Gloss=[(0.5, 1, "YES"), (1, 3, "."), (5, 5.5, "NO")])
     timeline = signlang.make(path, tmp_path / "s.json")
-    assert leading(timeline) == [("YES", 0.5, 1), ("NO", 5, 5.5)]
+    assert timed_glosses(timeline) == [("YES", 0.5, 1), ("NO", 5, 5.5)]
     assert max(s.end - s.start for s in timeline.segments if s.kind == "transition") < 30
 
 
@@ -102,17 +102,17 @@ def test_every_unknown_gloss_is_named_with_its_place(tmp_path):
 
 
 def test_mms_times_relative_and_absolute(tmp_path):
-    own = np.ptp(leading(signlang.make("RAIN", tmp_path / "s.json"))[0][1:])
+    own = np.ptp(timed_glosses(signlang.make("RAIN", tmp_path / "s.json"))[0][1:])
     rows = "signs:HELLO,0,0,0.5,0.4", "<HOLD>,0,0,0.3,0.1", "RAIN,0,0,300%,0.2", "fa:A,0,0,0.4,0.5"
     timeline = signlang.make(table(tmp_path, *rows), tmp_path / "s.json")
     end = 1.5 + 3 * own
     expected = [[0.4, 0.9], [1.5, end], [end + 0.5, end + 0.9]]
-    assert np.allclose([times for _, *times in leading(timeline)], expected, atol=0.04)
+    assert np.allclose([times for _, *times in timed_glosses(timeline)], expected, atol=0.04)
     assert [s.kind for s in timeline.segments if s.leads] == ["sign", "sign", "letter"]
 
     rows = [f"YES,{0.31 + 0.73 * n:.2f},{0.8 + 0.73 * n:.2f},," for n in range(40)]
     timeline = signlang.make(table(tmp_path, *rows), tmp_path / "s.json")
-    assert leading(timeline)[-1][1:] == pytest.approx(
+    assert timed_glosses(timeline)[-1][1:] == pytest.approx(
         (0.31 + 0.73 * 39, 0.8 + 0.73 * 39), abs=0.034
     )
 
@@ -225,7 +225,7 @@ def test_ffmpeg_reads_the_subtitles_and_a_gloss_stays_text(suffix, own_signs, tm
         pytest.skip("needs ffprobe")
     (own_signs / "lexicon.csv").write_text("gloss,file\n<b>雨&,RAIN.bvh\n", encoding="utf-8")
     path = tmp_path / f"s{suffix}"
-    naha, point, rain = leading(signlang.make("NAHA IX . <b>雨&", path, own_signs))
+    naha, point, rain = timed_glosses(signlang.make("NAHA IX . <b>雨&", path, own_signs))
     probe = run("ffprobe", "-v", "error", "-show_packets", "-of", "json", path)
     cues = [
         (float(p["pts_time"]), float(p["duration_time"]))

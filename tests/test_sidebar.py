@@ -4,6 +4,8 @@ import pytest
 
 import signlang
 from support import movies
+from support.editing import reopened
+from support.programmes import subrip
 
 
 def review_of(bench):
@@ -27,13 +29,6 @@ def push_into_the_body(bpy, bench, index):
     extent = bench.extent_of(index)
     bpy.context.scene.frame_set((extent.start + extent.end) // 2)
     bench.move_hand("right", tuple([0, 0, 1.2] - bench.wrist("right")))
-
-
-def reopened(bpy, bench, path):
-    name = bench.armature.name
-    bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    return signlang.workbench(bpy.data.objects[name])
 
 
 def test_rows_have_their_frames_and_say_which_is_edited_and_which_has_a_problem(bpy, bench):
@@ -60,7 +55,7 @@ def test_every_sentences_findings_are_there_after_reopening(bpy, bench, tmp_path
     assert 0 in checked(bench).troubled()
     before = messages(bench, 0)
     assert any("inside the body" in message for message in before)
-    bench = reopened(bpy, bench, tmp_path / "shot.blend")
+    bench = reopened(bpy, tmp_path / "shot.blend")
     assert messages(bench, 0) == before and not review_of(bench).unchecked()
 
 
@@ -88,7 +83,7 @@ def test_a_missing_face_is_dismissed_once_for_all_sentences_and_for_good(bpy, si
     )
     assert first != second
     bpy.ops.signlang.dismiss(message=second)
-    bench = reopened(bpy, bench, tmp_path / "shot.blend")
+    bench = reopened(bpy, tmp_path / "shot.blend")
     bench.refresh()
     assert first not in messages(bench, 0) and second not in messages(bench, 1)
     bpy.ops.signlang.show_dismissed()
@@ -163,9 +158,8 @@ def test_a_cue_is_typed_and_one_that_cannot_be_signed_is_a_problem_at_its_time(
 ):
     from signlang.operators import playhead
 
-    cues = "1\n00:00:01,000 --> 00:00:04,000\nNAHA\n\n2\n00:00:06,000 --> 00:00:08,000\nNAAH\n"
-    (tmp_path / "cues.srt").write_text(cues)
-    bpy.ops.signlang.import_subtitles(filepath=str(tmp_path / "cues.srt"), text=False)
+    cues = subrip(tmp_path / "cues.srt", (1, 4, "NAHA"), (6, 8, "NAAH"))
+    bpy.ops.signlang.import_subtitles(filepath=str(cues), text=False)
     bench, editor = signlang.workbench(signer), bpy.context.scene.signlang_editor
     editor.cue_start = "2s"
     assert (bench.extent_of(0).start, editor.cue_end) == (61, "00:00:04:00")

@@ -13,6 +13,7 @@ from signlang.signlang_addon.formats import corrections_json, elan, face_track_j
 from signlang.signlang_addon.formats.elan import Annotation
 from signlang.signlang_addon.motion.body import signer_body
 from support import sensors
+from support.folders import contents
 from support.playing import distance, sign
 
 BONES = json.dumps({"format": 1, "bones": {"rightLittleDistal": ""}})
@@ -31,10 +32,6 @@ def made_of(folder, gloss):
     """What each of a sign's files has given it."""
     take = signlang.open_lexicon(folder).take(gloss)
     return take.clip.digest, take.body.bone_names(), list(take.face), take.saved_edits
-
-
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture
@@ -185,7 +182,7 @@ def test_no_command_writes_over_a_sign(furnished, command, tmp_path):
     (tmp_path / "link.bvh").symlink_to(clip)
     shutil.copytree(furnished, other := tmp_path / "other")
     (other / "lexicon.csv").touch()
-    before, own = files(tmp_path), ("--lexicon", furnished, "-o")
+    before, own = contents(tmp_path), ("--lexicon", furnished, "-o")
     for arguments in (
         ("bones", clip, "-o", clip),
         ("bones", clip, "-o", furnished / "weather/RAIN.bvh.weights.json"),
@@ -201,18 +198,18 @@ def test_no_command_writes_over_a_sign(furnished, command, tmp_path):
     ):
         status, printed = command(*arguments)
         assert status == 2 and "this output would" in printed, arguments
-    assert files(tmp_path) == before
+    assert contents(tmp_path) == before
 
 
 def test_nor_does_the_sidebar(bpy, own_signs):
     signlang.import_clip(own_signs / "DREAM.bvh")
     bpy.ops.signlang.import_signs(directory=str(own_signs))
-    before = files(own_signs)
+    before = contents(own_signs)
     with pytest.raises(SignLangError, match="would overwrite a clip"):
         signlang.export(bpy.context.object, own_signs / "NAHA.bvh")
     with pytest.raises(RuntimeError, match="would overwrite a clip"):
         bpy.ops.signlang.save_bones(filepath=str(own_signs / "NAHA.bvh"))
-    assert files(own_signs) == before
+    assert contents(own_signs) == before
 
 
 @pytest.fixture

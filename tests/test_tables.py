@@ -1,6 +1,5 @@
 """Tables as people keep them: encodings, headings, values, bad rows and workbooks."""
 
-import io
 import random
 import re
 import zipfile
@@ -12,6 +11,7 @@ from signlang import Settings, SignLangError
 from signlang.signlang_addon.formats import job_list
 from signlang.signlang_addon.formats.job_list import Row
 from signlang.signlang_addon.lessons.syllabus import Syllabus
+from support.public import zipped
 
 
 @pytest.fixture
@@ -34,14 +34,6 @@ def book_of(openpyxl, *rows):
 def parts(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
-
-
-def repacked(members):
-    result = io.BytesIO()
-    with zipfile.ZipFile(result, "w") as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return result.getvalue()
 
 
 @pytest.mark.parametrize("marked", ["utf-8-sig", "utf-16", "utf-32"])
@@ -176,7 +168,7 @@ def test_saving_to_a_workbook_changes_only_its_cells(openpyxl, own_signs):
     for formula, result in ((b"A2", b"5"), (b"1/1", b"1")):  # as a spreadsheet saves them
         empty = rb"(<f>%s</f>)<v ?(/>|></v>)" % formula
         before[part] = re.sub(empty, rb"\1<v>%s</v>" % result, before[part])
-    path.write_bytes(repacked(before))
+    path.write_bytes(zipped(before))
 
     signlang.set_in_out(own_signs, "RAIN", 1, 1.5)
     signlang.set_details(own_signs, "DREAM", words="=<dream> & 夢")
@@ -205,7 +197,7 @@ def test_a_damaged_workbook_gives_rows_or_a_refusal(openpyxl, tmp_path):
         name = chance.choice(["xl/workbook.xml", "xl/styles.xml", "xl/worksheets/sheet1.xml"])
         data = bytearray(whole[name])
         data[chance.randrange(len(data))] = chance.choice(b'<"9Z')
-        path.write_bytes(repacked(whole | {name: bytes(data)}))
+        path.write_bytes(zipped(whole | {name: bytes(data)}))
         try:
             assert job_list.read(path).rows
         except SignLangError as error:

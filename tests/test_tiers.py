@@ -8,15 +8,9 @@ import numpy as np
 import pytest
 
 import signlang
-from signlang.signlang_addon.language.notation import parse, write
-from signlang.signlang_addon.motion.body import signer_body
-from signlang.signlang_addon.signing.compose import compose
+from signlang.signlang_addon.language.notation import write
 from signlang.signlang_addon.signing.timeline import in_sequence
-
-
-def composed(text, **settings):
-    lexicon = signlang.open_lexicon()
-    return compose(parse(text, lexicon), lexicon, signer_body(), signlang.Settings(**settings))
+from support.composing import composed, leading
 
 
 def told(tier):
@@ -44,7 +38,7 @@ def test_the_other_hand_signs_points_keeps_a_pose_or_rests(text, other_hand):
 
 def test_a_hand_keeps_its_sign_in_one_phase_while_the_other_points_twice():
     timeline = composed("BOOK IX IX:me YES", hand="left")
-    book, _, second, _ = (segment for segment in timeline.segments if segment.leads)
+    book, _, second, _ = leading(timeline)
     tiers = timeline.tiers.by_name()
     assert tiers["other_hand"] is timeline.tiers.hands["right"]
     assert told(tiers["dominant_hand"]) == "signing BOOK, pointing BOOK, pointing me, signing YES"

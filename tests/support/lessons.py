@@ -47,10 +47,6 @@ def catalogue(site):
     return SiteFolder(site).catalogue()
 
 
-def contents(folder):
-    return {p.relative_to(folder): p.is_file() and p.read_bytes() for p in folder.rglob("*")}
-
-
 @contextmanager
 def serving(folder):
     """Yield the address of a web server on loopback."""

@@ -8,9 +8,9 @@ import numpy as np
 from support.playing import distance
 
 
-def clock(seconds, mark=","):
+def clock(seconds):
     whole, thousandths = divmod(round(seconds * 1000), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{mark}{thousandths:03}"
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02},{thousandths:03}"
 
 
 def subrip(path, *cues):

@@ -3,6 +3,7 @@
 import numpy as np
 
 FPS = 60
+_HIPS = (0, 95, 0)  # where they are, unless a pose has an "at"
 FINGERS = {"Index": 2.6, "Middle": 0.4, "Ring": -1.7, "Pinky": -3.6}
 
 
@@ -59,7 +60,7 @@ REST = arm("Left") | arm("Right")
 FLAT, FIST, INDEX = (0, 0, 0, 0), (80, 80, 80, 80), (0, 80, 80, 80)
 
 
-def write_clip(path, keys, joints=None, calibration=True, fps=FPS, ease=True, hips=(0, 95, 0)):
+def write_clip(path, keys, joints=None, calibration=True, fps=FPS, ease=True):
     """Write the poses of `keys`, {seconds: pose}, with a smooth movement from each to the next."""
     joints = joints or skeleton()
     lines, order = ["HIERARCHY"], []
@@ -85,7 +86,7 @@ def write_clip(path, keys, joints=None, calibration=True, fps=FPS, ease=True, hi
     poses = [REST | pose for pose in keys.values()]
     table = np.array(
         [
-            [*pose.get("at", hips), *(a for name in order for a in pose.get(name, (0, 0, 0)))]
+            [*pose.get("at", _HIPS), *(a for name in order for a in pose.get(name, (0, 0, 0)))]
             for pose in poses
         ],
         float,
@@ -116,25 +117,28 @@ def recording(start, end=None, hold=0.3):
     }
 
 
-def write_lexicon(folder, joints=None):
-    both = lambda **angles: arm("Right", **angles) | arm("Left", **angles)  # noqa: E731
-    lexicon = {
-        # Place names: one far to the right, and one before the chest.
-        "NAHA": recording(
-            arm("Right", -65, 20, -35, 95, curl=FLAT), arm("Right", -60, 30, -45, 80, curl=FLAT)
-        ),
-        "NAGOYA": recording(
-            arm("Right", -75, 45, 25, 70, curl=FIST), arm("Right", -75, 50, 30, 85, curl=INDEX)
-        ),
-        "RAIN": recording(
-            both(swing=45, elbow=100, turn=60, curl=FLAT),
-            both(swing=30, elbow=65, turn=60, wrist=30),
-        ),
-        "DREAM": recording(
-            arm("Right", -65, 55, 0, 115, curl=FLAT), arm("Right", -60, 75, -15, 70)
-        ),
-        "STILL": recording(arm("Right", -72, 30, 0, 110, 70, curl=INDEX), hold=1.5),
-    }
-    for gloss, keys in lexicon.items():
-        write_clip(folder / f"{gloss}.bvh", keys, joints)
+def _both(**angles):
+    return arm("Right", **angles) | arm("Left", **angles)
+
+
+LEXICON = {
+    # Place names: one far to the right, and one before the chest.
+    "NAHA": recording(
+        arm("Right", -65, 20, -35, 95, curl=FLAT), arm("Right", -60, 30, -45, 80, curl=FLAT)
+    ),
+    "NAGOYA": recording(
+        arm("Right", -75, 45, 25, 70, curl=FIST), arm("Right", -75, 50, 30, 85, curl=INDEX)
+    ),
+    "RAIN": recording(
+        _both(swing=45, elbow=100, turn=60, curl=FLAT),
+        _both(swing=30, elbow=65, turn=60, wrist=30),
+    ),
+    "DREAM": recording(arm("Right", -65, 55, 0, 115, curl=FLAT), arm("Right", -60, 75, -15, 70)),
+    "STILL": recording(arm("Right", -72, 30, 0, 110, 70, curl=INDEX), hold=1.5),
+}
+
+
+def write_lexicon(folder):
+    for gloss, keys in LEXICON.items():
+        write_clip(folder / f"{gloss}.bvh", keys)
     return folder

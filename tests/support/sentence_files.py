@@ -5,7 +5,7 @@ from signlang.signlang_addon.formats import elan
 HEADER = "maingloss,framestart,frameend,duration,transition"
 
 
-def leading(timeline):
+def timed_glosses(timeline):
     return [
         (s.gloss, s.start / timeline.fps, s.end / timeline.fps)
         for s in timeline.segments

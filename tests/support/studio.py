@@ -4,6 +4,7 @@ import numpy as np
 
 from support import movies
 from support.movies import ffmpeg
+from support.programmes import clock
 
 FPS, SECONDS, SIZE = 25, 120, (192, 108)
 BEEPS = (0.8, 119.0)  # seconds; each comes with a flash
@@ -50,13 +51,9 @@ def times_of(index):
     return start, start + (0.7 if index == TOO_SHORT else 2.0 + 0.4 * (index % 4))
 
 
-def _stamp(seconds):
-    return f"00:{int(seconds // 60):02}:{seconds % 60:06.3f}".replace(".", ",")
-
-
 def write_subtitles(path):
     cues = (
-        f"{index + 1}\n{' --> '.join(map(_stamp, times_of(index)))}\n{text}\n\n"
+        f"{index + 1}\n{' --> '.join(map(clock, times_of(index)))}\n{text}\n\n"
         for index, (text, _) in enumerate(SCRIPT)
     )
     path.write_text("".join(cues), encoding="utf-8-sig", newline="\r\n")
