@@ -95,7 +95,7 @@ def test_a_row_is_made_again_only_when_it_changed_or_its_file_is_gone(lexicon, t
     assert set(statuses(batch(jobs, out, "bvh", lexicon, jobs=1, redo=True)).values()) == {"made"}
 
 
-def test_a_fingerprint_follows_all_that_its_row_uses_and_nothing_else(lexicon, signs, tmp_path):
+def test_a_fingerprint_follows_all_that_its_row_uses_and_nothing_else(lexicon, tmp_path):
     rows = {
         "sign": Row(2, "", "HELLO"),
         "point": Row(3, "", "HOUSE IX"),

@@ -61,7 +61,8 @@ def by_a_chain(bpy, armature):
 
 def by_bones(bpy, armature):
     """One bone slides two ways for two keys, and another turns."""
-    characters.add_bone(armature, "brows"), characters.add_bone(armature, "lips")
+    for name in ("brows", "lips"):
+        characters.add_bone(armature, name)
     for block in all_blocks(bpy):
         ways = {
             "browInnerUp": ("brows", "LOC_Y", "x / 0.02"),

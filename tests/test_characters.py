@@ -2,7 +2,6 @@
 
 import ctypes
 import random
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -35,7 +34,6 @@ def gap_at_contact(armature, gloss):
     return meshes.gap(meshes.hand(".R"), meshes.body)
 
 
-@contextmanager
 def as_rig(bpy, tmp_path, text="HELLO"):
     """Save the scene, sign with it as `--rig`, and open the result."""
     timeline = signlang.make(
@@ -43,7 +41,7 @@ def as_rig(bpy, tmp_path, text="HELLO"):
     )
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "s.blend"))
     armatures = (thing for thing in bpy.context.scene.objects if thing.type == "ARMATURE")
-    yield next(thing for thing in armatures if thing.name.startswith("Signer")), timeline
+    return next(thing for thing in armatures if thing.name.startswith("Signer")), timeline
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -133,9 +131,9 @@ def test_a_limb_that_would_stretch_is_refused_in_a_scene_and_mended_in_a_rig(
         signlang.build_sentence(armature, "HELLO", ASL)
     assert not bpy.data.actions and not armature.signlang.sentences
     armature.scale.x = 1.1
-    with as_rig(bpy, tmp_path) as (signer, timeline):
-        assert characters.worst_miss(signer, timeline) < 0.005
-        assert reach < timeline.body.bone_length("rightUpperArm") < 1.1 * reach
+    signer, timeline = as_rig(bpy, tmp_path)
+    assert characters.worst_miss(signer, timeline) < 0.005
+    assert reach < timeline.body.bone_length("rightUpperArm") < 1.1 * reach
 
 
 def constrain(armature):
@@ -157,8 +155,8 @@ def test_constraints_and_drivers_of_a_rig_give_way_to_the_signs(bpy, armature, t
     characters.drive(
         armature.pose.bones["middle_01.R"], "rotation_quaternion", armature, '["FK"]', index=1
     )
-    with as_rig(bpy, tmp_path, "fs-AB") as (signer, timeline):
-        assert characters.worst_miss(signer, timeline) < 0.001
+    signer, timeline = as_rig(bpy, tmp_path, "fs-AB")
+    assert characters.worst_miss(signer, timeline) < 0.001
 
 
 def test_a_finger_that_a_driver_turns_is_named(armature):
@@ -353,8 +351,8 @@ def test_only_the_character_is_judged_among_its_props(bpy, armature, tmp_path):
     bpy.ops.object.armature_add()
     bpy.context.object.name, bpy.context.object.scale = "Bag", (-1, 2, 1)
     create_armature(rig_of(armature).skeleton, "A spare skeleton")
-    with as_rig(bpy, tmp_path) as (signer, timeline):
-        assert characters.worst_miss(signer, timeline) < 0.001
+    signer, timeline = as_rig(bpy, tmp_path)
+    assert characters.worst_miss(signer, timeline) < 0.001
 
 
 def bends(played, frame, finger):

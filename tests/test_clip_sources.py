@@ -31,7 +31,7 @@ def test_other_formats_are_read_with_their_face(suffix, bpy, signs, tmp_path):
         clip_reader().take(clip)
 
 
-def test_real_originals_give_what_their_conversions_do(shared, asl, tmp_path):
+def test_real_originals_give_what_their_conversions_do(shared, tmp_path):
     for original, copy in (
         ("Z.fbx", "asl/Z.bvh"),
         ("ANTIGRAVITY.vrma", "asl-other-rigs/ANTIGRAVITY.bvh"),

@@ -29,7 +29,7 @@ def test_a_slide_into_a_neighbour_is_refused(bench):
 @pytest.mark.parametrize("frames", [0, 3])
 def test_transitions_make_room_for_a_strip_and_come_back(frames, bpy, bench):
     bench.change(1, hold=0.2)
-    expected, before = starts(bench), frames or poses(bench)
+    expected, before = starts(bench), None if frames else poses(bench)
     strip(bench, 1).select = True
     assert bpy.ops.signlang.make_room() == {"PASS_THROUGH"}
     chosen = [own for own in strips(bench.armature) if own.select]

@@ -64,8 +64,8 @@ def test_what_cannot_be_signed_is_refused(text, message):
         composed(text)
 
 
-@HANDS
-def test_a_role_shift_turns_the_body_and_the_persons_but_no_other_locus(hand, far):
+@pytest.mark.parametrize("hand", ["right", "left"])
+def test_a_role_shift_turns_the_body_and_the_persons_but_no_other_locus(hand):
     text = "IX:me IX:you me-GIVE-you IX:right HOUSE@centre MOTHER"
     plain = composed(text, hand=hand, liveliness=0)
     shifted = composed(f"[as=left: {text}]", hand=hand, liveliness=0)
@@ -203,8 +203,8 @@ def test_a_kept_hand_keeps_the_corrected_pose_in_the_strips(bpy):
     assert miss(point, "right", at(point.clip, "leftHand:middle")[-1]) < 0.01
 
 
-@HANDS
-def test_me_is_a_point_into_the_chest_wherever_that_is(hand, far):
+@pytest.mark.parametrize("hand", ["right", "left"])
+def test_me_is_a_point_into_the_chest_wherever_that_is(hand):
     lean = "YES(torsoreloc=-8/0/0,torsoreloca=0/0.3/0)"
     for me in leading(composed(f"YES IX:me {lean} IX:me", hand=hand))[1::2]:
         inwards = quat.rotate(BODY.bones(me.clip, [BODY.top])[-1, 0], Y)

@@ -19,13 +19,12 @@ ARM = Arm.of(signer_body(), "left")
 SENTENCES = ["I MOTHER RED FLOWER GIVE", "HE TOMORROW NEW CAR BUY"]
 
 
-def goals(seed, count=500):
+def goals(seed):
     """Wrists in the signing space of a left arm, with any hand rotation."""
     chance = np.random.default_rng(seed)
-    wrists = chance.uniform((-0.2, -0.33, -0.25), (0.2, -0.18, 0.15), (count, 3))
-    return wrists[distance(wrists) < 0.98 * ARM.span], unit(chance.normal(size=(count, 4)))[
-        distance(wrists) < 0.98 * ARM.span
-    ]
+    wrists = chance.uniform((-0.2, -0.33, -0.25), (0.2, -0.18, 0.15), (500, 3))
+    hands, reached = unit(chance.normal(size=(500, 4))), distance(wrists) < 0.98 * ARM.span
+    return wrists[reached], hands[reached]
 
 
 def test_the_solved_arm_reaches_its_goal_with_bones_of_their_own_length():

@@ -103,9 +103,8 @@ def test_moving_all_of_a_correction_s_keys_adds_none(bpy, bench):
     before = poses(bench, 1)
     bench.refresh()
     assert {len(curve.keyframe_points) for curve in keyed_curves(bench)} == {4}
-    bench.insert(
-        2, "STILL"
-    )  # The last stop lay in the transition to the sign that has now moved on.
+    # The last stop lies in the transition to the sign that now moves on.
+    bench.insert(2, "STILL")
     assert worst_gap(poses(bench, 1), before) < 1e-5
     assert np.abs(corrections(bpy, bench, range(*bench.extent_of(2)[2:4]))).max() < 0.01
 
@@ -161,7 +160,8 @@ def test_deleted_stops_stay_deleted_and_the_correction_runs_on(bpy, bench):
     tilts = [local_turn(bpy, bench.armature, frame, "head").angle for frame in between]
     assert np.degrees(np.ptp(tilts)) < 3  # Neither a transition nor a point has it twice.
     before = [poses(bench, index) for index in (0, 1)]
-    bench.remove(3 + 2), bench.remove(3)  # Each sign keeps its part when one end goes.
+    for index in (5, 3):  # Each sign keeps its part when one end goes.
+        bench.remove(index)
     assert max(worst_gap(poses(bench, index), before[index]) for index in (0, 1)) < 1e-4
     assert np.abs(corrections(bpy, bench, [middle(bench, 3)], "head")) < 0.01
 

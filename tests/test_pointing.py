@@ -148,9 +148,8 @@ def test_a_pointing_clip_gives_the_handshape_and_the_shake(
         hand = (knuckle - wrist)[signed.frames(point)]
         assert degrees_between(hand, hand[-1]).max() == pytest.approx(swing, abs=1.5)
         end = signed.last(point)
-        assert (
-            distance(signed["rightMiddleDistal:end"][end], wrist[end]) > 0.16
-        )  # two fingers are out
+        # The clip has two fingers out.
+        assert distance(signed["rightMiddleDistal:end"][end], wrist[end]) > 0.16
         if style == "aim":
             assert_aimed(signed, point, point["target"])
         else:

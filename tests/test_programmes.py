@@ -25,7 +25,7 @@ def sign(tmp_path):
 
 
 @pytest.mark.parametrize("fps", [25, 29.97])
-def test_every_cue_of_ten_minutes_is_met_to_a_frame(sign, tmp_path, fps):
+def test_every_cue_of_ten_minutes_is_met_to_a_frame(sign, fps):
     cues = [
         (0.777 + 24.93 * n + late, 3.9 + 24.93 * n + late, "YES NO")
         for n in range(25)

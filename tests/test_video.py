@@ -224,9 +224,9 @@ def test_a_gif_of_few_colours_is_exact_and_keeps_time(seed, tmp_path):
     assert float(stream(tmp_path / "s.gif")["duration"]) == pytest.approx(0.1)
 
 
-def add(bpy, data, location, rotation=(90, 0, 0)):
+def add(bpy, data, location):
     thing = bpy.data.objects.new(data.name, data)
-    thing.location, thing.rotation_euler = location, np.radians(rotation)
+    thing.location, thing.rotation_euler = location, (np.pi / 2, 0, 0)
     bpy.context.collection.objects.link(thing)
     return thing
 

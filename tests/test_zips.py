@@ -87,7 +87,7 @@ def test_a_saved_file_finds_it_after_a_move_and_with_no_cache(
     assert bpy.context.scene.signlang.arguments()[0] == str(moved / download.name)
 
 
-def test_no_change_is_made_where_it_would_be_lost(download, tmp_path, command):
+def test_no_change_is_made_where_it_would_be_lost(download, tmp_path):
     before, lexicon = download.read_bytes(), signlang.open_lexicon(download)
     for change in (
         lambda: signlang.set_in_out(download, "RAIN", 1, 2),

@@ -1,1 +1,1 @@
-"""What the tests share. None of it uses SignLang to work out what is right."""
+"""What the tests and the benchmarks share."""

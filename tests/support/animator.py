@@ -87,7 +87,7 @@ class Animator:
         if extent.kind in ("sign", "letter"):  # Others are generated anew from their neighbours.
             self.expect(extent, lambda: self.armature.pose.bones[name].matrix_basis)
 
-    def own_keys(self, inside=True):
+    def own_keys(self):
         """The curves of one limb's correction in one sign, each with its keys there."""
         found = {}
         for curve in curves_of(self.bench.stored.layer):

@@ -13,10 +13,10 @@ import pytest
 from .processes import ROOT
 
 
-def write_list(path, rows, column="sentence"):
+def write_list(path, rows):
     with path.open("w", newline="", encoding="utf-8") as file:
         pairs = rows.items() if isinstance(rows, dict) else rows
-        csv.writer(file).writerows([("id", column), *pairs])
+        csv.writer(file).writerows([("id", "sentence"), *pairs])
     return path
 
 

@@ -61,11 +61,11 @@ def drive(owner, name, source, path="", expression="x", index=-1, **transform):
     source.update_tag()  # Blender does not notice a new custom property by itself.
 
 
-def add_bone(armature, name, parent="head"):
+def add_bone(armature, name):
     with editing(armature) as bones:
         bone = bones.new(name)
         bone.head, bone.tail, bone.use_deform = (0.3, 0, 1.5), (0.3, 0, 1.55), False
-        bone.parent = bones[parent]
+        bone.parent = bones["head"]
     return armature.pose.bones[name]
 
 
@@ -75,9 +75,9 @@ def remove_bones(armature, *prefixes):
             bones.remove(bone)
 
 
-def worst_miss(armature, timeline, step=4):
+def worst_miss(armature, timeline):
     """The farthest that Blender puts any joint of the body, or a fingertip, from where it was meant."""
-    body, frames = timeline.body, range(0, timeline.frames, step)
+    body, frames = timeline.body, range(0, timeline.frames, 4)
     played, clip = play_armature(armature, [1 + f for f in frames]), timeline.clip()[list(frames)]
     names = body.bone_names()
     names |= {f"{role}:end": f"{bone}:end" for role, bone in names.items() if "Distal" in role}

@@ -19,7 +19,7 @@ def _in_picture(body, points, depth_from):
     return np.stack([x / SIZE[0], y / SIZE[1], depth / SIZE[0], np.ones_like(x)], axis=-1)
 
 
-def filmed(body, clip, noise=0.0, seed=0):
+def filmed(body, clip, noise=0.0):
     """MediaPipe's numbers, as `pose.write` takes them. A `noise` of 1 is a pixel, and 4 in depth."""
     found = np.zeros((len(clip), pose.POINTS, 4))
     roles = [
@@ -32,7 +32,7 @@ def filmed(body, clip, noise=0.0, seed=0):
     for side, hand in placed_hands(body, clip.world()).items():
         joints = hand.joints[:, [0, *range(2, 22)]]
         found[:, LEFT if side == "left" else RIGHT] = _in_picture(body, joints, joints[:, :1])
-    jitter = np.random.default_rng(seed).normal(size=found.shape) * (1, 1, 4, 0) / SIZE[0]
+    jitter = np.random.default_rng(0).normal(size=found.shape) * (1, 1, 4, 0) / SIZE[0]
     return found + noise * jitter * found[..., 3:]
 
 

@@ -15,10 +15,10 @@ def h_sigml(symbols, gloss="TEST", nonmanual=""):
     )
 
 
-def gestural(manual, attributes="", nonmanual="", gloss="TEST"):
+def gestural(manual, attributes=""):
     return (
-        f'<hamgestural_sign gloss="{gloss}"><sign_manual {attributes}>{manual}</sign_manual>'
-        f"<sign_nonmanual>{nonmanual}</sign_nonmanual></hamgestural_sign>"
+        f'<hamgestural_sign gloss="TEST"><sign_manual {attributes}>{manual}</sign_manual>'
+        "<sign_nonmanual></sign_nonmanual></hamgestural_sign>"
     )
 
 
