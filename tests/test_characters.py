@@ -129,7 +129,7 @@ def test_a_limb_that_would_stretch_is_refused_in_a_scene_and_mended_in_a_rig(
     reach = distance(*(play_armature(armature, [1]).at[n][0] for n in ("upper_arm.R", "forearm.R")))
     with pytest.raises(signlang.SignLangError, match=r"'forearm\.R'.*Inherit Scale"):
         signlang.build_sentence(armature, "HELLO", ASL)
-    assert not bpy.data.actions and not armature.signlang.sentences
+    assert not bpy.data.actions and not signlang.workbench(armature).stored.document.lines
     armature.scale.x = 1.1
     signer, timeline = as_rig(bpy, tmp_path)
     assert characters.worst_miss(signer, timeline) < 0.005

@@ -20,7 +20,7 @@ from support.playing import distance, play_armature, sign, worst_gap
 
 @pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])
 @pytest.mark.parametrize("speed", [1, 2, 0.7])
-def test_control_points_follow_equation_2_also_when_shifted_and_retimed(speed, mode, bpy, bench):
+def test_control_points_are_joined_linearly_also_when_shifted_and_retimed(speed, mode, bpy, bench):
     bench.armature.pose.bones[ELBOW].rotation_mode = mode
     bench.refresh()
     start = bench.extent_of(1).start

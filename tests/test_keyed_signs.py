@@ -153,7 +153,7 @@ def test_on_the_mesh_demo_signs_touch_where_they_should_and_go_through_nothing(n
     assert faults == []
 
 
-def test_the_patents_sentence_points_at_two_different_places(tmp_path):
+def test_a_weather_report_points_at_two_different_places(tmp_path):
     signed = sign("NAGOYA NAHA IX:NAGOYA IX:NAHA RAIN DREAM", "demo-jsl", tmp_path)
     nagoya, naha = (
         signed["rightIndexDistal:end"][signed.last(point)] for point in signed.segments("point")

@@ -21,12 +21,12 @@ from support.playing import worst_gap
 from support.programmes import signed_frames, subrip
 
 
-def stranger(bpy, mode="QUATERNION"):
+def other_character(bpy, mode="QUATERNION"):
     """The signer with other names and rolls of its bones, and with its arms raised at rest."""
     from mathutils import Matrix
 
     armature = signlang.add_signer()
-    armature.name = "Stranger"
+    armature.name = "Other"
     roles = signlang.workbench(armature).bone_map()
     with editing(armature) as bones:
         for side, angle in (("right", 0.5), ("left", -0.5)):
@@ -69,7 +69,7 @@ def test_every_kind_of_edit_plays_the_same_on_other_bones(modes, bpy, bench, tmp
     before = [joints(bench, index) for index in range(4)]
     assert worst_gap(before[0], plain) > 0.05
 
-    other = stranger(bpy, modes[1])
+    other = other_character(bpy, modes[1])
     assert bench.move_to(other) == []
     assert bpy.context.object == other and not bench.stored.document.lines
     assert not bench.armature.animation_data.nla_tracks
@@ -147,7 +147,7 @@ def test_cues_are_still_met_after_a_slide_a_move_and_a_new_take(bpy, own_signs, 
     assert bench.extent_of(1).start == start + 4
     correct(bpy, bench, middle(bench, 1), 25)
     before = [line.cue for line in bench.stored.document.lines]
-    bench.move_to(other := stranger(bpy))
+    bench.move_to(other := other_character(bpy))
     moved = signlang.workbench(other)
     moved.replace_take("NAHA", shutil.copy(own_signs / "NAGOYA.bvh", tmp_path))
     assert [line.cue for line in moved.stored.document.lines] == before

@@ -78,7 +78,7 @@ def test_a_hand_on_the_face_or_the_chest_is_there_on_the_signers_mesh(gloss, bpy
 
 
 @pytest.mark.parametrize("rig", [None, "unreal_quaternius_male.glb", "mixamo_named_mpfb_male.fbx"])
-def test_real_letters_are_told_apart_on_each_rig_and_rings_close(rig, asl, shared, tmp_path):
+def test_real_letters_are_told_apart_on_each_rig(rig, asl, shared, tmp_path):
     rig = rig and shared / "rigs" / rig
     text = " ".join(ascii_uppercase)
     signed = sign(text, asl, tmp_path, rig)

@@ -201,7 +201,7 @@ def test_no_command_writes_over_a_sign(furnished, command, tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_nor_does_the_sidebar(bpy, own_signs):
+def test_the_sidebar_does_not_write_over_a_sign(bpy, own_signs):
     signlang.import_clip(own_signs / "DREAM.bvh")
     bpy.ops.signlang.import_signs(directory=str(own_signs))
     before = contents(own_signs)

@@ -201,7 +201,8 @@ def test_a_damaged_workbook_gives_rows_or_a_refusal(openpyxl, tmp_path):
         try:
             assert job_list.read(path).rows
         except SignLangError as error:
-            refused += str(error).startswith(str(path))
+            assert str(error).startswith(str(path))
+            refused += 1
     assert refused > 10
 
 

@@ -334,7 +334,8 @@ def test_any_damage_gives_a_clip_or_our_error(body, performed, tmp_path, name):
         except SignLangError as error:
             assert name in str(error)
         else:
-            solved += bool(np.isfinite(take.clip.rotations).all())
+            assert np.isfinite(take.clip.rotations).all()
+            solved += 1
     assert solved > 10
 
 

@@ -319,7 +319,7 @@ def test_the_sidebar_films_the_open_scene_and_changes_none_of_it(bpy, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["s.mp4"]
 
 
-def test_a_final_video_can_be_rendered_with_eevee(film, bpy):
+def test_a_scene_for_a_final_video_can_be_set_to_eevee(film, bpy):
     bpy.ops.wm.open_mainfile(filepath=str(film("s.blend", "A", quality="final", engine="eevee")))
     assert "EEVEE" in bpy.context.scene.render.engine
     assert bpy.context.scene.render.image_settings.file_format == "FFMPEG"
