@@ -9,7 +9,13 @@ import signlang
 from signlang import SignLangError
 from support.converting import STILL, converted
 from support.playing import sign
-from support.recordings import skeleton, write_clip
+from support.recordings import (
+    FIST,
+    arm,
+    recording,
+    skeleton,
+    write_clip,
+)
 
 # The generated skeleton's parts: collar, upper arm, forearm, hand, thigh, shin, foot, and then a
 # finger's bone from its name (five, from the thumb) and its number.
@@ -145,6 +151,17 @@ def test_what_is_no_human_is_refused(tmp_path):
     snake = [("b0", None, (0, 0, 0)), *((f"b{i + 1}", f"b{i}", (0, 0, 9)) for i in range(9))]
     with pytest.raises(SignLangError, match=r"snake\.bvh: this is no human skeleton"):
         converted(write_clip(tmp_path / "snake.bvh", STILL, snake), tmp_path)
+
+
+@pytest.mark.parametrize("named", [True, False], ids=["named", "numbered"])
+def test_a_hand_alone_is_refused_as_what_it_is(named, tmp_path):
+    hand = [("RightHand", None, (0, 0, 0))]
+    hand += [joint for joint in skeleton() if (joint[1] or "").startswith("RightHand")]
+    path = write_clip(tmp_path / "B.bvh", recording(arm("Right", curl=FIST)), hand)
+    for number, (name, _, _) in enumerate([] if named else hand[::-1]):
+        path.write_text(path.read_text().replace(f" {name}\n{{", f" j{number}\n{{"))
+    with pytest.raises(SignLangError, match=r"B\.bvh: this is a hand alone"):
+        signlang.make("B", tmp_path / "s.json", tmp_path)
 
 
 def test_a_bone_map_that_takes_an_arm_away_is_refused(tmp_path):

@@ -1,5 +1,6 @@
 """Clips from other formats, long takes and other tools' indexes."""
 
+import json
 import shutil
 
 import numpy as np
@@ -29,6 +30,23 @@ def test_other_formats_are_read_with_their_face(suffix, bpy, signs, tmp_path):
     clip.write_bytes(clip.read_bytes()[:3000])
     with pytest.raises(SignLangError, match=f"DREAM{suffix}: .*cut short"):
         clip_reader().take(clip)
+
+
+def test_a_lexicons_face_map_names_recorded_keys(own_signs, tmp_path):
+    frames = len(signlang.open_lexicon(own_signs).take("DREAM").clip)
+    weights = {"mesh_0_25_MorphTarget": [0.8] * frames, "browInnerUp": [0.3] * frames}
+    (own_signs / "DREAM.bvh.weights.json").write_text(json.dumps({"format": 1, "weights": weights}))
+
+    def face(file, keys):
+        (own_signs / file).write_text(json.dumps({"format": 1, "face": keys}))
+        layer = signlang.make("DREAM", tmp_path / "s.json", own_signs).face["recorded"]
+        return {name: round(curve.max(), 3) for name, curve in layer.items()}
+
+    keys = {"jawOpen": {"mesh_0_25_MorphTarget": 0.5}, "mouthPucker": {"of another clip": 1}}
+    assert face("face.json", keys) == {"jawOpen": 0.4, "browInnerUp": 0.3}
+    assert face("DREAM.bvh.face.json", {"aa": {"mesh_0_25_MorphTarget": 1}})["aa"] == 0.8
+    with pytest.raises(SignLangError, match=r"DREAM\.bvh\.face\.json: the weight"):
+        face("DREAM.bvh.face.json", {"aa": {"mesh_0_25_MorphTarget": 70}})
 
 
 def test_real_originals_give_what_their_conversions_do(shared, tmp_path):

@@ -8,7 +8,11 @@ import pytest
 import signlang
 from signlang import SignLangError
 from support.playing import distance, play_bvh, sign
-from support.recordings import arm, write_clip
+from support.recordings import (
+    arm,
+    write_clip,
+)
+from support.takes import table
 
 
 def test_a_damaged_clip_spoils_only_its_own_sign(own_signs, command, tmp_path):
@@ -72,6 +76,29 @@ def test_a_bad_table_is_refused_by_row_and_cause(text, message, own_signs):
     (own_signs / "lexicon.csv").write_text(text)
     with pytest.raises(SignLangError, match=message):
         signlang.in_out_points(own_signs, "RAIN")
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "cause"),
+    [
+        ("attempt", "4", "has only 1"),
+        ("attempt", "0", "a number from 1"),
+        ("dominant", "both", "left or right"),
+        ("mend", "maybe", "yes or no"),
+    ],
+)
+def test_a_bad_choice_spoils_its_own_sign(column, cell, cause, own_signs):
+    table(own_signs, f"gloss,{column}", f"DREAM,{cell}")
+    with pytest.raises(SignLangError, match=f"DREAM.*{cause}"):
+        signlang.in_out_points(own_signs, "DREAM")
+    assert signlang.in_out_points(own_signs, "NAHA")
+
+
+@pytest.mark.parametrize("cells", [{"dominant": "lefty"}, {"attempt": "2nd"}, {"in": "soon"}])
+def test_a_detail_that_would_spoil_its_sign_is_not_saved(cells, own_signs):
+    with pytest.raises(SignLangError, match=f"'{next(iter(cells))}'"):
+        signlang.set_details(own_signs, "DREAM", **cells)
+    assert not (own_signs / "lexicon.csv").exists()
 
 
 def test_saving_points_keeps_the_rest_of_the_table(own_signs, command, tmp_path):

@@ -3,9 +3,8 @@
 import pytest
 
 import signlang
-from support.recordings import arm, write_clip
+from support.recordings import HIGH, OUT, arm, write_clip
 
-HIGH, OUT = arm("Right", swing=45, elbow=110), arm("Right", swing=60, elbow=60)
 LOW = arm("Right", swing=35, elbow=0)
 
 

@@ -58,6 +58,8 @@ def arm(side, lift=-75, swing=0, roll=0, elbow=10, turn=0, wrist=0, curl=(15, 15
 
 REST = arm("Left") | arm("Right")
 FLAT, FIST, INDEX = (0, 0, 0, 0), (80, 80, 80, 80), (0, 80, 80, 80)
+HIGH, OUT = arm("Right", swing=45, elbow=110), arm("Right", swing=60, elbow=60)
+BASE = arm("Left", swing=35, elbow=80, curl=FLAT)
 
 
 def write_clip(path, keys, joints=None, calibration=True, fps=FPS, ease=True):
