@@ -7,10 +7,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.formats import bvh
 from signlang.signlang_addon.formats.bvh.numbers import read_rows, write_rows
-from support.playing import Y_UP, distance, play_bvh, worst_gap
+from support.playing import (
+    Y_UP,
+    distance,
+    play_bvh,
+    sign,
+    worst_gap,
+)
+from support.recordings import arm, write_clip
 
 VARIANTS = Path(__file__).parent / "bvh-variants"
 CASES = json.loads((VARIANTS / "cases.json").read_text(encoding="utf-8"))
@@ -87,6 +95,19 @@ def test_a_given_rate_stands_in_for_a_bad_one(name):
     assert bvh.read(
         VARIANTS / f"broken/frame_time_{name}.bvh", fps=50
     ).clip.duration == pytest.approx(0.08)
+
+
+def test_a_clip_keeps_its_seconds_and_a_wrong_rate_is_shown_and_overridden(command, tmp_path):
+    write_clip(tmp_path / "WAVE.bvh", {0: {}, 2.5: arm("Right", -30)}, calibration=False, fps=24)
+    header, row = map(str.split, command("lexicon", tmp_path)[1].splitlines())
+    assert row[header.index("fps")] == "24"
+    for options, seconds in (((), 2.5), (("--clip-fps", 60), 1.0)):
+        text, path = f"WAVE(in=0,out={seconds})", tmp_path / "_out/s.bvh"
+        assert command("convert", tmp_path / "WAVE.bvh", "-o", path, *options)[0] == 0
+        played, lexicon = play_bvh(path), signlang.open_lexicon(tmp_path, *options[1:])
+        assert (len(played) - 1) / played.fps == pytest.approx(seconds)
+        (segment,) = sign(text, lexicon, path.parent).segments("sign")
+        assert segment["end"] - segment["start"] == pytest.approx(seconds)
 
 
 def test_a_given_encoding_is_no_guess():

@@ -9,7 +9,6 @@ import pytest
 import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.blender.nla.actions import curves_of
-from signlang.signlang_addon.language import notation
 from support.playing import play_armature, sign, worst_gap
 
 ASL = "demo-asl"
@@ -32,33 +31,6 @@ def rename_keys(bpy, rename):
     for key in bpy.data.shape_keys:
         for index, block in enumerate(key.key_blocks[1:]):
             block.name = rename(block.name) or f"unused {index}"
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["[q: YOU DEAF]", "[happy=0.5: HELLO , [neg: KNOW IX:me]] .", "[topic: fs-AL] [whq: WHO]"],
-)
-def test_spans_nest_and_are_written_as_they_were_read(text):
-    lexicon = signlang.open_lexicon()
-    assert notation.write(notation.parse(text, lexicon)) == text
-    assert notation.parse(
-        text.replace(": ", ":").replace(" .", ".").upper(), lexicon
-    ) == notation.parse(text.replace("IX:me", "IX:ME"), lexicon)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("[q: YOU", "'[q:' is not closed"),
-        ("YOU]", "was not opened"),
-        ("[hapy: YOU]", "Did you mean happy"),
-        ("[sad=2: YOU]", "between 0 and 1"),
-        ("[q YOU]", "written as in"),
-    ],
-)
-def test_a_bad_span_is_refused(text, message):
-    with pytest.raises(SignLangError, match=re.escape(message)):
-        notation.parse(text, signlang.open_lexicon())
 
 
 @pytest.mark.parametrize(("fps", "base"), [(24, 1), (30, 1), (30, 1.001)])

@@ -7,7 +7,6 @@ import shutil
 import sys
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 import signlang
@@ -18,8 +17,6 @@ from signlang.signlang_addon.library import public, public_names, video_tools
 from signlang.signlang_addon.support import lexicon_names, resources
 from support.lessons import serving
 from support.public import NAMES, sigml, sources, zipped
-
-FIST_OUT = "hamfist hamextfingeru hampalmd hamchest hammoveo"
 
 
 @pytest.fixture
@@ -225,31 +222,6 @@ def test_the_sidebar_gets_signs_and_a_saved_file_knows_them_by_name(served, sign
     bench = signlang.workbench(bpy.context.object)
     bench.insert(1, "SCHOOL")
     assert [item.gloss for item in bench.items] == ["MORGEN", "SCHOOL", "REGEN"]
-
-
-def test_pasted_hamnosys_is_previewed_and_saved(bpy, tmp_path):
-    bpy.ops.signlang.add_signer()
-    fields, scene = bpy.context.window_manager.signlang, bpy.context.scene
-
-    def path_of_the_wrist():
-        wrist = bpy.context.object.pose.bones["hand.R"]
-        frames = scene.frame_preview_start, scene.frame_preview_end
-        return np.array([scene.frame_set(frame) or wrist.head.copy() for frame in frames])
-
-    fields.hamnosys = "hamfist hamnonsense"
-    with pytest.raises(RuntimeError, match="symbol 2"):
-        bpy.ops.signlang.preview_hamnosys()
-    fields.hamnosys, fields.gloss = FIST_OUT, "PUSH"
-    bpy.ops.signlang.preview_hamnosys()
-    shown = path_of_the_wrist()
-    assert shown[0, 1] - shown[1, 1] > 0.05 and not list(tmp_path.iterdir())
-    with pytest.raises(RuntimeError, match="Choose a folder"):
-        bpy.ops.signlang.save_hamnosys()
-    bpy.context.window_manager.signlang_capture.folder = str(tmp_path / "mine")
-    bpy.ops.signlang.save_hamnosys()
-    bpy.ops.signlang.save_hamnosys()
-    assert [entry.gloss for entry in signlang.open_lexicon(tmp_path / "mine")] == ["PUSH", "PUSH-2"]
-    assert fields.entry.gloss == "PUSH-2" and np.allclose(path_of_the_wrist(), shown, atol=1e-4)
 
 
 def test_the_real_sources_become_lexicons_whose_glosses_can_all_be_typed(served, shared):

@@ -1,6 +1,5 @@
 """Grammar that needs two hands or the body: role shift, a kept hand, nods, and the point at oneself."""
 
-import random
 import re
 from pathlib import Path
 
@@ -10,7 +9,6 @@ import pytest
 import signlang
 from signlang.signlang_addon.formats import elan
 from signlang.signlang_addon.language.notation import write
-from signlang.signlang_addon.language.spans import Span, marks_by_item, nested, spans_from
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.avoidance import Arms
 from signlang.signlang_addon.motion.vector import X, Y, angle_between, length, reject, unit
@@ -218,14 +216,6 @@ def test_me_stays_out_of_the_body_after_real_signs(shared):
     text = "ISL_Thanks IX:me NGT_Thanks IX:me VGT_Thanks IX:me"
     for me in leading(composed(text, shared / "clips/thanks"))[1::2]:
         assert Arms(BODY, me.clip).in_body("right")[0].max() < 0.002
-
-
-def test_marks_by_item_give_the_same_spans_again():
-    chance = random.Random(5)
-    for _ in range(300):
-        ends = (sorted(chance.sample(range(7), 2)) for _ in range(chance.randrange(6)))
-        spans = nested(Span(chance.choice(["keep", "q"]), *own) for own in ends)
-        assert spans_from(marks_by_item(spans, 6)) == spans
 
 
 @pytest.mark.parametrize("name", ["s.eaf", "s.mms.csv"])

@@ -173,14 +173,6 @@ def test_me_points_at_the_chest_and_you_at_the_viewer(tmp_path):
     assert degrees_between(finger[signed.last(you)], (0, -1, 0)) < 12
 
 
-def test_a_word_is_spelled_letter_by_letter_even_where_it_is_a_sign(tmp_path):
-    assert [
-        s["gloss"] for s in sign("fs-No fs-O'7", "demo-asl", tmp_path).segments("letter")
-    ] == list("NOO7")
-    with pytest.raises(SignLangError, match="no letter 'Ë' to spell ZOË"):
-        sign("fs-ZOË", "demo-asl", tmp_path)
-
-
 def test_a_handshape_is_applied_to_a_hand(bpy, signer):
     bpy.ops.signlang.apply_handshape(shape="Y", side="left")
     at = play_armature(signer, [1]).at

@@ -1,17 +1,12 @@
-"""Folders as lexicons, lexicon.csv, and in and out points."""
+"""Folders as lexicons, and what their lexicon.csv may say."""
 
 import shutil
 
-import numpy as np
 import pytest
 
 import signlang
 from signlang import SignLangError
-from support.playing import distance, play_bvh, sign
-from support.recordings import (
-    arm,
-    write_clip,
-)
+from support.playing import sign
 from support.takes import table
 
 
@@ -120,58 +115,12 @@ def test_a_gloss_is_not_saved_as_a_spreadsheet_formula(own_signs):
     assert signlang.in_out_points(own_signs, "=1+1") == (0.5, 1)
 
 
-@pytest.mark.parametrize("gloss", ["NAHA", "NAGOYA", "RAIN", "DREAM"])
-def test_found_points_keep_the_movement_and_drop_the_rise_and_the_return(gloss, signs):
-    clip_in, clip_out = signlang.in_out_points(signs, gloss)
-    assert 0.85 <= clip_in <= 1.02
-    assert 1.58 <= clip_out <= 1.95
-
-
-def test_a_sign_of_the_head_alone_is_kept_whole(tmp_path):
-    write_clip(tmp_path / "NOD.bvh", {0: {}, 0.3: {}, 0.9: {"Head": (0, 0, 25)}, 1.5: {}})
-    assert signlang.in_out_points(tmp_path, "NOD") == (1 / 60, 1.5)
-
-
 def test_valid_utf8_is_never_taken_for_another_encoding(own_signs):
     (own_signs / "lexicon.csv").write_text(
         "gloss,file,words\nCAFÉ,RAIN.bvh,咖啡é§¤\n", encoding="utf-8"
     )
     lexicon = signlang.open_lexicon(own_signs)
     assert ("CAFÉ" in lexicon, lexicon.warnings) == (True, ())
-
-
-def test_a_long_still_hold_is_shortened(signs):
-    clip_in, clip_out = signlang.in_out_points(signs, "STILL")
-    assert 0.9 <= clip_in < clip_out <= 3.1
-    assert clip_out - clip_in == pytest.approx(0.4, abs=0.05)
-
-
-def test_a_clip_that_is_already_trimmed_is_kept_whole(tmp_path):
-    keys = {0: arm("Right", swing=20, elbow=75), 0.8: arm("Right", swing=60, elbow=110)}
-    write_clip(tmp_path / "GROW.bvh", keys, calibration=False, ease=False)
-    assert signlang.in_out_points(tmp_path, "GROW") == (0, 0.8)
-
-
-def test_a_movement_of_the_fingers_alone_is_kept(tmp_path):
-    shut, opened = (arm("Right", swing=30, elbow=105, curl=(c,) * 4) for c in (80, 0))
-    write_clip(
-        tmp_path / "OPEN.bvh",
-        {0: {}, 0.2: {}, 0.8: shut, 1.8: shut, 2.1: opened, 3.1: opened, 3.7: {}},
-    )
-    clip_in, clip_out = signlang.in_out_points(tmp_path, "OPEN")
-    assert 1.6 <= clip_in <= 1.8
-    assert 2.1 <= clip_out <= 2.4
-
-
-def test_real_letters_are_trimmed_to_the_raised_hand_and_j_and_z_keep_their_strokes(asl):
-    travel = {}
-    for entry in signlang.open_lexicon(asl):
-        first, last = (round(seconds * 60) for seconds in signlang.in_out_points(asl, entry.gloss))
-        wrist = play_bvh(entry.path).at["mixamorig:RightHand"]
-        assert wrist[first : last + 1, 2].min() > wrist[1, 2] + 0.2, entry.gloss
-        travel[entry.gloss] = distance(np.diff(wrist[first : last + 1], axis=0)).sum()
-    assert min(travel.pop(gloss) for gloss in ("J", "Z", "HELLO")) > 0.2
-    assert max(travel.values()) < 0.1
 
 
 def test_only_a_plain_yes_is_a_review_and_an_unclear_word_anchors_nothing(own_signs):

@@ -172,16 +172,28 @@ def test_a_collapsed_rest_pose_gives_what_a_t_pose_does(signs, tmp_path):
     assert max(distance(expected.at[name], found.at[name]).max() for name in expected.at) < 0.002
 
 
-def test_the_hips_of_a_scaled_and_turned_armature_move_as_recorded(bpy, tmp_path):
+def mixamo_armature(bpy, folder):
+    """With the numbered prefix that Mixamo gives to some characters' bones."""
+    joints = [
+        (name if name == "End" else f"mixamorig1:{name}", parent and f"mixamorig1:{parent}", offset)
+        for name, parent, offset in skeleton()
+    ]
+    armature, _ = signlang.import_clip(write_clip(folder / "rig.bvh", STILL, joints))
+    bpy.data.actions.remove(armature.animation_data.action)
+    return armature
+
+
+@pytest.mark.parametrize("bone", ["hips", "mixamorig1:Hips"], ids=["signer", "Mixamo"])
+def test_the_hips_of_a_scaled_and_turned_armature_move_as_recorded(bone, bpy, tmp_path):
     from mathutils import Matrix
 
-    armature = signlang.add_signer()
+    armature = signlang.add_signer() if bone == "hips" else mixamo_armature(bpy, tmp_path)
     placement = Matrix.Rotation(math.pi / 2, 4, "X") @ Matrix.Scale(0.01, 4)
     armature.data.transform(placement.inverted())
     armature.matrix_world = placement
     clip = write_clip(tmp_path / "step.bvh", {0: {}, 0.5: {"at": (6, 95, 8)}}, calibration=False)
     signlang.import_clip(clip, armature)
-    hips = play_armature(armature, [1, 16]).at["hips"]
+    hips = play_armature(armature, [1, 16]).at[bone]
     assert np.allclose(hips[1] - hips[0], (0.06, -0.08, 0), atol=1e-4)
 
 

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 import signlang
+from signlang.signlang_addon.blender.nla.actions import curves_of
 from signlang.signlang_addon.blender.rig.armature import Rig
 from signlang.signlang_addon.motion.body import signer_body
-from support.playing import distance, play_armature, play_bvh, sign, worst_gap
+from support.playing import degrees_between, distance, play_armature, play_bvh, sign, worst_gap
+from support.recordings import FLAT, arm, recording, skeleton, write_clip
 
 TEXT = "NAHA IX RAIN"
 
@@ -73,6 +75,31 @@ def test_bones_keep_their_rotation_mode_and_play_the_same(mode, bpy, signer, sig
     assert agrees_with_bvh(signer, sign(TEXT, signs, tmp_path))
 
 
+def test_half_way_from_20_to_40_degrees_is_30_however_40_is_stored(bpy, tmp_path):
+    for gloss, degrees in (("LOW", 20), ("HIGH", 40 - 360)):  # a turn more negates a quaternion
+        pose = arm("Right", -60, 40, elbow=90, wrist=degrees, curl=FLAT)
+        write_clip(tmp_path / f"{gloss}.bvh", {0: pose, 0.2: pose}, calibration=False)
+    armature, _ = signlang.import_clip(tmp_path / "LOW.bvh")
+    bpy.data.actions.remove(armature.animation_data.action)
+    settings = signlang.Settings(transition="linear")
+    timeline = signlang.build_sentence(armature, "LOW HIGH(transition=0.1)", tmp_path, settings)
+    at = play_armature(armature, 1 + timeline.segments[2].start + np.arange(7) / 2).at
+    forearm, hand = at["RightHand"] - at["RightForeArm"], at["RightHandMiddle1"] - at["RightHand"]
+    assert np.allclose(degrees_between(forearm, hand), np.linspace(20, 40, 7), atol=0.5)
+
+
+def test_fingers_that_one_sign_lacks_do_not_keep_a_stale_pose(bpy, signer, own_signs):
+    bare = [joint for joint in skeleton() if "Hand" not in (joint[1] or "")]
+    bare += [("End", f"{side}Hand", (9 * x, 0, 0)) for side, x in (("Left", 1), ("Right", -1))]
+    write_clip(own_signs / "BARE.bvh", recording(arm("Right", -60, 30, 0, 90)), bare)
+    timeline = signlang.build_sentence(signer, "NAGOYA BARE", own_signs)
+    fist, frame = (3 + segment.start for segment in timeline.segments[1:4:2])
+    from_fist, from_end = (play_armature(signer, [at, frame]).at for at in (fist, timeline.frames))
+    assert all(distance(from_fist[name][1], from_end[name][1]) < 1e-6 for name in from_fist)
+    strips = signer.animation_data.nla_tracks[0].strips
+    assert len({frozenset(c.data_path for c in curves_of(s.action)) for s in strips}) == 1
+
+
 def test_bone_rolls_do_not_change_the_deformed_mesh(bpy, signer):
     def body_vertices():
         build(bpy)
@@ -128,6 +155,27 @@ def test_an_action_that_would_hide_the_sentence_is_pushed_down_whole(bpy, signer
     assert own.name in timeline.warnings[0]
     assert strips(signer)[0].action == own
     assert agrees_with_bvh(signer, sign(TEXT, signs, tmp_path))
+
+
+def test_a_sentence_over_a_strip_at_a_fractional_frame_finds_room(bpy, signer, signs, tmp_path):
+    bone, scene = signer.pose.bones["forearm.R"], bpy.context.scene
+    for frame in (1, 30):
+        bone.keyframe_insert("rotation_quaternion", frame=frame)
+    animation = signer.animation_data
+    action, animation.action = animation.action, None
+    own = animation.nla_tracks.new().strips.new("Own", 100, action)
+    own.frame_start_ui, scene.frame_start = 100.5, 100
+    scene.frame_set(100, subframe=0.5)
+    signlang.build_sentence(signer, "NAHA RAIN", signs)
+    bench = signlang.workbench(signer)
+    bench.insert(1, "DREAM")
+    expected = sign("NAHA DREAM RAIN", signs, tmp_path).played
+    assert worst_gap(play_armature(signer, range(100, 100 + len(expected))), expected) < 1e-4
+    assert (own.frame_start, own.action) == (100.5, action)
+    bench.move_sentence(100.5)
+    start = bench.line.extents[0].start
+    assert start in (100, 101)
+    assert worst_gap(play_armature(signer, range(start, start + len(expected))), expected) < 1e-4
 
 
 def test_a_build_is_one_undo_step(bpy, signer):

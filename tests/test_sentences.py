@@ -22,6 +22,14 @@ def test_segments_follow_one_another_on_whole_frames(fps, signs, tmp_path):
     assert segments[-2]["end"] - segments[-2]["start"] == pytest.approx(0.5, abs=0.02)
 
 
+def test_a_full_stop_is_a_pause_of_half_a_second(tmp_path):
+    signed = sign("HELLO. YOU", "demo-asl", tmp_path)
+    (pause,) = signed.segments("hold")
+    assert [segment["gloss"] for segment in signed.segments("sign", "letter")] == ["HELLO", "YOU"]
+    assert pause["end"] - pause["start"] == pytest.approx(0.5, abs=0.04)
+    assert distance(np.ptp(signed.palm()[signed.frames(pause)], axis=0)) < 0.025
+
+
 @pytest.mark.parametrize("style", ["natural", "linear"])
 def test_a_sign_is_as_recorded_between_its_in_and_out_points(style, signs, tmp_path):
     signed = sign(

@@ -1,15 +1,25 @@
 """A span is a range over items, and it stays on them however the sentence is edited."""
 
 import random
+import re
 
 import pytest
 
 import signlang
+from signlang import SignLangError
 from signlang.signlang_addon.formats import document_json
+from signlang.signlang_addon.language import notation
 from signlang.signlang_addon.language.notation import parse, write
 from signlang.signlang_addon.language.retyping import Numbered, retyped
 from signlang.signlang_addon.language.sentence import Sentence, Sign
-from signlang.signlang_addon.language.spans import Span, carried, spans_from, with_item_in
+from signlang.signlang_addon.language.spans import (
+    Span,
+    carried,
+    marks_by_item,
+    nested,
+    spans_from,
+    with_item_in,
+)
 from support.editing import strip
 
 
@@ -19,6 +29,33 @@ def test_two_adjacent_spans_of_one_name_are_two():
     assert sentence.spans == (Span("q", 0, 1), Span("q", 1, 3), Span("neg", 1, 2))
     assert sentence.faces == (("q",), ("q", "neg"), ("q",))
     assert write(sentence) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[q: YOU DEAF]", "[happy=0.5: HELLO , [neg: KNOW IX:me]] .", "[topic: fs-AL] [whq: WHO]"],
+)
+def test_spans_nest_and_are_written_as_they_were_read(text):
+    lexicon = signlang.open_lexicon()
+    assert notation.write(notation.parse(text, lexicon)) == text
+    assert notation.parse(
+        text.replace(": ", ":").replace(" .", ".").upper(), lexicon
+    ) == notation.parse(text.replace("IX:me", "IX:ME"), lexicon)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[q: YOU", "'[q:' is not closed"),
+        ("YOU]", "was not opened"),
+        ("[hapy: YOU]", "Did you mean happy"),
+        ("[sad=2: YOU]", "between 0 and 1"),
+        ("[q YOU]", "written as in"),
+    ],
+)
+def test_a_bad_span_is_refused(text, message):
+    with pytest.raises(SignLangError, match=re.escape(message)):
+        notation.parse(text, signlang.open_lexicon())
 
 
 def test_any_spans_can_be_written_and_an_edit_changes_no_other_item_s_face():
@@ -43,6 +80,14 @@ def test_any_spans_can_be_written_and_an_edit_changes_no_other_item_s_face():
         assert faces(carried(sentence.spans, old, new), new) == before
         new.insert(chance.randrange(6), index)
         assert faces(carried(sentence.spans, old, new, {index: 1}), new).items() >= before.items()
+
+
+def test_marks_by_item_give_the_same_spans_again():
+    chance = random.Random(5)
+    for _ in range(300):
+        ends = (sorted(chance.sample(range(7), 2)) for _ in range(chance.randrange(6)))
+        spans = nested(Span(chance.choice(["keep", "q"]), *own) for own in ends)
+        assert spans_from(marks_by_item(spans, 6)) == spans
 
 
 def test_of_two_equal_signs_retyping_keeps_the_one_in_the_span():

@@ -140,6 +140,21 @@ def test_an_action_keyed_on_the_rig_is_a_sign_and_follows_its_keys(bpy, signer):
     assert local_turn(bpy, signer, bench.extent_of(1).end, bone.name).angle < 1e-3
 
 
+def test_a_keyed_action_is_saved_as_a_sign_that_plays_as_it_was_keyed(bpy, signer, own_signs):
+    bone = signer.pose.bones["forearm.R"]
+    for frame, angle in ((10, 0.5), (25, 0.8)):
+        bone.rotation_quaternion = (math.cos(angle), math.sin(angle), 0, 0)
+        bone.keyframe_insert("rotation_quaternion", frame=frame)
+    signer.animation_data.action.name = "my wave"
+    bpy.ops.signlang.import_signs(directory=str(own_signs))
+    bpy.ops.signlang.build_sentence(sentence="my-wave")
+    keyed = poses(signlang.workbench(signer), 0)
+    bpy.ops.signlang.save_action(action="my wave", gloss="WAVE")
+    other = signlang.workbench(signlang.add_signer())
+    other.build("WAVE", signlang.open_lexicon(own_signs))
+    assert worst_gap(poses(other, 0), keyed) < 1e-3
+
+
 def test_a_retyped_sign_does_not_inherit_the_settings_of_the_strip(bench, signs, tmp_path):
     strip(bench, 0).use_reverse = strip(bench, 0).mute = True
     bench.build(text := bench.text.replace("NAHA", "NAGOYA"))

@@ -157,6 +157,31 @@ def test_pasted_hamnosys_is_signed_and_saved(folder):
     assert (folder / "lexicon.csv").read_bytes() == before
 
 
+def test_pasted_hamnosys_is_previewed_and_saved(bpy, tmp_path):
+    bpy.ops.signlang.add_signer()
+    fields, scene = bpy.context.window_manager.signlang, bpy.context.scene
+
+    def path_of_the_wrist():
+        wrist = bpy.context.object.pose.bones["hand.R"]
+        frames = scene.frame_preview_start, scene.frame_preview_end
+        return np.array([scene.frame_set(frame) or wrist.head.copy() for frame in frames])
+
+    fields.hamnosys = "hamfist hamnonsense"
+    with pytest.raises(RuntimeError, match="symbol 2"):
+        bpy.ops.signlang.preview_hamnosys()
+    fields.hamnosys, fields.gloss = "hamfist hamextfingeru hampalmd hamchest hammoveo", "PUSH"
+    bpy.ops.signlang.preview_hamnosys()
+    shown = path_of_the_wrist()
+    assert shown[0, 1] - shown[1, 1] > 0.05 and not list(tmp_path.iterdir())
+    with pytest.raises(RuntimeError, match="Choose a folder"):
+        bpy.ops.signlang.save_hamnosys()
+    bpy.context.window_manager.signlang_capture.folder = str(tmp_path / "mine")
+    bpy.ops.signlang.save_hamnosys()
+    bpy.ops.signlang.save_hamnosys()
+    assert [entry.gloss for entry in signlang.open_lexicon(tmp_path / "mine")] == ["PUSH", "PUSH-2"]
+    assert fields.entry.gloss == "PUSH-2" and np.allclose(path_of_the_wrist(), shown, atol=1e-4)
+
+
 def test_a_sign_is_compiled_once_for_a_body_and_is_looked_up(folder, tmp_path, monkeypatch):
     compiled, solve = [], keyed.Posing.solve
     monkeypatch.setattr(keyed.Posing, "solve", lambda self: compiled.append(1) or solve(self))
