@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 
 from signlang.signlang_addon.lessons.folder import SiteFolder
@@ -152,4 +153,4 @@ class Visit:
             });
             return JSON.stringify(found);
         }""")
-        return list(zip(*[iter(json.loads(flat))] * 3, strict=True))
+        return np.reshape(json.loads(flat), (-1, 3))

@@ -1,0 +1,1 @@
+"""The lesson site, as a learner uses it in Chromium."""
