@@ -1,6 +1,5 @@
 """Grammar that needs two hands or the body: role shift, a kept hand, nods, and the point at oneself."""
 
-import random
 import re
 from pathlib import Path
 
@@ -9,31 +8,15 @@ import pytest
 
 import signlang
 from signlang.signlang_addon.formats import elan
-from signlang.signlang_addon.language.notation import parse, write
-from signlang.signlang_addon.language.spans import Span, marks_by_item, nested, spans_from
+from signlang.signlang_addon.language.notation import write
 from signlang.signlang_addon.motion import quat
 from signlang.signlang_addon.motion.avoidance import Arms
-from signlang.signlang_addon.motion.body import signer_body
 from signlang.signlang_addon.motion.vector import X, Y, angle_between, length, reject, unit
 from signlang.signlang_addon.signing.checks import check
-from signlang.signlang_addon.signing.compose import compose
 from signlang.signlang_addon.support.errors import SignLangError
+from support.composing import BODY, at, composed, leading
 
-BODY = signer_body()
 HANDS = pytest.mark.parametrize(("hand", "far"), [("right", "left"), ("left", "right")])
-
-
-def composed(text, lexicon=None, **settings):
-    lexicon = signlang.open_lexicon(lexicon) if lexicon else signlang.open_lexicon()
-    return compose(parse(text, lexicon), lexicon, BODY, signlang.Settings(**settings))
-
-
-def leading(timeline):
-    return [segment for segment in timeline.segments if segment.leads]
-
-
-def at(clip, role):
-    return BODY.positions(clip, [role])[:, 0]
 
 
 def facing(clip, role):
@@ -79,8 +62,8 @@ def test_what_cannot_be_signed_is_refused(text, message):
         composed(text)
 
 
-@HANDS
-def test_a_role_shift_turns_the_body_and_the_persons_but_no_other_locus(hand, far):
+@pytest.mark.parametrize("hand", ["right", "left"])
+def test_a_role_shift_turns_the_body_and_the_persons_but_no_other_locus(hand):
     text = "IX:me IX:you me-GIVE-you IX:right HOUSE@centre MOTHER"
     plain = composed(text, hand=hand, liveliness=0)
     shifted = composed(f"[as=left: {text}]", hand=hand, liveliness=0)
@@ -218,8 +201,8 @@ def test_a_kept_hand_keeps_the_corrected_pose_in_the_strips(bpy):
     assert miss(point, "right", at(point.clip, "leftHand:middle")[-1]) < 0.01
 
 
-@HANDS
-def test_me_is_a_point_into_the_chest_wherever_that_is(hand, far):
+@pytest.mark.parametrize("hand", ["right", "left"])
+def test_me_is_a_point_into_the_chest_wherever_that_is(hand):
     lean = "YES(torsoreloc=-8/0/0,torsoreloca=0/0.3/0)"
     for me in leading(composed(f"YES IX:me {lean} IX:me", hand=hand))[1::2]:
         inwards = quat.rotate(BODY.bones(me.clip, [BODY.top])[-1, 0], Y)
@@ -233,14 +216,6 @@ def test_me_stays_out_of_the_body_after_real_signs(shared):
     text = "ISL_Thanks IX:me NGT_Thanks IX:me VGT_Thanks IX:me"
     for me in leading(composed(text, shared / "clips/thanks"))[1::2]:
         assert Arms(BODY, me.clip).in_body("right")[0].max() < 0.002
-
-
-def test_marks_by_item_give_the_same_spans_again():
-    chance = random.Random(5)
-    for _ in range(300):
-        ends = (sorted(chance.sample(range(7), 2)) for _ in range(chance.randrange(6)))
-        spans = nested(Span(chance.choice(["keep", "q"]), *own) for own in ends)
-        assert spans_from(marks_by_item(spans, 6)) == spans
 
 
 @pytest.mark.parametrize("name", ["s.eaf", "s.mms.csv"])

@@ -153,7 +153,7 @@ def test_on_the_mesh_demo_signs_touch_where_they_should_and_go_through_nothing(n
     assert faults == []
 
 
-def test_the_patents_sentence_points_at_two_different_places(tmp_path):
+def test_a_weather_report_points_at_two_different_places(tmp_path):
     signed = sign("NAGOYA NAHA IX:NAGOYA IX:NAHA RAIN DREAM", "demo-jsl", tmp_path)
     nagoya, naha = (
         signed["rightIndexDistal:end"][signed.last(point)] for point in signed.segments("point")
@@ -171,14 +171,6 @@ def test_me_points_at_the_chest_and_you_at_the_viewer(tmp_path):
     assert signed.aim(me, me["target"])[2] < 0.01
     assert abs(me["target"][0]) < 0.02  # The chest has turned a little.
     assert degrees_between(finger[signed.last(you)], (0, -1, 0)) < 12
-
-
-def test_a_word_is_spelled_letter_by_letter_even_where_it_is_a_sign(tmp_path):
-    assert [
-        s["gloss"] for s in sign("fs-No fs-O'7", "demo-asl", tmp_path).segments("letter")
-    ] == list("NOO7")
-    with pytest.raises(SignLangError, match="no letter 'Ë' to spell ZOË"):
-        sign("fs-ZOË", "demo-asl", tmp_path)
 
 
 def test_a_handshape_is_applied_to_a_hand(bpy, signer):

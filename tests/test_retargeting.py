@@ -13,7 +13,7 @@ from support.converting import STILL, converted
 from support.editing import poses, press_i, turn
 from support.playing import axis_matrix, degrees_between, distance, play_armature, play_bvh, sign
 from support.processes import ROOT, run_script
-from support.recordings import FLAT, arm, recording, skeleton, write_clip
+from support.recordings import LEXICON, arm, skeleton, write_clip
 
 BUILDS = [(1.3, 0.7, 0.7), (0.7, 1.3, 1.3), (1.3, 1.3, 0.7), (0.7, 0.7, 1.3), (1.2, 1, 1)]
 
@@ -78,7 +78,7 @@ def test_a_hand_on_the_face_or_the_chest_is_there_on_the_signers_mesh(gloss, bpy
 
 
 @pytest.mark.parametrize("rig", [None, "unreal_quaternius_male.glb", "mixamo_named_mpfb_male.fbx"])
-def test_real_letters_are_told_apart_on_each_rig_and_rings_close(rig, asl, shared, tmp_path):
+def test_real_letters_are_told_apart_on_each_rig(rig, asl, shared, tmp_path):
     rig = rig and shared / "rigs" / rig
     text = " ".join(ascii_uppercase)
     signed = sign(text, asl, tmp_path, rig)
@@ -172,21 +172,33 @@ def test_a_collapsed_rest_pose_gives_what_a_t_pose_does(signs, tmp_path):
     assert max(distance(expected.at[name], found.at[name]).max() for name in expected.at) < 0.002
 
 
-def test_the_hips_of_a_scaled_and_turned_armature_move_as_recorded(bpy, tmp_path):
+def mixamo_armature(bpy, folder):
+    """With the numbered prefix that Mixamo gives to some characters' bones."""
+    joints = [
+        (name if name == "End" else f"mixamorig1:{name}", parent and f"mixamorig1:{parent}", offset)
+        for name, parent, offset in skeleton()
+    ]
+    armature, _ = signlang.import_clip(write_clip(folder / "rig.bvh", STILL, joints))
+    bpy.data.actions.remove(armature.animation_data.action)
+    return armature
+
+
+@pytest.mark.parametrize("bone", ["hips", "mixamorig1:Hips"], ids=["signer", "Mixamo"])
+def test_the_hips_of_a_scaled_and_turned_armature_move_as_recorded(bone, bpy, tmp_path):
     from mathutils import Matrix
 
-    armature = signlang.add_signer()
+    armature = signlang.add_signer() if bone == "hips" else mixamo_armature(bpy, tmp_path)
     placement = Matrix.Rotation(math.pi / 2, 4, "X") @ Matrix.Scale(0.01, 4)
     armature.data.transform(placement.inverted())
     armature.matrix_world = placement
     clip = write_clip(tmp_path / "step.bvh", {0: {}, 0.5: {"at": (6, 95, 8)}}, calibration=False)
     signlang.import_clip(clip, armature)
-    hips = play_armature(armature, [1, 16]).at["hips"]
+    hips = play_armature(armature, [1, 16]).at[bone]
     assert np.allclose(hips[1] - hips[0], (0.06, -0.08, 0), atol=1e-4)
 
 
 def test_signs_recorded_at_other_spots_and_facings_line_up(own_signs, tmp_path):
-    keys = recording(arm("Right", -65, 55, 0, 115, curl=FLAT), arm("Right", -60, 75, -15, 70))
+    keys = LEXICON["DREAM"]
     write_clip(
         own_signs / "AWAY.bvh",
         {t: pose | {"Hips": (0, 130, 0), "at": (150, 95, -80)} for t, pose in keys.items()},

@@ -224,9 +224,9 @@ def test_a_gif_of_few_colours_is_exact_and_keeps_time(seed, tmp_path):
     assert float(stream(tmp_path / "s.gif")["duration"]) == pytest.approx(0.1)
 
 
-def add(bpy, data, location, rotation=(90, 0, 0)):
+def add(bpy, data, location):
     thing = bpy.data.objects.new(data.name, data)
-    thing.location, thing.rotation_euler = location, np.radians(rotation)
+    thing.location, thing.rotation_euler = location, (np.pi / 2, 0, 0)
     bpy.context.collection.objects.link(thing)
     return thing
 
@@ -319,7 +319,7 @@ def test_the_sidebar_films_the_open_scene_and_changes_none_of_it(bpy, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["s.mp4"]
 
 
-def test_a_final_video_can_be_rendered_with_eevee(film, bpy):
+def test_a_scene_for_a_final_video_can_be_set_to_eevee(film, bpy):
     bpy.ops.wm.open_mainfile(filepath=str(film("s.blend", "A", quality="final", engine="eevee")))
     assert "EEVEE" in bpy.context.scene.render.engine
     assert bpy.context.scene.render.image_settings.file_format == "FFMPEG"

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 
 from signlang.signlang_addon.lessons.folder import SiteFolder
@@ -45,10 +46,6 @@ def data(site, name):
 
 def catalogue(site):
     return SiteFolder(site).catalogue()
-
-
-def contents(folder):
-    return {p.relative_to(folder): p.is_file() and p.read_bytes() for p in folder.rglob("*")}
 
 
 @contextmanager
@@ -156,4 +153,4 @@ class Visit:
             });
             return JSON.stringify(found);
         }""")
-        return list(zip(*[iter(json.loads(flat))] * 3, strict=True))
+        return np.reshape(json.loads(flat), (-1, 3))
