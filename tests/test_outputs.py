@@ -115,6 +115,70 @@ def test_what_cannot_be_packed_is_named_and_keeps_a_relative_path(bpy, studio):
     assert b"//../paint.png" in contents(path) and b"private" not in contents(path)
 
 
+def work_in(bpy, path, name):
+    """Open a scene, add an object and save, as an animator does. Return what was saved."""
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    bpy.context.scene.collection.objects.link(bpy.data.objects.new(name, None))
+    bpy.ops.wm.save_mainfile()
+    return path.read_bytes()
+
+
+def scenes_in(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.blend*")}
+
+
+@pytest.mark.parametrize("fresh", [True, False], ids=["command", "script"])
+def test_reruns_keep_each_scene_that_somebody_saved_and_no_other(fresh, bpy, signs, tmp_path):
+    path, saved = tmp_path / "s.blend", {}
+
+    def rerun():
+        return signlang.make("RAIN", path, signs, signs / "RAIN.bvh", fresh_file=fresh).warnings
+
+    assert (rerun(), rerun(), list(scenes_in(tmp_path))) == ((), (), ["s.blend"])
+    for name in ("s.saved-1.blend", "s.saved-2.blend"):
+        work_in(bpy, path, "Morning")
+        saved[name] = work_in(bpy, path, "Afternoon")
+        saved["s.blend1"] = (tmp_path / "s.blend1").read_bytes()  # Blender's copy of the morning
+        (warning,) = rerun()
+        assert str(tmp_path / name) in warning
+        assert (rerun(), rerun()) == ((), ())
+        assert scenes_in(tmp_path) == saved | {"s.blend": path.read_bytes()}
+
+
+@pytest.mark.parametrize("data", [b"", b"a day's work"])
+def test_a_command_says_where_a_scene_that_it_did_not_write_went(data, bpy, command, tmp_path):
+    (tmp_path / "s.blend").write_bytes(data)
+    status, printed = command("make", "A", "-o", tmp_path / "s.blend")
+    assert (status, "s.saved-1.blend" in printed) == (0, True)
+    assert (tmp_path / "s.saved-1.blend").read_bytes() == data
+
+
+def test_a_batch_keeps_a_saved_scene_even_when_it_redoes_every_row(bpy, signs, tmp_path):
+    jobs, out = tmp_path / "jobs.csv", tmp_path / "out"
+
+    def rerun(gloss, **options):
+        jobs.write_text(f"id,sentence\ns,{gloss}\n")
+        rig = signs / "RAIN.bvh"
+        return signlang.batch(jobs, out, "blend", signs, rig, jobs=1, **options).rows[0]
+
+    rerun("RAIN")
+    saved = work_in(bpy, out / "s.blend", "Work")
+    assert (rerun("NAHA").status, (out / "s.blend").read_bytes()) == ("failed", saved)
+    assert "s.saved-1.blend" in rerun("NAHA", redo=True).warnings[-1]
+    assert not rerun("NAHA", redo=True).warnings
+    assert sorted(scenes_in(out)) == ["s.blend", "s.blend1", "s.saved-1.blend"]
+    assert scenes_in(out)["s.saved-1.blend"] == saved
+
+
+def test_an_export_from_the_open_scene_never_writes_a_scene(bpy, tmp_path):
+    (path := tmp_path / "s.blend").write_bytes(b"a day's work")
+    signlang.build_sentence(armature := signlang.add_signer(), "A")
+    for write in (signlang.export, lambda *_: signlang.workbench(armature).render_video(path)):
+        with pytest.raises(signlang.SignLangError, match="must end in"):
+            write(armature, path)
+    assert scenes_in(tmp_path) == {"s.blend": b"a day's work"}
+
+
 @pytest.mark.parametrize("suffix", [".glb", ".fbx", ".blend"])
 def test_a_disk_that_fills_up_gives_the_message_alone(suffix, bpy, signs, tmp_path, capfd):
     resource = pytest.importorskip("resource")

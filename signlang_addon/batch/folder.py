@@ -17,6 +17,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from ..library.guard import keep_saved_scene
 from ..library.listing import BATCH_RECEIPTS
 from ..support import drafts, locking
 from ..support.errors import SignLangError
@@ -109,12 +110,12 @@ class Folder:
             self.receipts.mkdir(parents=True, exist_ok=True)
         with locking.held(self.receipts, waiting):
             with self._writing():
-                self._sweep()
+                self._sweep(notify)
                 self.workspace.mkdir(parents=True)
             try:
                 yield
             finally:
-                self._sweep()
+                self._sweep(notify)
 
     @contextmanager
     def _writing(self, name: str = "") -> Iterator[None]:
@@ -153,14 +154,17 @@ class Folder:
             ):
                 raise SignLangError(f"{file} was edited after it was made, {_KEPT}")
 
-    def deliver(self, parcel: Path) -> None:
-        """Move a sealed parcel's files into place. It may have been delivered in part before."""
+    def deliver(self, parcel: Path) -> list[str]:
+        """Move a sealed parcel's files into place, and return warnings. Some may be there already."""
+        warnings: list[str] = []
         for ticket in parcel.glob("*.json"):
             with self._writing(ticket.stem):
                 kept = self.receipts / ticket.name
                 if not (new := Receipt.read(ticket)):
                     continue
                 self.check_replaceable(ticket.stem, new)
+                if self.redo:
+                    warnings += keep_saved_scene(self.path / ticket.stem)
                 old = Receipt.read(kept)
                 files = sorted({*(old.files if old else ()), *new.files})
                 # While the files are partly replaced, the receipt only says that the batch made
@@ -177,11 +181,13 @@ class Folder:
                     _replace(file, self.path / file.name)
                 ticket.replace(kept)
         shutil.rmtree(parcel, ignore_errors=True)
+        return warnings
 
-    def _sweep(self) -> None:
+    def _sweep(self, notify: Callable[[str], None]) -> None:
         for parcel in list(self.work.glob(f"*/*{_SEALED}")):
             with suppress(SignLangError):  # The row is then made again, which reports the cause.
-                self.deliver(parcel)
+                for warning in self.deliver(parcel):
+                    notify(warning)
         litter = [
             scratch
             for workspace in self.work.glob("[0-9a-f]" * _NAME_LENGTH)

@@ -5,7 +5,7 @@ import queue
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..blender.render.video import Video
@@ -171,10 +171,11 @@ class _Run:
 
     def made(self, row: Row) -> Outcome:
         try:
-            self.folder.deliver(sealed_parcel(self.folder.workspace, row.number))
+            warnings = self.folder.deliver(sealed_parcel(self.folder.workspace, row.number))
         except SignLangError as error:
             return self.failed(row, str(error))
         if receipt := self.folder.receipt(self.order.name(row)):
+            receipt = replace(receipt, warnings=[*receipt.warnings, *warnings])
             return self.described(row, "made", receipt)
         return self.failed(row, "its file disappeared while it was being written.")
 

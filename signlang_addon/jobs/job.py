@@ -1,6 +1,5 @@
 """From files to files: find the performer, and write each output."""
 
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from ..formats.references import parts_of
 from ..language.sentence import Sentence, Settings
 from ..lexicon.entries import Lexicon
 from ..library.clips import ClipReader
-from ..library.guard import check_outputs
+from ..library.guard import check_outputs, keep_saved_scene
 from ..library.opening import open_lexicon
 from ..motion.body import Body, signer_body
 from ..motion.bone_map import BoneMap
@@ -246,10 +245,8 @@ class Job:
             # These come last: the video's options change the scene, and so does filming it.
             if rig and dressed:
                 warnings += self._write_dressed(rig, clip, dressed, name)
-            # An animator may have worked on the scene that is replaced. Blender keeps one so too.
             for path in self.outputs:
-                if path.suffix.lower() == ".blend" and path.is_file():
-                    shutil.copy2(path, f"{path}1")
+                warnings += keep_saved_scene(path)
         if not any(extras):  # A face track that lies there belongs to the clip that was replaced.
             for path in beside:
                 path.unlink(missing_ok=True)

@@ -1,13 +1,16 @@
-"""No output may replace a recording, or anything else that a sign or a rig is made of."""
+"""No output may destroy a recording, anything else that a sign or a rig is made of, or a scene."""
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
-from ..formats import bone_map_json
+from ..formats import blend_mark, bone_map_json
 from ..lexicon.entries import Lexicon
 from ..support.errors import SignLangError
+from ..support.files import staged
 from . import sign_files
 from .clips import SUFFIXES as CLIP_SUFFIXES
 from .folder import clip_names
@@ -89,6 +92,21 @@ def check_bone_map(output: Path) -> None:
             bone_map_json.read(output)
         except SignLangError:
             raise _refusal(output, "overwrite a file that is no bone map") from None
+
+
+def keep_saved_scene(output: Path) -> list[str]:
+    """Copy a .blend file that somebody saved, before it is replaced. Return a warning if so.
+
+    The copy is no `.blend1`, since Blender writes over that at its next save.
+    """
+    if output.suffix.lower() != ".blend" or not output.is_file() or blend_mark.is_marked(output):
+        return []
+    scene = output.resolve() if output.is_symlink() else output  # where its relative paths hold
+    names = (scene.with_stem(f"{scene.stem}.saved-{number}") for number in count(1))
+    kept = next(name for name in names if not os.path.lexists(name))
+    with staged([kept]) as (draft,):
+        shutil.copy2(scene, draft)
+    return [f"{output} had been saved by somebody, so that scene is kept as {kept}."]
 
 
 def _refusal(path: Path, harm: str) -> SignLangError:

@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ...editing.document import Source
+from ...formats import blend_mark
 from ...formats.endings import check_whole
 from ..nla import properties
 from ..render import render, stage
@@ -44,6 +45,7 @@ def save_packed(path: Path, destination: Path) -> list[str]:
         _relate_lexicons(stack, scene, destination)
         stage.save_scene(scene, path, destination)
     check_whole([path])
+    blend_mark.add(path)
     return [f"{file} could not be packed into the .blend file." for file in left]
 
 
