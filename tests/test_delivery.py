@@ -1,12 +1,27 @@
 """The signer over a programme, with sound, as FFmpeg's own programs read the result."""
 
+import re
+
 import numpy as np
 import pytest
 
 import signlang
 from signlang.signlang_addon.blender.render.layout import lay_out, signer_size
-from signlang.signlang_addon.formats import movie_header
-from support.movies import GREEN, RED, beep, ffmpeg, flash, frames, programme, skin, streams, tones
+from signlang.signlang_addon.formats import movie_colours, movie_header
+from support.movies import (
+    GREEN,
+    RED,
+    bars,
+    bars_error,
+    beep,
+    ffmpeg,
+    flash,
+    frames,
+    programme,
+    skin,
+    streams,
+    tones,
+)
 from support.programmes import subrip
 
 BLUE = (111, 137, 164)
@@ -44,6 +59,61 @@ def test_a_programme_keeps_its_size_rate_length_colours_and_sound(
     assert beep(made) == pytest.approx(0.8, abs=0.02)
     assert np.abs(pictures[[0, -1], 30, 30, :3] - RED).max() <= 4
     assert np.abs(pictures[[0, -1], 4, 4, :3] - GREEN).max() <= 4
+
+
+HD, SD = "1280x32", "720x576"
+H264, PRORES = "-c:v libx264", "-c:v prores -pix_fmt yuv422p10le"
+HEVC = "-c:v libx265 -x265-params log-level=0"
+VP9, AV1 = "-c:v libvpx-vp9 -cpu-used 8", "-c:v libaom-av1 -cpu-used 8"
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "matrix", "options"),
+    [
+        ("p.mp4", HD, "bt709", H264),
+        ("p.mp4", "128x720", "bt709", f"{H264} -profile:v baseline -movflags faststart"),
+        ("p.mp4", HD, "bt709", f"{H264} -movflags frag_keyframe+empty_moov"),
+        ("p.mkv", HD, "bt709", f"{H264} -flags +ildct -x264-params cqm=jvt"),
+        ("p.mp4", HD, "bt709", HEVC),
+        ("p.mkv", HD, "bt709", f"{HEVC}:temporal-layers=1:scaling-list=default"),
+        ("p.webm", HD, "bt709", VP9),
+        ("p.webm", HD, "bt709", f"{VP9} -pix_fmt yuv420p10le"),
+        ("p.mp4", HD, "bt709", VP9),
+        ("p.webm", HD, "bt709", AV1),
+        ("p.mov", HD, "bt709", PRORES),
+        ("p.mp4", HD, "bt709", "-c:v mpeg4 -q:v 2"),
+        ("p.webm", HD, "bt601", "-c:v libvpx"),
+        ("p.mp4", SD, "bt601", H264),
+        ("p.webm", SD, "bt601", VP9),
+    ],
+)
+def test_a_programme_that_states_no_colours_looks_as_in_players(
+    name, size, matrix, options, bpy, deliver, tmp_path
+):
+    if options == AV1 and bpy.app.version < (5, 0):
+        pytest.skip("Blender 4.5 takes AV1's matrix from the coded pictures alone")
+    source = bars(tmp_path / name, size, matrix, *options.split())
+    made = deliver(source, signer_size=10)
+    assert (streams(made)[0]["color_space"], len(frames(made))) == ("bt709", 3)
+    assert bars_error(made) <= 5
+    assert {path.name for path in tmp_path.iterdir()} == {name, "p.ppm", "out.mp4"}
+
+
+@pytest.mark.parametrize("options", [H264, HEVC, VP9, AV1, PRORES])
+def test_colours_that_only_the_coded_pictures_state_are_believed(options, tmp_path):
+    name = "p.mov" if options == PRORES else "p.mp4"
+    source = bars(tmp_path / name, HD, "bt601", *options.split(), "-colorspace", 6)
+    if options == PRORES:  # FFmpeg states it only in the container.
+        source.write_bytes(re.sub(b"(?s)(icpf.{16}).", b"\\1\6", source.read_bytes()))
+    source.write_bytes(source.read_bytes().replace(b"colrncl", b"freencl"))
+    assert movie_colours.stated(source, tmp_path) == source
+
+
+@pytest.mark.parametrize("options", [HEVC, VP9])
+def test_colours_that_only_the_container_states_are_believed(options, deliver, tmp_path):
+    silent = bars(tmp_path / "p.mp4", "256x64", "bt709", *options.split())
+    ffmpeg("-i", silent, "-c", "copy", "-colorspace", 1, source := tmp_path / "p.mkv")
+    assert bars_error(deliver(source, signer_size=10)) <= 5
 
 
 def test_a_phone_s_video_is_upright_and_a_silent_one_stays_so(deliver, tmp_path):
@@ -174,6 +244,18 @@ def test_an_impossible_delivery_is_refused(arguments, cause, bpy, command, tmp_p
     status, printed = command("make", "A", "-o", "s.mp4", *arguments)
     assert (status, cause in printed) == (2, True), printed
     assert (len(list(tmp_path.iterdir())), (tmp_path / "p.mp4").read_bytes()) == (4, whole)
+
+
+@pytest.mark.parametrize("options", [H264, HEVC, VP9, AV1])
+@pytest.mark.parametrize("name", ["p.mp4", "p.mkv"])
+def test_no_damage_keeps_a_programme_from_being_handed_to_blender(name, options, tmp_path):
+    path = bars(tmp_path / name, HD, "bt709", *options.split())
+    whole, random = np.frombuffer(path.read_bytes(), np.uint8), np.random.default_rng(1)
+    for _ in range(300):
+        data = whole.copy()
+        data[random.integers(len(data), size=20)] = random.choice([0, 1, 128, 255], 20)
+        path.write_bytes(data.tobytes())
+        assert movie_colours.stated(path, tmp_path).is_file()
 
 
 @pytest.mark.parametrize("name", ["p.mp4", "p.mkv"])

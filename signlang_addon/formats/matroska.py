@@ -1,12 +1,13 @@
 """The elements of a WebM or a Matroska file."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from io import BytesIO
+from typing import BinaryIO, NamedTuple
 
 MARK = b"\x1a\x45\xdf\xa3"
 # Segment, Info, Tracks, Video, Colour, Cluster and BlockGroup, which only hold other elements.
 _HOLDERS = {0x18538067, 0x1549A966, 0x1654AE6B, 0xE0, 0x55B0, 0x1F43B675, 0xA0}
-_TRACK, _BLOCKS = 0xAE, (0xA1, 0xA3)
+_TRACK, _CHECKSUM, _BLOCKS = 0xAE, 0xBF, (0xA1, 0xA3)
 _NUMBERS = {
     0x2AD7B1: "TimestampScale",
     0xD7: "TrackNumber",
@@ -20,6 +21,13 @@ _NUMBERS = {
 }
 
 
+class Element(NamedTuple):
+    kind: int
+    start: int
+    content: int  # where its header ends
+    end: int
+
+
 def _varying(file: BinaryIO) -> int:
     """Read a variable-length number, with its marker bit. Its leading zeros count the bytes after."""
     first = file.read(1)
@@ -29,6 +37,35 @@ def _varying(file: BinaryIO) -> int:
 def _number(file: BinaryIO) -> int:
     marked = _varying(file)
     return marked ^ 1 << marked.bit_length() >> 1
+
+
+def children(file: BinaryIO, start: int, end: int) -> Iterator[Element]:
+    """The elements in a stretch of the file. Each is given with the file at its content."""
+    while file.seek(start) < end and (kind := _varying(file)):
+        stop = min(_number(file) + file.tell(), end)
+        yield Element(kind, start, file.tell(), stop)
+        start = stop
+
+
+def unpacked(data: bytes) -> list[tuple[int, bytes]]:
+    """The kind and the content of each of a row of elements, but for checksums."""
+    parts = children(BytesIO(data), 0, len(data))
+    return [(part.kind, data[part.content : part.end]) for part in parts if part.kind != _CHECKSUM]
+
+
+def packed(parts: dict[int, bytes]) -> bytes:
+    return b"".join(
+        kind.to_bytes(4).lstrip(b"\0") + _length(len(data)) + data for kind, data in parts.items()
+    )
+
+
+def void(size: int) -> bytes:
+    """An element of this size that readers skip. A ValueError if none is so small."""
+    return b"\xec" + (len(filling := bytes(size - 5)) | 1 << 28).to_bytes(4) + filling
+
+
+def _length(length: int) -> bytes:
+    return (length | 1 << 7).to_bytes(1) if length < 127 else (length | 1 << 28).to_bytes(4)
 
 
 def elements(file: BinaryIO, size: int) -> Iterator[tuple[str, int]]:

@@ -9,10 +9,10 @@ from typing import BinaryIO
 
 from ..support.errors import SignLangError
 from . import matroska, mp4
+from .codec_headers import UNSTATED
 
 SUFFIXES = (".mp4", ".m4v", ".mov", ".webm", ".mkv")
-UNSTATED, PQ, HLG = 2, 16, 18  # codes of ITU-T H.273
-_ENTRY = 78  # bytes of an MP4's description of its pictures, before the boxes in it
+PQ, HLG = 16, 18  # codes of ITU-T H.273
 
 
 @dataclass
@@ -89,7 +89,7 @@ def _of_mp4(file: BinaryIO, size: int) -> Header:
             header.turned = not any(mp4.content(file, track, b"tkhd")[-44:-40])  # its matrix
             table = mp4.inside(file, track, b"mdia", b"minf", b"stbl", b"stsd")
             for entry in list(mp4.children(file, table, skip=8))[:1]:
-                entry = entry._replace(content=entry.content + _ENTRY)
+                entry = entry._replace(content=entry.content + mp4.PICTURE_ENTRY)
                 if shape := mp4.content(file, entry, b"pasp"):
                     wide, high = struct.unpack_from(">II", shape)
                     header.pixel_aspect = wide / high if wide and high else 1.0

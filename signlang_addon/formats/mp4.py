@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 SUFFIXES = (".mp4", ".mov")
+PICTURE_ENTRY = 78  # bytes of a description of pictures, before the boxes in it
 _ON_THE_WAY = (b"moov", b"trak", b"mdia", b"minf", b"stbl")  # from the index to its offsets
 _OFFSETS = {b"stco": ">u4", b"co64": ">u8"}
 _BLOCK = 1 << 22  # bytes that are moved at a time
@@ -58,6 +59,15 @@ def content(file: BinaryIO, box: Box, *kinds: bytes) -> bytes:
         return b""
     file.seek(found.content)
     return file.read(min(found.end - found.content, _BLOCK))
+
+
+def unpacked(data: bytes) -> dict[bytes, bytes]:
+    """What each of a row of boxes holds, by its kind."""
+    return {box.kind: data[box.content : box.end] for box in _boxes(BytesIO(data), 0, len(data))}
+
+
+def packed(boxes: dict[bytes, bytes]) -> bytes:
+    return b"".join((len(data) + 8).to_bytes(4) + kind + data for kind, data in boxes.items())
 
 
 def has_index(file: BinaryIO, size: int) -> bool:

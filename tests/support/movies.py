@@ -37,6 +37,36 @@ def programme(path, rate, size="96x54", pixels="null", sound="anull", waves=_BEE
     return path
 
 
+BARS = np.array([(n & 1, n >> 1 & 1, n >> 2) for n in range(8)]) * 255
+
+
+def bars(path, size, matrix, *options):
+    """Three frames of colour bars, coded by a matrix that only the options can state."""
+    picture = path.with_suffix(".ppm")
+    picture.write_bytes(b"P6 8 1 255\n" + BARS.astype(np.uint8).tobytes())
+    scaled = f"scale={size}:flags=neighbor,format=rgb24,setsar=1,scale=out_color_matrix={matrix}"
+    source = (
+        "-loop",
+        1,
+        "-r",
+        5,
+        "-i",
+        picture,
+        "-frames",
+        3,
+        "-vf",
+        f"{scaled},setparams=colorspace=2",
+    )
+    ffmpeg(*source, "-pix_fmt", "yuv420p", "-g", 2, *options, path)
+    return path
+
+
+def bars_error(path):
+    """How far the worst bar of any frame is from its colour, in levels of 255."""
+    row = frames(path)[:, 8, :, :3]
+    return np.abs(row[:, row.shape[1] // 16 :: row.shape[1] // 8] - BARS).max()
+
+
 def streams(path):
     found = _output("ffprobe", "-count_frames", "-show_streams", "-of", "json", path)
     return json.loads(found)["streams"]

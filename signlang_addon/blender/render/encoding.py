@@ -82,6 +82,8 @@ def encode(reel: Reel, pictures: Iterator[Picture], path: Path, quick: bool) -> 
     header = _tiff_header(*reel.size)
     with (
         _keeping_memory(),
+        # A programme's copy may be too large for the temporary folder, and outlives its strip.
+        tempfile.TemporaryDirectory(dir=path.parent) as roomy,
         sequencing(reel.fps) as scene,
         tempfile.TemporaryDirectory(prefix="signlang-") as folder,
     ):
@@ -95,7 +97,7 @@ def encode(reel: Reel, pictures: Iterator[Picture], path: Path, quick: bool) -> 
         output.ffmpeg.gopsize = output.fps
         output.filepath = template(path.parent / "####.png" if path.suffix == ".png" else path)
         if reel.programme and reel.layout:
-            reel.programme.add_to(scene, reel.layout.programme)
+            reel.programme.add_to(scene, reel.layout.programme, Path(roomy))
         if reel.sound and path.suffix in _SOUNDS:
             reel.sound.add_to(scene, _SOUNDS[path.suffix])
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ...formats import movie_header
+from ...formats import movie_colours, movie_header
 from ...support.errors import SignLangError
 from . import sound
 from .layout import Box, Size, even
@@ -35,11 +35,13 @@ class Programme:
     high_range: bool  # whether it is HDR
     warnings: tuple[str, ...]
 
-    def add_to(self, scene: bpy.types.Scene, box: Box) -> None:
-        """Show it in a box of a scene of its rate. Its first and last pictures fill any gaps."""
-        strip = scene.sequence_editor.strips.new_movie(
-            "Programme", str(self.path), 2, 1 + self.first
-        )
+    def add_to(self, scene: bpy.types.Scene, box: Box, folder: Path) -> None:
+        """Show it in a box of a scene of its rate. Its first and last pictures fill any gaps.
+
+        If it does not state its colours, it is shown from a copy in `folder` that does.
+        """
+        path = movie_colours.stated(self.path, folder)
+        strip = scene.sequence_editor.strips.new_movie("Programme", str(path), 2, 1 + self.first)
         fill(strip, scene)
         strip.blend_type = "REPLACE"
         # sRGB is the scene's own colour space, and so leaves the values as they are. HDR of the
