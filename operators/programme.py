@@ -7,7 +7,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..signlang_addon.api.programmes import Report
+from ..signlang_addon.api.programmes import ImportReport
 from ..signlang_addon.api.terms import Steps, Timeline
 from .base import LongVerb, SignerVerb, bench, scene_lexicon
 
@@ -22,7 +22,7 @@ class _Importing(SignerVerb, LongVerb, ImportHelper):
         name="Encoding", description="Of a file that is not Unicode, such as cp1252"
     )
 
-    def importing(self, context: bpy.types.Context, path: str) -> Steps[Report]:
+    def importing(self, context: bpy.types.Context, path: str) -> Steps[ImportReport]:
         raise NotImplementedError
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
@@ -73,7 +73,7 @@ class SIGNLANG_OT_import_subtitles(_Importing, bpy.types.Operator):
         default=True,
     )
 
-    def importing(self, context: bpy.types.Context, path: str) -> Steps[Report]:
+    def importing(self, context: bpy.types.Context, path: str) -> Steps[ImportReport]:
         lexicon, encoding = scene_lexicon(context), self.encoding or None
         return bench(context).importing_subtitles(path, lexicon, self.text, encoding=encoding)
 
@@ -86,7 +86,7 @@ class SIGNLANG_OT_import_script(_Importing, bpy.types.Operator):
 
     filter_glob: StringProperty(default="*.xlsx;*.csv", options={"HIDDEN"})
 
-    def importing(self, context: bpy.types.Context, path: str) -> Steps[Report]:
+    def importing(self, context: bpy.types.Context, path: str) -> Steps[ImportReport]:
         return bench(context).importing_script(path, scene_lexicon(context), self.encoding or None)
 
 

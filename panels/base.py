@@ -34,7 +34,7 @@ class SignerPanel(SignPanel):
         return armature is not None and bench(context).stored.readable
 
 
-class Listing:
+class IndexedList:
     """A list whose rows only stand for something else, which is drawn by its index."""
 
     def draw_row(self, context: bpy.types.Context, layout: bpy.types.UILayout, index: int) -> None:

@@ -11,7 +11,7 @@ from ..operators.preferences import kept_folders
 from ..signlang_addon.api.getting import public_lexicons
 from ..signlang_addon.api.pasting import PASTED
 from ..signlang_addon.api.terms import DEMOS
-from .base import LexiconPanel, Listing, in_out_buttons, paragraph
+from .base import IndexedList, LexiconPanel, in_out_buttons, paragraph
 
 _ORIGINS = {
     "model-made": "Model-made. ",
@@ -19,7 +19,7 @@ _ORIGINS = {
 }
 
 
-class SIGNLANG_UL_signs(Listing, bpy.types.UIList):
+class SIGNLANG_UL_signs(IndexedList, bpy.types.UIList):
     def draw_row(self, context: bpy.types.Context, layout: bpy.types.UILayout, index: int) -> None:
         if index < len(Shown.entries):
             entry, split = Shown.entries[index], layout.split(factor=0.55)

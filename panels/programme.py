@@ -8,7 +8,7 @@ from ..operators.base import bench
 from ..operators.playhead import check_soon
 from ..signlang_addon.api.review import Review, frames_of, gist
 from ..signlang_addon.api.terms import CueState, state_of
-from .base import Listing, SignerPanel, marks, rows
+from .base import IndexedList, SignerPanel, marks, rows
 
 
 def _timing(state: CueState) -> str:
@@ -18,7 +18,7 @@ def _timing(state: CueState) -> str:
     return f"\N{MULTIPLICATION SIGN}{state.haste:.1f}" if state.haste > 1 else ""
 
 
-class SIGNLANG_UL_sentences(Listing, bpy.types.UIList):
+class SIGNLANG_UL_sentences(IndexedList, bpy.types.UIList):
     review: Review  # of the list that is being drawn
     origin: int
 

@@ -6,12 +6,12 @@ import bpy
 from bpy.app.translations import pgettext_iface
 
 from ..operators.base import bench
-from ..signlang_addon.api.review import Review, Row, number_of
+from ..signlang_addon.api.review import PlayedItem, Review, number_of
 from ..signlang_addon.api.terms import Line, Pause, Point, Sign, write_item
 from . import pages
 from .base import (
     ICONS,
-    Listing,
+    IndexedList,
     SignerPanel,
     SignPanel,
     marks,
@@ -29,9 +29,9 @@ _USES = {
 }
 
 
-class SIGNLANG_UL_items(Listing, bpy.types.UIList):
+class SIGNLANG_UL_items(IndexedList, bpy.types.UIList):
     line: Line  # of the list that is being drawn
-    states: list[Row]
+    states: list[PlayedItem]
 
     def draw_row(self, context: bpy.types.Context, layout: bpy.types.UILayout, index: int) -> None:
         sentence, state = type(self).line.sentence, type(self).states[index]
@@ -49,7 +49,7 @@ class SIGNLANG_UL_items(Listing, bpy.types.UIList):
             frames.label(text="{}-{}".format(*state.frames), translate=False)
 
 
-class SIGNLANG_UL_account(Listing, bpy.types.UIList):
+class SIGNLANG_UL_account(IndexedList, bpy.types.UIList):
     def draw_row(self, context: bpy.types.Context, layout: bpy.types.UILayout, index: int) -> None:
         text, how, result = bench(context).line.account[index]
         split = layout.split(factor=0.45)

@@ -32,13 +32,13 @@ from ..signing.timeline import Timeline
 from ..signing.track import MAIN
 from ..support.errors import SignLangError
 from ..support.files import FilePath
-from .programmes import Programme
+from .programmes import ProgrammeEditor
 from .revisions import Reviser
 
 Offset = tuple[float, float, float]  # metres in the world
 
 
-class Workbench(Programme, Reviser):
+class Workbench(ProgrammeEditor, Reviser):
     """All verbs on one armature's sentences."""
 
     def _correct(

@@ -13,10 +13,10 @@ from ..editing.document import Document, Line
 from ..formats import script, subtitle_cues
 from ..formats.subtitle_cues import Subtitles
 from ..jobs.cue_matching import continues
-from ..jobs.cue_states import Report, script_of, states_of
+from ..jobs.cue_states import ImportReport, script_of, states_of
 from ..jobs.cueing import Cueing, misplaced
 from ..jobs.programme import cueing_for
-from ..language.cues import MAX_HOURS, CueState, Row
+from ..language.cues import MAX_HOURS, CueState, WrittenCue
 from ..language.sentence import Settings
 from ..lexicon.entries import Lexicon
 from ..library.guard import check_outputs
@@ -32,7 +32,7 @@ Time = str | int | None  # a frame's number, timecode, clock time, or seconds as
 _END_MARKERS = ("end", "out")
 
 
-class Programme(Editor):
+class ProgrammeEditor(Editor):
     @property
     def origin(self) -> int:
         """The frame of time 0: the scene's start when the first sentence was pinned."""
@@ -140,7 +140,7 @@ class Programme(Editor):
         text: bool = False,
         settings: Settings | None = None,
         encoding: str | None = None,
-    ) -> Steps[Report]:
+    ) -> Steps[ImportReport]:
         length = self._seconds(self.scene.frame_end) if self.scene.frame_end > self.origin else 0
         read = subtitle_cues.read(Path(file), text, encoding, length)
         if continues(self.stored.document.lines, read.rows):
@@ -154,7 +154,7 @@ class Programme(Editor):
         text: bool = False,
         settings: Settings | None = None,
         encoding: str | None = None,
-    ) -> Report:
+    ) -> ImportReport:
         """Make a pinned sentence of each cue, which holds the notation or ordinary `text`.
 
         Cues that were imported before keep their sentences and their edits.
@@ -175,23 +175,23 @@ class Programme(Editor):
 
     def importing_script(
         self, file: FilePath, lexicon: Lexicon | FilePath | None = None, encoding: str | None = None
-    ) -> Steps[Report]:
+    ) -> Steps[ImportReport]:
         read = script.read(Path(file), scene_fps(self.scene), encoding)
         return self._importing(read, Cueing.with_script, lexicon, None)
 
     def import_script(
         self, file: FilePath, lexicon: Lexicon | FilePath | None = None, encoding: str | None = None
-    ) -> Report:
+    ) -> ImportReport:
         """Take in what was changed in a script. Signs that are still there keep their edits."""
         return finished(self.importing_script(file, lexicon, encoding))
 
     def _importing(
         self,
         read: Subtitles,
-        take_in: Callable[[Cueing, Sequence[Row]], None],
+        take_in: Callable[[Cueing, Sequence[WrittenCue]], None],
         lexicon: Lexicon | FilePath | None,
         settings: Settings | None,
-    ) -> Steps[Report]:
+    ) -> Steps[ImportReport]:
         failures, warnings, uid = list[str](), list[str](), self.line.uid
         signs = self._signs(lexicon)
         signs = open_lexicon(*sources.arguments(self.line.source)) if signs is None else signs
@@ -208,7 +208,7 @@ class Programme(Editor):
         self.stored.active = list(document.by_uid).index(uid) if uid in document.by_uid else 0
         written = (line for line in document.lines if line.revision == document.revision)
         warnings += [problem.message for line in written for problem in line.problems]
-        return Report(tuple(failures), tuple(dict.fromkeys(warnings)))
+        return ImportReport(tuple(failures), tuple(dict.fromkeys(warnings)))
 
 
 def _ends(name: str) -> bool:

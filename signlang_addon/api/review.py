@@ -23,7 +23,7 @@ _CUE = "cue"  # the kind of problem of a sentence that misses its times
 _AT_A_TIME = 4  # sentences that are composed in order to be checked
 
 
-class Row(NamedTuple):
+class PlayedItem(NamedTuple):
     """An item as it plays."""
 
     frames: tuple[int, int] | None  # its first and last, without the transition that leads to it
@@ -81,7 +81,7 @@ class Review:
     def is_edited(self, line: Line) -> bool:
         return not _edited(self.document).isdisjoint((line.uid, *line.uids))
 
-    def rows(self, line: Line) -> list[Row]:
+    def rows(self, line: Line) -> list[PlayedItem]:
         return _rows(line, _edited(self.document), frozenset(uid for _, uid in self._left(line)))
 
     def stretches(self, first: float, last: float, items: bool) -> Iterator[Stretch]:
@@ -187,10 +187,10 @@ def _with_item(line: Line, layout: Layout, problem: Problem) -> tuple[Problem, i
 
 
 @remembered(16, Scope.BLEND)
-def _rows(line: Line, edited: frozenset[int], troubled: frozenset[int | None]) -> list[Row]:
+def _rows(line: Line, edited: frozenset[int], troubled: frozenset[int | None]) -> list[PlayedItem]:
     last = {*line.uids[-1:]} if line.uid in edited else set()  # It owns the way back to rest.
     return [
-        Row(frames, uid in edited or uid in last, uid in troubled)
+        PlayedItem(frames, uid in edited or uid in last, uid in troubled)
         for uid, (frames, _) in zip(line.uids, _times(line), strict=True)
     ]
 

@@ -118,10 +118,10 @@ class Signer:
             self.stored.active, self.stored.row = found
         return found[1]
 
-    def reader(self) -> notation.Reader:
+    def reader(self) -> notation.WordReader:
         """A reader of the notation that knows this sentence's lexicon and places."""
         places = (*dict(self.line.settings.places), *place_objects.dragged_places(self.rig))
-        return notation.Reader(self.lexicon, (*PLACE_NAMES, *places))
+        return notation.WordReader(self.lexicon, (*PLACE_NAMES, *places))
 
     def preview(self, gloss: str, lexicon: Lexicon, index: int | None = None) -> None:
         """Play a sign's whole clip, with markers at the lexicon's in and out points or one use's."""

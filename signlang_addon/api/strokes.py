@@ -22,7 +22,7 @@ _PATH, _CENTROID, _RAY = (0.3, 0.85, 1.0), (1.0, 0.85, 0.2), (1.0, 0.4, 0.75)
 _NEARBY = 90  # frames either side of the playhead within which signs are drawn, faintly
 
 
-class Stroke(NamedTuple):
+class StrokeFrames(NamedTuple):
     start: int
     end: int
     colour: tuple[float, float, float]
@@ -34,7 +34,7 @@ def _places(body: Body, clip: Clip, name: str) -> Array:
     return body.positions(clip, [name])[:, 0]
 
 
-def strokes(timeline: Timeline, frame: float) -> list[Stroke]:
+def strokes(timeline: Timeline, frame: float) -> list[StrokeFrames]:
     body, found = timeline.body, []
     cross = np.stack([np.eye(3), -np.eye(3)], axis=1).reshape(-1, 3) * 0.015 * body.size
     for segment in timeline.segments:
@@ -53,7 +53,7 @@ def strokes(timeline: Timeline, frame: float) -> list[Stroke]:
                     (_RAY, np.array([knuckle, knuckle + 4 * (tip - knuckle), *(target + cross)]))
                 )
             found += [
-                Stroke(segment.start, segment.end, colour, points) for colour, points in lines
+                StrokeFrames(segment.start, segment.end, colour, points) for colour, points in lines
             ]
     return found
 

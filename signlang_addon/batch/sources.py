@@ -20,13 +20,13 @@ _STAGED = (*video.SUFFIXES, ".blend")  # the formats that the video's options be
 
 
 @dataclass(frozen=True)
-class Plan:
+class Recipe:
     glosses: str  # the row's sentence in the notation
     account: str  # the words of a text that were spelled or left out
     fingerprint: str
 
 
-def plan(order: Order, row: Row, lexicon: Lexicon) -> Plan:
+def plan(order: Order, row: Row, lexicon: Lexicon) -> Recipe:
     """A row's glosses and fingerprint.
 
     A text counts by the glosses that it gives, so changing a rule remakes only the rows it affects.
@@ -52,7 +52,7 @@ def plan(order: Order, row: Row, lexicon: Lexicon) -> Plan:
         sentence,
         signs,
     )
-    return Plan(glosses, account, hashlib.sha256(ascii(made_from).encode()).hexdigest())
+    return Recipe(glosses, account, hashlib.sha256(ascii(made_from).encode()).hexdigest())
 
 
 def linked(order: Order, names: Iterable[str]) -> dict[str, str]:

@@ -87,7 +87,7 @@ def _first_guess(points: Array) -> tuple[Array, Array, Array]:
 
 
 @dataclass(frozen=True)
-class _Fit:
+class _BlockFit:
     """The fit of a block of frames.
 
     A solution is a rotation vector from `rotation`, the logarithm of a scale, and the hand's
@@ -136,7 +136,9 @@ def _fitted(points: Array, fps: float) -> tuple[Array, Array]:
     """Fit freely. Then, where a known handshape fits nearly as well, let it settle what is unclear."""
     rotation, palm, angles = _first_guess(points)
     blocks = [slice(first, first + _BLOCK) for first in range(0, len(points), _BLOCK)]
-    fits = [(some, _Fit(points[some] / palm[some, None, None], rotation[some])) for some in blocks]
+    fits = [
+        (some, _BlockFit(points[some] / palm[some, None, None], rotation[some])) for some in blocks
+    ]
     found, misfits = np.hstack([np.zeros((len(points), 4)), angles]), []
     for some, fit in fits:
         found[some] = fit.solved(found[some], 5, _USUAL, np.zeros(1))

@@ -16,7 +16,7 @@ _OPPOSITE = [0, 4, 5, 6, 1, 2, 3, *(i + 1 if i % 2 else i - 1 for i in range(7, 
 FLAT = np.array([1.0, 0.0, 1.0])  # keeps what the picture shows, without depth
 
 
-class Part(NamedTuple):
+class PointGroup(NamedTuple):
     """Points in pixels: X to the picture's right, Y away from the camera, Z up.
 
     Depth counts from a different place in each part, and is only roughly to scale.
@@ -26,14 +26,14 @@ class Part(NamedTuple):
     confidence: Array  # (frames, points), from 0 to 1
 
     @classmethod
-    def from_image(cls, points: Array, confidence: Array, depth_unit: float) -> "Part":
+    def from_image(cls, points: Array, confidence: Array, depth_unit: float) -> "PointGroup":
         """From x to the right, y down and z away. A point that is not a number counts as unseen."""
         sound = (np.abs(points) < 1e7).all(axis=-1) & (confidence > 0)
         own = np.where(sound[..., None], points, 0)[..., [0, 2, 1]] * (1, depth_unit, -1)
         return cls(own.astype(float), np.where(sound, np.minimum(confidence, 1), 0.0))
 
     @classmethod
-    def unseen(cls, frames: int, count: int) -> "Part":
+    def unseen(cls, frames: int, count: int) -> "PointGroup":
         return cls(np.zeros((frames, count, 3)), np.zeros((frames, count)))
 
     @property
@@ -42,9 +42,9 @@ class Part(NamedTuple):
         spread = np.ptp(self.points * FLAT, axis=1).max(axis=1)
         return (self.confidence > 0).all(axis=1) & (spread > 0)
 
-    def where(self, frames: Array, instead: "Part") -> "Part":
+    def where(self, frames: Array, instead: "PointGroup") -> "PointGroup":
         """This part, but the other one in those frames."""
-        return Part(
+        return PointGroup(
             np.where(frames[:, None, None], instead.points, self.points),
             np.where(frames[:, None], instead.confidence, self.confidence),
         )
@@ -54,9 +54,9 @@ class Part(NamedTuple):
 class Landmarks:
     name: str
     fps: float
-    body: Part
-    hands: dict[Side, Part]
-    face: Part
+    body: PointGroup
+    hands: dict[Side, PointGroup]
+    face: PointGroup
 
     def __len__(self) -> int:
         return len(self.body.points)
@@ -66,7 +66,7 @@ class Landmarks:
         across = (
             self.body.points[:, SHOULDER["left"], 0] - self.body.points[:, SHOULDER["right"], 0]
         )
-        body = self.body.where(across < 0, Part(*(part[:, _OPPOSITE] for part in self.body)))
+        body = self.body.where(across < 0, PointGroup(*(part[:, _OPPOSITE] for part in self.body)))
         width = np.maximum(np.abs(across), 1e-9)
 
         def apart(hand: Side, arm: Side) -> Array:
@@ -82,7 +82,7 @@ class Landmarks:
         twice = length((right.points - left.points) * FLAT).mean(axis=1) < 0.05 * width
         twice &= right.seen & left.seen
         nearer = apart("right", "right") < apart("left", "left")
-        unseen = Part.unseen(len(self), HAND_POINTS)
+        unseen = PointGroup.unseen(len(self), HAND_POINTS)
         hands = {
             side: self.hands[side]
             .where(swapped, self.hands[other(side)])

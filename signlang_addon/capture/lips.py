@@ -13,7 +13,7 @@ from ..motion.filtering import bridged, denoised, presence
 from ..motion.vector import Array, X, Z, length, smoothstep
 from ..support import resources
 from ..support.caches import remembered
-from .landmarks import Part
+from .landmarks import PointGroup
 
 # MediaPipe's numbers of the face's points. Each contour runs from the right corner to the left.
 UPPER = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308]
@@ -131,7 +131,7 @@ def _mixture(changes: Array, shapes: Array) -> Array:
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)
 
 
-def viseme_weights(face: Part, fps: float) -> dict[str, Array]:
+def viseme_weights(face: PointGroup, fps: float) -> dict[str, Array]:
     """The weight of each viseme's shape key in every frame.
 
     It is empty if the mouth stays at rest, so that the sign can be given a mouthing instead.

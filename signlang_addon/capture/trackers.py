@@ -46,7 +46,7 @@ def _mended_glove(glove: Array, fps: float) -> Array:
     return result
 
 
-class _Space:
+class _ToChest:
     """Converts from the trackers' space to that of a body's chest, in each record."""
 
     def __init__(self, readings: Readings, calibration: Calibration, body: Body) -> None:
@@ -88,7 +88,7 @@ class _Space:
         return quat.relative(self.turn, self.calibration.rotation(side, read))
 
 
-def _arm(readings: Readings, space: _Space, body: Body, side: Side) -> tuple[MeasuredArm, Array]:
+def _arm(readings: Readings, space: _ToChest, body: Body, side: Side) -> tuple[MeasuredArm, Array]:
     fps, hand = readings.fps, reacher_of(body, side).hand
     tracker, seen = _mended(readings.trackers[side], fps)
     wrist, rotation = space.point(tracker.position), space.rotation(side, tracker.rotation)
@@ -116,7 +116,7 @@ def solve(readings: Readings, calibration: Calibration, body: Body) -> Take:
     """A frame for each record."""
     if not any(readings.trackers[side].seen.any() for side in SIDES):
         raise SignLangError(f"{readings.name}: no record has a reading for either hand.")
-    space, arms, warnings = _Space(readings, calibration, body), {}, list(readings.warnings)
+    space, arms, warnings = _ToChest(readings, calibration, body), {}, list(readings.warnings)
     if space.moves and calibration.body is None:
         warnings.append(
             f"{readings.name}: the stance has no reading of the body's tracker, so it is not used."
@@ -148,6 +148,6 @@ def solve(readings: Readings, calibration: Calibration, body: Body) -> Take:
 def latest_pose(recent: Readings, calibration: Calibration, body: Body) -> Clip:
     """The last record alone. Those before it only stand in for trackers that have dropped out."""
     last = recent.latest()
-    space = _Space(last, calibration, body)
+    space = _ToChest(last, calibration, body)
     arms = {side: _arm(last, space, body, side)[0] for side in SIDES if last.trackers[side].seen[0]}
     return space.carrying(with_arms(body, arms, 1, recent.fps))

@@ -69,7 +69,7 @@ def _sharpened(points: Array, heat: Array, side: int) -> Array:
     return points
 
 
-class _Body:
+class _BodyFinder:
     def __init__(self, models: Path) -> None:
         self._detector = _Detector(models / "pose_detection.tflite", {8: 2, 16: 2, 32: 6})
         self._network = Network((models / "pose_landmark_full.tflite").read_bytes())
@@ -141,7 +141,7 @@ def _face_region(points: Array) -> Region:
     return bounding(points)._replace(turn=heading(points[33], points[263])).squared(1.5)
 
 
-class _Hands:
+class _HandFinder:
     def __init__(self, models: Path) -> None:
         self._framer = Network((models / "hand_recrop.tflite").read_bytes())
         self._network = Network((models / "hand_landmark_full.tflite").read_bytes())
@@ -161,7 +161,7 @@ class _Hands:
         return region.placed(points.reshape(-1, 3) / [1, 1, 0.4], self._network.side)
 
 
-class _Face:
+class _FaceFinder:
     def __init__(self, models: Path) -> None:
         self._detector = _Detector(models / "face_detection_short_range.tflite", {8: 2, 16: 6})
         self._network = FaceMesh(models / "face_landmark_with_attention.tflite")
@@ -180,7 +180,11 @@ class Tracker:
     """Is called with each RGB picture, and gives its points as `holistic.py` lays them out."""
 
     def __init__(self, models: Path) -> None:
-        self._body, self._face, self._hands = _Body(models), _Face(models), _Hands(models)
+        self._body, self._face, self._hands = (
+            _BodyFinder(models),
+            _FaceFinder(models),
+            _HandFinder(models),
+        )
         self._last: list[Array | None] = [None] * 3
 
     def __call__(self, picture: Array) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..capture.landmarks import BODY_POINTS, FACE_POINTS, HAND_POINTS, Landmarks, Part
+from ..capture.landmarks import BODY_POINTS, FACE_POINTS, HAND_POINTS, Landmarks, PointGroup
 from ..motion.roles import SIDES
 from ..motion.vector import Array
 from ..support.errors import SignLangError
@@ -105,11 +105,11 @@ def read(path: Path, fps: float | None = None) -> Landmarks:
     with np.errstate(invalid="ignore", over="ignore"):
         deep = len(sure) and np.ptp(sure[:, 2]) > 0.1 * np.ptp(sure[:, 0])
 
-    def part(component: str) -> Part:
+    def part(component: str) -> PointGroup:
         columns = np.array([indices.get((component, name), -1) for name in _COMPONENTS[component]])
         with np.errstate(invalid="ignore"):
             trust = np.where(columns < 0, 0, confidence[:, columns])
-            return Part.from_image(data[:, columns], trust, 1 if deep else width or 1)
+            return PointGroup.from_image(data[:, columns], trust, 1 if deep else width or 1)
 
     return Landmarks(
         str(path),

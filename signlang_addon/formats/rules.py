@@ -10,12 +10,12 @@ from ..language.rules import (
     SLOT,
     SPAN_END,
     SPAN_START,
-    Ending,
     NegationScope,
     Numbers,
+    Placeholder,
     Rules,
-    Slot,
     Template,
+    WordEnding,
     tokens_of,
 )
 from ..language.text import ending_key, key_of
@@ -47,7 +47,7 @@ def read_rules(folder: Path) -> Rules:
     return _parsed(path, read_text(path, MAX_MEGABYTES)) if path else _NO_RULES
 
 
-class _Table:
+class _Section:
     """A table of the file. It checks each value as it hands it out, and names the place."""
 
     def __init__(self, values: dict[str, Any], where: str, *known: str) -> None:
@@ -74,8 +74,8 @@ class _Table:
             raise self.fault(name, f"must be {' or '.join(map(repr, choices))}, not '{value}'.")
         return value
 
-    def table(self, name: str, *known: str) -> "_Table":
-        return _Table(self.get(name, {}), f"{self.where}, {name}", *known)
+    def table(self, name: str, *known: str) -> "_Section":
+        return _Section(self.get(name, {}), f"{self.where}, {name}", *known)
 
     def texts(self, name: str) -> list[str]:
         value = self.values.get(name, [])
@@ -116,11 +116,11 @@ def _parsed(path: Path, text: Text) -> Rules:
     except (ValueError, RecursionError) as error:
         raise SignLangError(f"{path}: is not valid TOML: {error}.") from None
     # Before anything else, since a newer format may have settings that we would call mistakes.
-    if (version := _Table(values, str(path)).get("format", FORMAT)) > FORMAT:
+    if (version := _Section(values, str(path)).get("format", FORMAT)) > FORMAT:
         raise SignLangError(f"{path}: format {version} needs a newer SignLang.")
     settings = "format stemmer exact spell abbreviations joiners"
     tables = "forms endings replace leave_out numbers questions negation template"
-    top = _Table(values, str(path), *settings.split(), *tables.split())
+    top = _Section(values, str(path), *settings.split(), *tables.split())
     forms, replace, leave_out = map(top.table, ("forms", "replace", "leave_out"))
     questions = top.table("questions", "wh", "openers", "particles")
     negation = top.table("negation", "words", "scope")
@@ -150,15 +150,15 @@ def _parsed(path: Path, text: Text) -> Rules:
     )
 
 
-def _endings(table: _Table) -> Iterator[Ending]:
+def _endings(table: _Section) -> Iterator[WordEnding]:
     for ending in table:
         table.key(ending, ending)
         for written in table.texts(ending):
             base, _, rest = written.partition(" ")
-            yield Ending(ending_key(ending), ending_key(base), key_of(rest))
+            yield WordEnding(ending_key(ending), ending_key(base), key_of(rest))
 
 
-def _numbers(top: _Table) -> Numbers:
+def _numbers(top: _Section) -> Numbers:
     table = top.table("numbers", "values", "multipliers", "links", "decimal_mark", "decimal_sign")
 
     def words(name: str, least: int) -> dict[str, int]:
@@ -179,14 +179,14 @@ def _numbers(top: _Table) -> Numbers:
     )
 
 
-def _templates(top: _Table) -> Iterator[Template]:
+def _templates(top: _Section) -> Iterator[Template]:
     for number, values in enumerate(top.get("template", []), start=1):
         if not isinstance(values, dict):
             raise top.fault("template", "each begins with a line [[template]].")
-        table = _Table(values, f"{top.where}, template {number}", "text", "signs")
+        table = _Section(values, f"{top.where}, template {number}", "text", "signs")
         text, tokens = table.get("text", ""), table.notation("signs")
         parts = tuple(_parts(text, table))
-        names = [part.name for part in parts if isinstance(part, Slot)]
+        names = [part.name for part in parts if isinstance(part, Placeholder)]
         used = {name for token in tokens for name in SLOT.findall(token)}
         if not parts:
             raise table.fault("text", "holds no word and no slot.")
@@ -201,11 +201,11 @@ def _templates(top: _Table) -> Iterator[Template]:
         yield Template(text, parts, tokens)
 
 
-def _parts(text: str, table: _Table) -> Iterator[Slot | str]:
+def _parts(text: str, table: _Section) -> Iterator[Placeholder | str]:
     for piece in re.split(r"(\{[^{}]*\})", text):
         if slot := _SLOT.fullmatch(piece):
             kinds = slot[2].casefold().split("|") if slot[2] else []
-            yield Slot(slot[1], frozenset(map(str.strip, kinds)), bool(slot[3]))
+            yield Placeholder(slot[1], frozenset(map(str.strip, kinds)), bool(slot[3]))
         elif "{" in piece or "}" in piece:
             raise table.fault("text", "a slot is written as {name}, {name:topic} or {name:topic+}.")
         elif re.search(r"[,;?!、。，；？！]", piece):

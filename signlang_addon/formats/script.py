@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..language.cues import MAX_CUES, Cue, Row
+from ..language.cues import MAX_CUES, Cue, WrittenCue
 from ..language.sentence import FPS_RANGE, check_range
 from ..support.errors import SignLangError, without_folders
 from ..support.resources import library
@@ -35,7 +35,7 @@ _KEY_WIDTH = 10
 _HEADINGS = Headings(("glosses",), dict.fromkeys((*_WIDTHS, _KEY), ()))
 
 
-class _Key(NamedTuple):
+class _SentRow(NamedTuple):
     uid: int
     cells: dict[str, str]  # as they were written
     seconds: dict[str, float | None]  # of the start and the end
@@ -43,7 +43,7 @@ class _Key(NamedTuple):
     checksum: int
 
 
-def write(draft: Path, rows: Sequence[tuple[Row, str]], fps: float) -> None:
+def write(draft: Path, rows: Sequence[tuple[WrittenCue, str]], fps: float) -> None:
     """Each row comes with its problems."""
     cells = [[*_WIDTHS, _KEY]]
     for row, problems in rows:
@@ -122,7 +122,7 @@ def read(path: Path, fps: float, encoding: str | None = None) -> Subtitles:
     """
     table = Table.read(path, _HEADINGS, encoding)
     fps = next(_rates(table), fps)
-    rows, failures = list[Row](), []
+    rows, failures = list[WrittenCue](), []
     for count, (index, cells) in enumerate(table.records(strict=False), 1):
         if count > MAX_CUES:
             raise SignLangError(f"{path}: it has more than the limit of {MAX_CUES:,} cues.")
@@ -146,7 +146,7 @@ def _rates(table: Table) -> Iterator[float]:
             yield _key(cells.get(_KEY, "")).fps
 
 
-def _row(cells: dict[str, str], columns: Sequence[str], fps: float) -> Row:
+def _row(cells: dict[str, str], columns: Sequence[str], fps: float) -> WrittenCue:
     uid, written, seconds, fps = _key(cells[_KEY])[:4] if _KEY in cells else (None, {}, {}, fps)
     # A column that was deleted changes nothing.
     now = {
@@ -159,9 +159,9 @@ def _row(cells: dict[str, str], columns: Sequence[str], fps: float) -> Row:
     sent = None
     if written:
         cue = Cue(seconds["start"], seconds["end"], written["cue"], written["speaker"])
-        sent = Row(cue, written["text"], written["glosses"])
+        sent = WrittenCue(cue, written["text"], written["glosses"])
     cue = Cue(start, end, written.get("cue", now["cue"]), now["speaker"]).checked()
-    return Row(cue, now["text"], now["glosses"], uid, sent)
+    return WrittenCue(cue, now["text"], now["glosses"], uid, sent)
 
 
 def _time(text: str, fps: float) -> float | None:
@@ -170,7 +170,7 @@ def _time(text: str, fps: float) -> float | None:
     return seconds_of(text, fps, 0) if text else None
 
 
-def _key(text: str) -> _Key:
+def _key(text: str) -> _SentRow:
     try:
         version, *rest = json.loads(text)
         if version > FORMAT:
@@ -180,7 +180,7 @@ def _key(text: str) -> _Key:
         cells = dict(zip(list(_WIDTHS)[:-1], map(str.strip, written), strict=True))
         times = (None if time is None else float(time) for time in (start, end))
         seconds = dict(zip(("start", "end"), times, strict=True))
-        return _Key(int(uid), cells, seconds, float(fps), checksum)
+        return _SentRow(int(uid), cells, seconds, float(fps), checksum)
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise SignLangError(
             f"Its '{_KEY}' has been changed. Copy that cell from the script as it was sent."

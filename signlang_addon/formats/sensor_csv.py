@@ -37,7 +37,7 @@ def is_header(line: str) -> bool:
     return bool(re.search(r"(?i)(^|[,;\t|])[\s\"]*(right|left)[ _-]+x[\s\"]*[,;\t|]", line))
 
 
-class Records:
+class CsvRecords:
     """Reads lines as they come, and keeps each row."""
 
     LINES, unfinished = 1, False

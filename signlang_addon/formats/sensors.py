@@ -28,8 +28,8 @@ class SensorLog:
         if path.suffix.lower() not in SUFFIXES:
             raise SignLangError(f"{path}: sensor records must end in {', '.join(SUFFIXES)}.")
         self.path, self._rest = path, ""
-        kind = slhuman.Records if path.suffix.lower() == ".txt" else sensor_csv.Records
-        self._records: slhuman.Records | sensor_csv.Records = kind(str(path), fps)
+        kind = slhuman.SlhumanRecords if path.suffix.lower() == ".txt" else sensor_csv.CsvRecords
+        self._records: slhuman.SlhumanRecords | sensor_csv.CsvRecords = kind(str(path), fps)
         self._fps, self._begun = fps, False
 
     def __len__(self) -> int:
@@ -46,7 +46,7 @@ class SensorLog:
         if lines and not self._begun:  # a spreadsheet saves a table with tabs as .txt
             self._begun = True
             if any(map(sensor_csv.is_header, lines[: sensor_csv.TITLE_LINES])):
-                self._records = sensor_csv.Records(str(self.path), self._fps)
+                self._records = sensor_csv.CsvRecords(str(self.path), self._fps)
         refusals = []
         for line in lines:
             try:

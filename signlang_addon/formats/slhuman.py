@@ -26,7 +26,7 @@ def _words(text: str) -> list[str]:
     return re.sub(r"(?<=\d)-", " -", text).split()
 
 
-class Records:
+class SlhumanRecords:
     """Reads lines as they come, and keeps each whole record."""
 
     LINES, can_go_on = 6, True

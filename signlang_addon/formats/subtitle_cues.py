@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..language.cues import MAX_CUES, MAX_HOURS, Cue, Row
+from ..language.cues import MAX_CUES, MAX_HOURS, Cue, WrittenCue
 from ..language.sentence import HELD_ARM
 from ..support.errors import SignLangError, listed
 from ..support.files import read_text
@@ -44,7 +44,7 @@ _SOUND = re.compile(
 
 
 class Subtitles(NamedTuple):
-    rows: list[Row]  # in the order of their starts
+    rows: list[WrittenCue]  # in the order of their starts
     failures: list[str]  # of the cues whose times cannot be used
     warnings: list[str]
 
@@ -74,7 +74,7 @@ def read(path: Path, as_text: bool, encoding: str | None = None, length: float =
     if as_text and (unrolled := _unrolled(blocks)):
         blocks = unrolled
         warnings.append(f"{path}: its captions roll, so a line that is shown again is signed once.")
-    faults, timed, labels = dict[int, str](), list[tuple[_Block, Row]](), dict[str, None]()
+    faults, timed, labels = dict[int, str](), list[tuple[_Block, WrittenCue]](), dict[str, None]()
     empty, early = list[str](), list[str]()
     for block in blocks:
         try:
@@ -82,7 +82,7 @@ def read(path: Path, as_text: bool, encoding: str | None = None, length: float =
         except SignLangError as error:
             faults[block.number] = block.failure(error)
             continue
-        timed += [(block, Row(cue, said, "" if as_text else said))] * bool(said)
+        timed += [(block, WrittenCue(cue, said, "" if as_text else said))] * bool(said)
         empty += [block.name] * (not said)
     if hour := _first_hour([row.cue.start or 0 for _, row in timed], length):
         warnings.append(f"{path}: its times are counted from {hour:02}:00:00, which is time 0.")

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import partial
 
 from ..editing.document import Line
-from ..language.cues import Cue, Row
+from ..language.cues import Cue, WrittenCue
 
 _ALIKE = 0.5  # the share of two texts that is the same, if one is a rewording of the other
 _NEARBY = 20  # how many cues in a row a revision may add or cut between reworded ones
@@ -33,7 +33,7 @@ def same_but_quotes(one: str, other: str) -> bool:
     return one.translate(_STRAIGHT) == other.translate(_STRAIGHT)
 
 
-def continues(lines: Sequence[Line], rows: Sequence[Row]) -> bool:
+def continues(lines: Sequence[Line], rows: Sequence[WrittenCue]) -> bool:
     """Whether cues are the next part of a programme that nears an hour, and no revision of it."""
     known = {line.text for line in lines}
     long = any((line.cue.end or 0) > _NEARLY_AN_HOUR for line in lines)
@@ -41,7 +41,7 @@ def continues(lines: Sequence[Line], rows: Sequence[Row]) -> bool:
 
 
 def matches(
-    lines: Sequence[Line], rows: Sequence[Row], first: float, last: float
+    lines: Sequence[Line], rows: Sequence[WrittenCue], first: float, last: float
 ) -> dict[int, Line]:
     """By a row's index, its sentence: one with the same words, or most of them, or in its place."""
     if not any(overlaps(line.cue, first, last) for line in lines):
@@ -87,7 +87,7 @@ def _by_words(
     return pairs
 
 
-def _by_place(old: Sequence[Line], new: Sequence[Row], lines: range, rows: range) -> _Pairs:
+def _by_place(old: Sequence[Line], new: Sequence[WrittenCue], lines: range, rows: range) -> _Pairs:
     if len(lines) == len(rows):
         return list(zip(lines, rows, strict=True))
     pairs, at = [], lines.start

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..editing.document import Line
 from ..language import notation
-from ..language.cues import CueState, Row
+from ..language.cues import CueState, WrittenCue
 from ..language.sentence import Item, Sentence
 from ..signing.programme import Timing
 from ..support.caches import Scope, remembered
@@ -15,7 +15,7 @@ from ..support.errors import listed
 _TIMING = ("speed", "hold", "transition", "clip_in", "clip_out")  # the animator's options
 
 
-class Report(NamedTuple):
+class ImportReport(NamedTuple):
     """What came of taking a file in."""
 
     failures: tuple[str, ...]  # one for each cue that is not signed as the file has it
@@ -59,12 +59,14 @@ def states_of(lines: Sequence[Line], origin: int) -> tuple[CueState, ...]:
     return tuple(state_of(line, index, origin) for index, line in enumerate(lines))
 
 
-def row_of(line: Line) -> Row:
+def row_of(line: Line) -> WrittenCue:
     """A sentence as a translator sees it, without the options that only time a sign."""
-    return Row(line.cue, line.text, line.draft or notation.write(untimed(line.sentence)), line.uid)
+    return WrittenCue(
+        line.cue, line.text, line.draft or notation.write(untimed(line.sentence)), line.uid
+    )
 
 
-def script_of(lines: Sequence[Line]) -> list[tuple[Row, str]]:
+def script_of(lines: Sequence[Line]) -> list[tuple[WrittenCue, str]]:
     """Each sentence's row, with its problems."""
     problems = ([fault_of(line), *(own.message for own in line.problems)] for line in lines)
     return [

@@ -9,7 +9,7 @@ from itertools import count
 from ..editing.document import Document, Line
 from ..formats.rules import read_rules
 from ..language import notation
-from ..language.cues import Cue, Row
+from ..language.cues import Cue, WrittenCue
 from ..language.loci import PLACE_NAMES
 from ..language.retyping import Numbered, retyped
 from ..language.rules import Rules
@@ -53,7 +53,7 @@ class Cueing:
         self.warnings += rules.warnings
         return rules
 
-    def with_subtitles(self, rows: Sequence[Row]) -> None:
+    def with_subtitles(self, rows: Sequence[WrittenCue]) -> None:
         """Take in the cues of a subtitle file. Those that were taken in before keep their sentences."""
         first = min((row.cue.start or 0 for row in rows), default=0)
         last = max((row.cue.end or 0 for row in rows), default=0)
@@ -80,7 +80,7 @@ class Cueing:
         for row in (row for index, row in enumerate(rows) if index not in found):
             self._insert(self._revised(self._new(), row))
 
-    def _revised(self, line: Line, row: Row) -> Line:
+    def _revised(self, line: Line, row: WrittenCue) -> Line:
         was, line = line, replace(line, cue=self._own(row.cue), text=row.text)
         same = row.text == was.text or (not row.glosses and same_but_quotes(row.text, was.text))
         if same and was.items:
@@ -111,7 +111,7 @@ class Cueing:
             return drafted == untimed(line.sentence)
         return False
 
-    def with_script(self, rows: Sequence[Row]) -> None:
+    def with_script(self, rows: Sequence[WrittenCue]) -> None:
         """Take in the cells that differ from what was sent, so that later work in the scene stays."""
         lines, revised, added = {line.uid: line for line in self._lines}, dict[int, Line](), []
         for row in rows:
@@ -132,9 +132,9 @@ class Cueing:
                 added.append(row)
         self._retime(revised)
         for row in added:
-            self._insert(self._returned(self._new(), row, Row(Cue())))
+            self._insert(self._returned(self._new(), row, WrittenCue(Cue())))
 
-    def _meant(self, row: Row, lines: dict[int, Line]) -> Line | None:
+    def _meant(self, row: WrittenCue, lines: dict[int, Line]) -> Line | None:
         """Find a row's sentence, and take it out of `lines`.
 
         A row that was copied or added has no id of its own. It is matched by its start, so that
@@ -147,7 +147,7 @@ class Cueing:
         line = next(same, None) if row.cue.start is not None else None
         return line and lines.pop(line.uid)
 
-    def _returned(self, line: Line, row: Row, sent: Row) -> Line:
+    def _returned(self, line: Line, row: WrittenCue, sent: WrittenCue) -> Line:
         cells = zip(line.cue, sent.cue, self._own(row.cue), strict=True)
         cue = self._own(Cue(*(own if old == new else new for own, old, new in cells)))  # type: ignore[arg-type]
         times = zip(line.cue[:2], sent.cue[:2], row.cue[:2], strict=True)
@@ -319,11 +319,11 @@ def _shift(before: Line, now: Line) -> float:
     return abs((now.cue.start or 0) - (before.cue.start or 0))
 
 
-def _called(row: Row) -> str:
+def _called(row: WrittenCue) -> str:
     return f"Cue {row.cue.name}" if row.cue.name else f"The row '{(row.text or row.glosses)[:40]}'"
 
 
-def _alike(now: Row, sent: Row) -> bool:
+def _alike(now: WrittenCue, sent: WrittenCue) -> bool:
     """Whether a row was sent from this sentence. One of another programme can have the same id."""
     pairs = (now.text, sent.text), (now.glosses, sent.glosses), (now.cue.start, sent.cue.start)
     return (

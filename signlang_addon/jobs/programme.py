@@ -17,7 +17,7 @@ from ..motion.body import Body
 from ..signing.timeline import FAILED, Problem, Timeline, in_sequence
 from ..support.errors import SignLangError
 from ..support.progress import Steps, finished
-from .cue_states import Report, states_of
+from .cue_states import ImportReport, states_of
 from .cueing import Cueing
 
 if TYPE_CHECKING:
@@ -94,11 +94,13 @@ class ProgrammeFile:
             read = subtitle_cues.read(path, text, lexicon.reader.encoding, length)
         return cls(path, read, lexicon, settings)
 
-    def signed(self, body: Body, rig: "Rig | None") -> tuple[Document, Timeline | None, Report]:
+    def signed(
+        self, body: Body, rig: "Rig | None"
+    ) -> tuple[Document, Timeline | None, ImportReport]:
         """With a rig, the sentences take the place of those in its document."""
         (document, timelines), cueing = self._on_rig(rig) if rig else self._on_body(body)
         lines = document.lines
-        report = Report(tuple(cueing.failures), tuple(cueing.warnings))
+        report = ImportReport(tuple(cueing.failures), tuple(cueing.warnings))
         if not any(timelines.values()):
             return document, None, report
         first = cueing.blank.cue.origin

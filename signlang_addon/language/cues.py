@@ -42,14 +42,14 @@ class Cue(NamedTuple):
         return f"Cue {self.name}" if self.name else f"Sentence {index + 1}"
 
 
-class Row(NamedTuple):
+class WrittenCue(NamedTuple):
     """A cue as a subtitle file or a script has it."""
 
     cue: Cue
     text: str = ""  # ordinary text
     glosses: str = ""  # in the notation
     uid: int | None = None  # of the sentence that a script's row was written for
-    sent: "Row | None" = None  # as that row was written
+    sent: "WrittenCue | None" = None  # as that row was written
 
 
 class CueState(NamedTuple):

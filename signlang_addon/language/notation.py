@@ -59,7 +59,7 @@ def parse(
         raise SignLangError(
             f"The sentence is longer than the limit of {MAX_CHARACTERS:,} characters."
         )
-    reader = Reader(lexicon, (*PLACE_NAMES, *places))
+    reader = WordReader(lexicon, (*PLACE_NAMES, *places))
     items: list[Item] = []
     faults: list[str] = []
     known: dict[str, list[Item | str]] = {write_item(item): [item] for item in earlier}
@@ -99,7 +99,7 @@ def parse(
     return sentence
 
 
-def _tokens(text: str, reader: "Reader") -> Iterator[str]:
+def _tokens(text: str, reader: "WordReader") -> Iterator[str]:
     """Split the text at spaces, except inside brackets that are not part of a gloss."""
     end = 0
     while found := _TOKEN.search(text, end):
@@ -125,7 +125,7 @@ def _repeats(name: str) -> Iterator[tuple[str, int]]:
 
 
 @dataclass(frozen=True)
-class Reader:
+class WordReader:
     """Reads single words.
 
     A gloss can contain any of the notation's marks. So each way to divide a word is tried, with the
@@ -137,7 +137,7 @@ class Reader:
     hints: bool = True  # whether a refusal names near matches, which take long to find
 
     @cached_property
-    def quick(self) -> "Reader":
+    def quick(self) -> "WordReader":
         return replace(self, hints=False)
 
     def pieces(self, token: str) -> Iterator[Item | str]:

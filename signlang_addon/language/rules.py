@@ -26,7 +26,7 @@ def notation_of(tokens: tuple[str, ...] | list[str]) -> str:
     return "".join(token if token == SPAN_END else " " + token for token in tokens).lstrip()
 
 
-class Slot(NamedTuple):
+class Placeholder(NamedTuple):
     name: str
     kinds: frozenset[str]  # topics of the lexicon, "number" or "name"; none takes any word
     several: bool
@@ -34,11 +34,11 @@ class Slot(NamedTuple):
 
 class Template(NamedTuple):
     text: str  # as written, for messages
-    parts: tuple[Slot | str, ...]
+    parts: tuple[Placeholder | str, ...]
     tokens: tuple[str, ...]
 
 
-class Ending(NamedTuple):
+class WordEnding(NamedTuple):
     inflected: str
     base: str  # the dictionary form's ending
     rest: str  # words that the ending stands for besides, such as a negation
@@ -64,7 +64,7 @@ class Rules:
     abbreviations: frozenset[str] = frozenset()
     joiners: frozenset[str] = frozenset()
     forms: Mapping[str, str] = field(default_factory=dict)
-    endings: tuple[Ending, ...] = ()
+    endings: tuple[WordEnding, ...] = ()
     replace: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     leave_out: Mapping[str, str] = field(default_factory=dict)  # each word's reason
     numbers: Numbers = Numbers()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..lexicon.entries import POINTING_GLOSS
 from .loci import PLACE_NAMES
-from .rules import SLOT, Rules, Slot, Template, is_span_mark
+from .rules import SLOT, Placeholder, Rules, Template, is_span_mark
 from .segmentation import Word
 from .spelling import PREFIX
 from .text import is_katakana
@@ -15,7 +15,7 @@ POINT = POINTING_GLOSS + ":"
 _LONGEST_LIST = 12
 
 
-class Fit(NamedTuple):
+class FilledTemplate(NamedTuple):
     template: Template
     indices: tuple[tuple[int, ...], ...]  # of the words that each of the template's parts took
 
@@ -29,7 +29,7 @@ class Filled(NamedTuple):
     owner: int  # the index of the word that the account credits it to
 
 
-def _fits(word: Word, slot: Slot, text: str) -> bool:
+def _fits(word: Word, slot: Placeholder, text: str) -> bool:
     if NAME in slot.kinds:
         written = word.written(text)
         capital = len(written) > 1 and written[0].isupper() and not written.isupper()
@@ -41,7 +41,7 @@ def _fits(word: Word, slot: Slot, text: str) -> bool:
 
 
 def _takes(
-    part: Slot | str, words: Sequence[Word], start: int, text: str, rules: Rules
+    part: Placeholder | str, words: Sequence[Word], start: int, text: str, rules: Rules
 ) -> list[tuple[int, ...]]:
     """The ways in which one part can take words from here, the longest first."""
     if isinstance(part, str):
@@ -63,10 +63,10 @@ def _takes(
     return [tuple(taken[:size]) for size in range(len(taken), 0, -1)]
 
 
-def fit_at(words: Sequence[Word], start: int, text: str, rules: Rules) -> Fit | None:
+def fit_at(words: Sequence[Word], start: int, text: str, rules: Rules) -> FilledTemplate | None:
     """The template that takes the most words from here; of equals, the first in the rules."""
 
-    def fits(template: Template) -> Iterator[Fit]:
+    def fits(template: Template) -> Iterator[FilledTemplate]:
         # Only one way to reach each index is kept, so that several lists in a row stay quick.
         ways: dict[int, tuple[tuple[int, ...], ...]] = {start: ()}
         for part in template.parts:
@@ -74,7 +74,7 @@ def fit_at(words: Sequence[Word], start: int, text: str, rules: Rules) -> Fit | 
             for index, way in earlier.items():
                 for taken in _takes(part, words, index, text, rules):
                     ways.setdefault(taken[-1] + 1, (*way, taken))
-        return (Fit(template, way) for way in ways.values())
+        return (FilledTemplate(template, way) for way in ways.values())
 
     found = (fit for template in rules.templates for fit in fits(template))
     return max(found, key=lambda fit: fit.end, default=None)
@@ -89,14 +89,14 @@ def _pointing(tokens: tuple[str, ...]) -> str:
     return POINT + (target.upper() if target in PLACE_NAMES else target)
 
 
-def fill(fit: Fit, signs: Callable[[int, bool], tuple[str, ...]]) -> list[Filled]:
+def fill(fit: FilledTemplate, signs: Callable[[int, bool], tuple[str, ...]]) -> list[Filled]:
     """The template's notation, with its slots filled.
 
     `signs(index, spell)` gives the notation of the word at an index, fingerspelled if `spell` is
     true.
     """
     parts, indices = fit.template.parts, fit.indices
-    slots = {part.name: at for at, part in enumerate(parts) if isinstance(part, Slot)}
+    slots = {part.name: at for at, part in enumerate(parts) if isinstance(part, Placeholder)}
     fixed = [at for at, part in enumerate(parts) if isinstance(part, str)]
     filled: list[Filled] = []
     used: set[int] = set()

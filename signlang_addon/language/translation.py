@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ..lexicon.entries import Lexicon
 from ..support.errors import SignLangError
-from .rules import SPAN_END, Rules, Slot, is_span_mark, notation_of
+from .rules import SPAN_END, Placeholder, Rules, is_span_mark, notation_of
 from .segmentation import QUESTION_PARTICLE, Word, continues, segment
-from .templates import Fit, fill, fit_at
+from .templates import FilledTemplate, fill, fit_at
 from .text import sentences
 from .vocabulary import How, Meaning, vocabulary_of
 
@@ -36,7 +36,7 @@ class Draft:
         return "; ".join(f"{word.text}: {word.how} ({word.result})" for word in lost)
 
 
-class _Phrase(NamedTuple):
+class _WordGroup(NamedTuple):
     """A word, or all the words of a template. No span begins or ends inside one."""
 
     words: Sequence[Word]
@@ -76,11 +76,11 @@ class _Drafter:
         self.account: list[Accounted] = []
         self.faults: dict[int, str] = {}
 
-    def phrases(self, words: Sequence[Word]) -> Iterator[_Phrase]:
+    def phrases(self, words: Sequence[Word]) -> Iterator[_WordGroup]:
         index = 0
         while index < len(words):
             if fit := fit_at(words, index, self.text, self.rules):
-                yield _Phrase(words[index : fit.end], self._template(fit, words, index))
+                yield _WordGroup(words[index : fit.end], self._template(fit, words, index))
                 index = fit.end
                 continue
             word, index = words[index], index + 1
@@ -94,7 +94,7 @@ class _Drafter:
             if not meaning.tokens and index > 1 and self._is_a_letter(word):
                 meaning = self._spelled(word, always=True)
             self._record(word, meaning)
-            yield _Phrase([word], meaning.tokens)
+            yield _WordGroup([word], meaning.tokens)
 
     def _is_a_letter(self, word: Word) -> bool:
         """A lone capital within a clause, as in "vitamin A", is no article."""
@@ -116,7 +116,7 @@ class _Drafter:
             )
             return Meaning("spelled")
 
-    def _template(self, fit: Fit, words: Sequence[Word], start: int) -> list[str]:
+    def _template(self, fit: FilledTemplate, words: Sequence[Word], start: int) -> list[str]:
         own = {index: words[index].meaning for index in range(start, fit.end)}
 
         def signs(index: int, spell: bool) -> tuple[str, ...]:
@@ -129,7 +129,7 @@ class _Drafter:
         where = f"template '{fit.template.text}'"
         tokens = self.vocabulary.checked(tuple(token for token, _ in filled), where)
         parts = zip(fit.template.parts, fit.indices, strict=True)
-        fixed = {taken[0]: taken for part, taken in parts if not isinstance(part, Slot)}
+        fixed = {taken[0]: taken for part, taken in parts if not isinstance(part, Placeholder)}
         index = start
         while index < fit.end:
             taken = fixed.get(index, (index,))
@@ -155,7 +155,7 @@ def _has(words: Sequence[Word], listed: Collection[str]) -> bool:
     )
 
 
-def _questions(phrased: Sequence[Sequence[_Phrase]], ending: str, rules: Rules) -> list[str]:
+def _questions(phrased: Sequence[Sequence[_WordGroup]], ending: str, rules: Rules) -> list[str]:
     """For each clause of a sentence, its kind of question, or nothing."""
     kinds = []
     for phrases in phrased:
@@ -178,7 +178,7 @@ def _questions(phrased: Sequence[Sequence[_Phrase]], ending: str, rules: Rules) 
     return kinds
 
 
-def _negated(phrases: Sequence[_Phrase], rules: Rules) -> list[str]:
+def _negated(phrases: Sequence[_WordGroup], rules: Rules) -> list[str]:
     """A clause's notation, with a span over what it denies."""
     signed = [at for at, phrase in enumerate(phrases) if phrase.tokens]
     denied: set[int] = set()

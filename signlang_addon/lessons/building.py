@@ -20,7 +20,7 @@ from .addresses import give_addresses
 from .folder import SiteFolder, digest
 from .labels import labels_in
 from .stocking import Stock
-from .studio import Cast, studio_of
+from .studio import Production, studio_of
 from .syllabus import Syllabus
 
 
@@ -79,7 +79,7 @@ def lessons(
 
         with TemporaryDirectory() as scratch:
             rig, bones = (Path(path) if path else None for path in (rig, bones))
-            cast = Cast(lexicon, settings, rig, bones, Path(scratch, "character.glb"))
+            cast = Production(lexicon, settings, rig, bones, Path(scratch, "character.glb"))
             with studio_of(cast, fresh_file) as studio:
                 stock = Stock(studio, syllabus, site)
                 words, signed_sentences, alphabet = stock.lessons(progress)

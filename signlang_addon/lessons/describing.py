@@ -37,7 +37,7 @@ def in_words(entry: Entry, lexicon: Lexicon, made: Performance) -> dict[str, lis
         sign = keyed_sign.read(entry.path, lexicon.reader.encoding)
     else:
         return {}
-    hands = {side: _Hand(sign, side, made).aspects() for side in SIDES if sign.keys(side)}
+    hands = {side: _DescribedHand(sign, side, made).aspects() for side in SIDES if sign.keys(side)}
     sides = sorted(hands, reverse=True)  # the right hand first
     found = {}
     for aspect in hands[sides[0]] if hands else ():
@@ -54,7 +54,7 @@ def in_words(entry: Entry, lexicon: Lexicon, made: Performance) -> dict[str, lis
     return found
 
 
-class _Hand:
+class _DescribedHand:
     def __init__(self, sign: KeyedSign, side: Side, made: Performance) -> None:
         self.sign, self.side, self.body = sign, side, made.body
         self.keys = sign.keys(side)

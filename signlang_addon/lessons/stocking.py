@@ -14,17 +14,17 @@ from .cues import placement
 from .folder import SiteFolder, packed
 from .likeness import keep_signatures, look_alikes, look_alikes_within, recalled_signatures
 from .slimming import slimmed
-from .studio import PROGRAM, Signed, Studio
+from .studio import PROGRAM, LessonFile, LessonStudio
 from .syllabus import Lesson, Syllabus
 
 
 class Stock:
     """The motions of a site. Failures and warnings go to the syllabus."""
 
-    def __init__(self, studio: Studio, syllabus: Syllabus, site: SiteFolder) -> None:
+    def __init__(self, studio: LessonStudio, syllabus: Syllabus, site: SiteFolder) -> None:
         self.studio, self.syllabus, self.site = studio, syllabus, site
         self._stored = recalled_signatures(site.files)
-        self._signed: dict[str, Signed] = {}  # in this run, by file, and without their scripts
+        self._signed: dict[str, LessonFile] = {}  # in this run, by file, and without their scripts
 
     @property
     def signed(self) -> int:
@@ -72,7 +72,7 @@ class Stock:
         self._sign({name: lesson for name, lesson in pairs if not self.site.keep(name)}, progress)
         taught = []
         for name, lesson in pairs:
-            _, failure, warnings, rig_warnings, _ = self._signed.get(name, Signed(""))
+            _, failure, warnings, rig_warnings, _ = self._signed.get(name, LessonFile(""))
             if failure:
                 self.syllabus.failures.append(f"{lesson.called}: {failure}")
                 continue
@@ -90,7 +90,7 @@ class Stock:
         )
         with closing(answers):
             for done, (name, answer) in enumerate(answers, start=1):
-                signed = Signed(*answer)
+                signed = LessonFile(*answer)
                 if signed.script:
                     self.site.add_script(name, signed.script)
                 self._signed[name] = signed._replace(script="")

@@ -39,7 +39,7 @@ _REMEMBERED = 200
 
 
 @dataclass(frozen=True)
-class Cast:
+class Production:
     """Who signs, and from what."""
 
     lexicon: Lexicon
@@ -56,7 +56,7 @@ class Cast:
         )
 
 
-class Signed(NamedTuple):
+class LessonFile(NamedTuple):
     script: str  # of the lesson's file, or nothing if it cannot be signed
     failure: str = ""
     warnings: tuple[str, ...] = ()  # of this lesson
@@ -64,8 +64,8 @@ class Signed(NamedTuple):
     signature: Array | None = None  # of a word
 
 
-class Studio:
-    def __init__(self, cast: Cast, performer: Performer) -> None:
+class LessonStudio:
+    def __init__(self, cast: Production, performer: Performer) -> None:
         from ..blender.io import exporting
         from ..blender.io.rehearsal import Rehearsal
 
@@ -93,7 +93,7 @@ class Studio:
     def signature(self, entry: Entry) -> Array:
         return sign_signature(entry, self.cast.lexicon.take(entry.gloss, self.body))
 
-    def sign(self, lesson: Lesson) -> Signed:
+    def sign(self, lesson: Lesson) -> LessonFile:
         self._count += 1
         if self._count % _REMEMBERED == 0:
             forget_all()
@@ -102,7 +102,7 @@ class Studio:
             timeline = compose(lesson.sentence, lexicon, self.body, lesson.settings)
         except SignLangError as error:
             # The cause alone, since a word's lesson is no sentence to the user.
-            return Signed("", str(error.__cause__ if is_word and error.__cause__ else error))
+            return LessonFile("", str(error.__cause__ if is_word and error.__cause__ else error))
         recording, warnings = self._rehearsal.record(timeline)
         motion = cue_sheet(timeline) | {"tracks": self._tracks.of(recording)}
         if is_word:
@@ -112,15 +112,15 @@ class Studio:
                 quiet = self._rehearsal.with_other_face(recording, replace(timeline, face=face))
                 motion["unmouthed"] = self._tracks.changes(motion["tracks"], recording, quiet)
         signature = self.signature(lesson.signs[0]) if is_word else None
-        return Signed(as_script(motion), "", timeline.warnings, tuple(warnings), signature)
+        return LessonFile(as_script(motion), "", timeline.warnings, tuple(warnings), signature)
 
 
 @contextmanager
-def studio_of(cast: Cast, fresh_file: bool) -> Iterator[Studio]:
+def studio_of(cast: Production, fresh_file: bool) -> Iterator[LessonStudio]:
     reader = clip_reader(cast.lexicon.reader.fps, cast.lexicon.reader.encoding)
     job = Job([cast.glb], cast.rig, reader, Video(), fresh_file=fresh_file, bones=cast.bones)
     with job.performer(cast.settings.fps) as performer:
-        yield Studio(cast, performer)
+        yield LessonStudio(cast, performer)
 
 
 def serve(argument: str) -> None:
@@ -133,11 +133,11 @@ def serve(argument: str) -> None:
     # The parent clears its scratch folder, and with it what Blender leaves there.
     os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), os.path.dirname(glb)))
     rig, bones = (path and Path(path) for path in (rig, bones))
-    cast = Cast(open_lexicon(*lexicon), Settings(**settings), rig, bones, Path(glb))
+    cast = Production(open_lexicon(*lexicon), Settings(**settings), rig, bones, Path(glb))
     with ExitStack() as stack:
 
         @cache
-        def opened() -> tuple[Studio, dict[str, Lesson]]:
+        def opened() -> tuple[LessonStudio, dict[str, Lesson]]:
             """Load the studio at the first task.
 
             Before that, what Blender prints would reach the parent.

@@ -14,7 +14,7 @@ import numpy as np
 from ...language.notation import label
 from ...language.sentence import Pause
 from ..nla.properties import Stored
-from .layout import Layout
+from .layout import Arrangement
 from .pictures import Picture, read_picture
 from .visual_order import needs_shaping, visual
 
@@ -43,7 +43,7 @@ class Lettering:
     """Burns captions into pictures of one size. With a `layout` it keeps them clear of the signer."""
 
     def __init__(
-        self, captions: Sequence[Caption], size: tuple[int, int], layout: Layout | None = None
+        self, captions: Sequence[Caption], size: tuple[int, int], layout: Arrangement | None = None
     ) -> None:
         self.captions, self.size, self.layout = captions, size, layout
         self.gap = size[1] // 40

@@ -10,16 +10,16 @@ _MARGIN = 0.025  # between the signer and the picture's edges, as a share of its
 _MOST_BESIDE = 0.5  # of the picture's longer side that a signer beside the programme takes
 
 
-class Box(NamedTuple):
+class Rectangle(NamedTuple):
     left: int
     top: int
     width: int
     height: int
 
 
-class Layout(NamedTuple):
-    signer: Box
-    programme: Box
+class Arrangement(NamedTuple):
+    signer: Rectangle
+    programme: Rectangle
 
 
 def even(length: float) -> int:
@@ -39,7 +39,7 @@ def signer_size(size: Size, shape: float, video: Video) -> Size:
     return max(even(height * shape), 2), max(even(height), 2)
 
 
-def lay_out(size: Size, signer: Size, video: Video) -> Layout:
+def lay_out(size: Size, signer: Size, video: Video) -> Arrangement:
     """The boxes of the signer and the programme.
 
     Beside an upright programme means above or below it.
@@ -51,10 +51,12 @@ def lay_out(size: Size, signer: Size, video: Video) -> Layout:
         if video.transparent and far[1]:  # a figure that is cut at the waist stands on the edge
             margins[1] = 0
         left, top = (spare[i] - margins[i] if far[i] else margins[i] for i in (0, 1))
-        return Layout(Box(left, top, *signer), Box(0, 0, *size))
+        return Arrangement(Rectangle(left, top, *signer), Rectangle(0, 0, *size))
     along = int(size[1] > size[0])
     width, height = (even(side * spare[along] / size[along]) for side in size)
     own = [even(room / 2) for room in spare]
     other = [even((size[0] - width) / 2), even((size[1] - height) / 2)]
     own[along], other[along] = (spare[along], 0) if far[along] else (0, signer[along])
-    return Layout(Box(own[0], own[1], *signer), Box(other[0], other[1], width, height))
+    return Arrangement(
+        Rectangle(own[0], own[1], *signer), Rectangle(other[0], other[1], width, height)
+    )

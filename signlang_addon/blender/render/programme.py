@@ -9,7 +9,7 @@ import bpy
 from ...formats import movie_colours, movie_header
 from ...support.errors import SignLangError
 from . import sound
-from .layout import Box, Size, even
+from .layout import Rectangle, Size, even
 from .render import quiet
 from .sequencer import content, fill, sequencing, strips_of
 from .sound import Sound
@@ -35,7 +35,7 @@ class Programme:
     high_range: bool  # whether it is HDR
     warnings: tuple[str, ...]
 
-    def add_to(self, scene: bpy.types.Scene, box: Box, folder: Path) -> None:
+    def add_to(self, scene: bpy.types.Scene, box: Rectangle, folder: Path) -> None:
         """Show it in a box of a scene of its rate. Its first and last pictures fill any gaps.
 
         If it does not state its colours, it is shown from a copy in `folder` that does.

@@ -13,7 +13,7 @@ from ...support.errors import SignLangError
 from ...support.timecodes import timecode
 from ..nla.actions import scene_fps
 from . import sound
-from .layout import Layout, Size, lay_out
+from .layout import Arrangement, Size, lay_out
 from .pictures import Picture
 from .programme import MOST_FRAMES, Programme, read_programme, scene_movie
 from .sequencer import content
@@ -35,7 +35,7 @@ class Reel:
     first_code: int = 0  # the frames that the first timecode counts
     sound: Sound | None = None
     programme: Programme | None = None
-    layout: Layout | None = None
+    layout: Arrangement | None = None
     warnings: tuple[str, ...] = ()
 
     def scene_frames(self) -> Iterator[float]:

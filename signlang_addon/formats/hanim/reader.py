@@ -28,7 +28,7 @@ _NO_SURFACES = ("IndexedLineSet", "LineSet", "PointSet", "Text", "Appearance")
 
 
 def character_in(root: Node, path: Path) -> Character:
-    reader = _Reader()
+    reader = _FigureReader()
     try:
         with np.errstate(all="ignore"):  # what overflows is refused at the end
             reader.walk(root, Y_UP.T, -1)
@@ -67,7 +67,7 @@ def _matrix(node: Node) -> Array:
 
 
 @dataclass
-class _Joint:
+class _FoundJoint:
     name: str
     parent: int
     head: Array
@@ -75,8 +75,8 @@ class _Joint:
 
 
 @dataclass
-class _Reader:
-    joints: list[_Joint] = field(default_factory=list)
+class _FigureReader:
+    joints: list[_FoundJoint] = field(default_factory=list)
     points: list[Array] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
     weights: list[tuple[int, Array, Array]] = field(default_factory=list)  # a joint's, of points
@@ -190,7 +190,7 @@ class _Reader:
             own.head = head
             own.tip = None if own.tip is None else moved(matrix @ np.linalg.pinv(posed), own.tip)
         else:
-            self.joints.append(_Joint(name, parent, head))
+            self.joints.append(_FoundJoint(name, parent, head))
         indices, weights = self.indexed(
             node, "skinCoordIndex", "skinCoordWeight", 1, len(self.unposed)
         )

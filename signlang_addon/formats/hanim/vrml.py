@@ -62,10 +62,10 @@ def read(data: bytes, path: Path) -> Node:
     text = data.decode("utf-8-sig", "replace")  # only names and comments can be anything but ASCII
     if not text.lstrip().startswith(("#VRML V2", "#X3D")):
         raise SignLangError(f"{path}: this is not VRML97, which begins with #VRML V2.0.")
-    return _Parser(text, path).scene()
+    return _VrmlParser(text, path).scene()
 
 
-class _Parser:
+class _VrmlParser:
     """A parser that needs no table of nodes and fields, since a value's first token shows its kind."""
 
     def __init__(self, text: str, path: Path) -> None:

@@ -51,7 +51,7 @@ _NOTED = {
 
 
 def read_sign(sign: Element) -> Description:
-    reader = _Reader()
+    reader = _GesturalReader()
     parts: list[Part] = []
     for child in sign:
         if child.tag == "sign_manual":
@@ -66,7 +66,7 @@ def read_sign(sign: Element) -> Description:
     return Description(tuple(parts), tuple(reader.tiers), notes=tuple(reader.notes))
 
 
-class _Reader:
+class _GesturalReader:
     def __init__(self) -> None:
         self.notes: list[str] = []
         self.tiers: list[Tier] = []

@@ -48,7 +48,7 @@ def read_text(text: str) -> Description:
 
 
 def read_words(words: Iterable[str], tiers: tuple[Tier, ...] = ()) -> Description:
-    reader = _Reader()
+    reader = _HamnosysReader()
     parts = tuple(reader.part(own) for own in _simple_signs(reader.unmarked(parse(words))))
     if not parts and not tiers:
         raise SignLangError("the transcription has no symbols.")
@@ -127,7 +127,7 @@ def _without_brackets(first: list[Phrase], second: list[Phrase]) -> list[Phrase]
     return [Phrase("together", second[0].symbols[:1], hands), *second[count:]]
 
 
-class _Reader:
+class _HamnosysReader:
     def __init__(self) -> None:
         self.notes: list[str] = []
         self.tiers: list[Tier] = []
