@@ -9,7 +9,7 @@ from itertools import count
 from ..editing.document import Document, Line
 from ..formats.rules import read_rules
 from ..language import notation
-from ..language.cues import Cue, Row
+from ..language.cues import Cue, WrittenCue
 from ..language.loci import PLACE_NAMES
 from ..language.retyping import Numbered, retyped
 from ..language.rules import Rules
@@ -54,7 +54,7 @@ class Cueing:
         self.warnings += rules.warnings
         return rules
 
-    def with_subtitles(self, rows: Sequence[Row]) -> None:
+    def with_subtitles(self, rows: Sequence[WrittenCue]) -> None:
         """Take in the cues of a subtitle file. Those that were taken in before keep their sentences."""
         first = min((row.cue.start or 0 for row in rows), default=0)
         last = max((row.cue.end or 0 for row in rows), default=0)
@@ -81,7 +81,7 @@ class Cueing:
         for row in (row for index, row in enumerate(rows) if index not in found):
             self._insert(self._revised(self._new(), row))
 
-    def _revised(self, line: Line, row: Row) -> Line:
+    def _revised(self, line: Line, row: WrittenCue) -> Line:
         was, cue = line, self._own(row.cue)
         if line.subtitled == cue[:2]:  # The file has no new times, so any that were set since stay.
             cue = cue._replace(start=line.cue.start, end=line.cue.end)
@@ -115,10 +115,10 @@ class Cueing:
             return drafted == untimed(line.sentence)
         return False
 
-    def with_script(self, rows: Sequence[Row]) -> None:
+    def with_script(self, rows: Sequence[WrittenCue]) -> None:
         """Take in the cells that the translator has changed, so that later work in the scene stays."""
         lines, added = {line.uid: line for line in self._lines}, []
-        known = dict[int, tuple[Line, Row]]()
+        known = dict[int, tuple[Line, WrittenCue]]()
         for row in rows:
             if line := self._meant(row, lines):
                 known[line.uid] = line, row
@@ -136,7 +136,9 @@ class Cueing:
                 added.append(row)
         self._take_round(known, added)
 
-    def _take_round(self, known: dict[int, tuple[Line, Row]], added: Sequence[Row]) -> None:
+    def _take_round(
+        self, known: dict[int, tuple[Line, WrittenCue]], added: Sequence[WrittenCue]
+    ) -> None:
         this, bases, revised = Round(known.values(), self.document.revision), {}, {}
         for uid, (line, row) in known.items():
             earlier = this.earlier(line, row)
@@ -152,10 +154,10 @@ class Cueing:
             for line in self._lines
         ]
         for row in added:
-            line = self._returned(self._new(), row, Row(Cue()))
-            self._insert(this.noted(line, row, Row(Cue())))
+            line = self._returned(self._new(), row, WrittenCue(Cue()))
+            self._insert(this.noted(line, row, WrittenCue(Cue())))
 
-    def _meant(self, row: Row, lines: dict[int, Line]) -> Line | None:
+    def _meant(self, row: WrittenCue, lines: dict[int, Line]) -> Line | None:
         """Find a row's sentence, and take it out of `lines`.
 
         A row that was copied or added has no id of its own. It is matched by its start, so that
@@ -169,7 +171,7 @@ class Cueing:
         line = next(same, None) if row.cue.start is not None else None
         return line and lines.pop(line.uid)
 
-    def _returned(self, line: Line, row: Row, sent: Row, later: bool = False) -> Line:
+    def _returned(self, line: Line, row: WrittenCue, sent: WrittenCue, later: bool = False) -> Line:
         """In a `later` round, `sent` is the row as it was last imported."""
         cells = zip(line.cue, sent.cue, self._own(row.cue), strict=True)
         cue = self._own(Cue(*(own if old == new else new for own, old, new in cells)))  # type: ignore[arg-type]
@@ -345,11 +347,11 @@ def _shift(before: Line, now: Line) -> float:
     return abs((now.cue.start or 0) - (before.cue.start or 0))
 
 
-def _called(row: Row) -> str:
+def _called(row: WrittenCue) -> str:
     return f"Cue {row.cue.name}" if row.cue.name else f"The row '{(row.text or row.glosses)[:40]}'"
 
 
-def _alike(now: Row, sent: Row) -> bool:
+def _alike(now: WrittenCue, sent: WrittenCue) -> bool:
     """Whether a row was sent from this sentence. One of another programme can have the same id."""
     pairs = (now.text, sent.text), (now.glosses, sent.glosses), (now.cue.start, sent.cue.start)
     return (

@@ -9,10 +9,10 @@ from dataclasses import replace
 from zlib import crc32
 
 from ..editing.document import Line, Returned
-from ..language.cues import Cue, Row
+from ..language.cues import Cue, WrittenCue
 
 
-def last_import(line: Line, row: Row) -> Returned | None:
+def last_import(line: Line, row: WrittenCue) -> Returned | None:
     """What the sentence took from this row before, if it has been imported."""
     return line.returned if line.returned and line.returned.sent == _checksum(row) else None
 
@@ -20,7 +20,7 @@ def last_import(line: Line, row: Row) -> Returned | None:
 class Round:
     """One import of a script, whose rows are paired with their sentences."""
 
-    def __init__(self, pairs: Iterable[tuple[Line, Row]], revision: int) -> None:
+    def __init__(self, pairs: Iterable[tuple[Line, WrittenCue]], revision: int) -> None:
         self._revision, self._continued = revision, set[int]()
         for line, row in pairs:
             if last := last_import(line, row):
@@ -28,22 +28,24 @@ class Round:
                 if any(sent != then == now for sent, then, now in versions):
                     self._continued.add(last.revision)
 
-    def earlier(self, line: Line, row: Row) -> Row | None:
+    def earlier(self, line: Line, row: WrittenCue) -> WrittenCue | None:
         """The row as it was last imported, if this script goes on from there."""
         last = last_import(line, row)
         if not last or last.revision not in self._continued:
             return None
-        return Row(Cue(last.start, last.end, row.cue.name, last.speaker), last.text, last.glosses)
+        return WrittenCue(
+            Cue(last.start, last.end, row.cue.name, last.speaker), last.text, last.glosses
+        )
 
-    def lacks_a_change(self, line: Line, row: Row) -> bool:
+    def lacks_a_change(self, line: Line, row: WrittenCue) -> bool:
         """Whether the row is as it was sent, though another copy of the script has changed it."""
         last = last_import(line, row)
         return bool(last and last[2:] != _cells(row)) and self._passes_over(line, row)
 
-    def _passes_over(self, line: Line, row: Row) -> bool:
+    def _passes_over(self, line: Line, row: WrittenCue) -> bool:
         return _cells(row) == _as_sent(row) and not self.earlier(line, row)
 
-    def noted(self, line: Line, row: Row, base: Row) -> Line:
+    def noted(self, line: Line, row: WrittenCue, base: WrittenCue) -> Line:
         """The line with a note of the row, which was compared with `base`.
 
         Times that the line did not take, and glosses until they are signed, still count as changes.
@@ -63,13 +65,13 @@ def with_signed(line: Line, glosses: str, revision: int) -> Line:
     return line
 
 
-def _cells(row: Row) -> tuple[object, ...]:
+def _cells(row: WrittenCue) -> tuple[object, ...]:
     return row.cue.start, row.cue.end, row.cue.speaker, row.text, row.glosses
 
 
-def _as_sent(row: Row) -> tuple[object, ...]:
-    return _cells(row.sent or Row(Cue()))
+def _as_sent(row: WrittenCue) -> tuple[object, ...]:
+    return _cells(row.sent or WrittenCue(Cue()))
 
 
-def _checksum(row: Row) -> int:
+def _checksum(row: WrittenCue) -> int:
     return crc32(ascii(_as_sent(row)).encode())
