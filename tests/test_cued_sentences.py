@@ -261,3 +261,17 @@ def test_a_second_hour_follows_the_first_and_a_revision_from_01_00_00_replaces_i
     cues = (3601, 3602, "GOOD"), (7101, 7103, "YES"), (7206, 7208, "NO")
     empty.import_subtitles(subrip(tmp_path / "a.srt", *cues))
     assert [own.cue.start for own in empty.cues()] == [1, 3501, 3606]
+
+
+def test_a_new_sentence_is_signed_with_the_last_one_s_hand_and_any_can_be_chosen(empty):
+    empty.build("HELLO", settings=signlang.Settings(hand="left", duration=3))
+    empty.new_sentence()
+    empty.build("HELLO")
+    played = play_armature(empty.armature, [round(np.mean(signed_frames(empty)[1]))])
+    assert played.at["hand.L"][0, 2] > played.at["hand.R"][0, 2] + 0.3
+    assert empty.line.settings.duration is None
+    empty.choose_sentence(0)
+    empty.build("YES")
+    assert glosses(empty) == ["YES", "HELLO"]
+    with pytest.raises(SignLangError, match="no sentence at the index 2"):
+        empty.choose_sentence(2)

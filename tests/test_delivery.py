@@ -298,7 +298,7 @@ def test_a_video_leaves_out_the_old_character_and_names_unsigned_cues(bpy, tmp_p
     bench.move_to(new)
     made, video = tmp_path / "a.mp4", signlang.Video(size=(64, 64))
     warnings = signlang.workbench(new).render_video(made, video, range(5, 6))
-    assert "These have no signing in the video: Cue 2." in warnings
+    assert "These have no signing: Cue 2." in warnings
     with_old = frames(made)
     bpy.data.batch_remove([bench.armature, *bench.armature.children_recursive])
     signlang.workbench(new).render_video(made, video, range(5, 6))

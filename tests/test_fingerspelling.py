@@ -7,7 +7,7 @@ import pytest
 
 import signlang
 from signlang import SignLangError
-from support.playing import distance, sign
+from support.playing import degrees_between, distance, sign
 
 ASL = "demo-asl"
 
@@ -99,3 +99,13 @@ def test_a_word_is_spelled_letter_by_letter_even_where_it_is_a_sign(tmp_path):
     ] == list("NOO7")
     with pytest.raises(SignLangError, match="no letter 'Ë' to spell ZOË"):
         sign("fs-ZOË", "demo-asl", tmp_path)
+
+
+@pytest.mark.parametrize("place", ["left", "right"])
+def test_letters_at_a_place_stand_nearly_as_upright_as_they_do_elsewhere(place, tmp_path):
+    signed = sign(f"fs-BUD fs-BUD@{place}", ASL, tmp_path)
+    hand = signed["rightMiddleProximal"] - signed["rightHand"]
+    leans = [
+        degrees_between(hand[signed.last(own)], (0, 0, 1)) for own in signed.segments("letter")
+    ]
+    assert np.abs(np.subtract(leans[3:], leans[:3])).max() < 20

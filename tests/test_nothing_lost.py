@@ -14,6 +14,7 @@ import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.formats import corrections_json
 from signlang.signlang_addon.library import changes as lexicon_edits
+from signlang.signlang_addon.library.sign_files import add_corrections
 from signlang.signlang_addon.library.splitting import Mark, add_stretches
 from support.folders import contents
 from support.fuzzing import SIGNS
@@ -61,7 +62,7 @@ def assert_no_change_is_made(folder, hinder, cause):
             lambda: signlang.set_in_out(folder, "WAVE", 1.1, 1.5),
             lambda: signlang.add_clips(folder, [new]),
             lambda: signlang.save_bone_map({}, folder / "wave.bvh.bones.json"),
-            lambda: corrections_json.append(folder / "wave.bvh.corrections.json", TURN, "a"),
+            lambda: add_corrections(folder / "wave.bvh.corrections.json", TURN, "a"),
             lambda: lexicon_edits.add_take(folder, "NEW", take, (0, 0.5), None),
             lambda: add_stretches(folder, new, [Mark("a.eaf", "gloss", 1, 2, "NEW")], None),
             *(lambda path=path: signlang.make("YOU WAVE HELLO", path, folder) for path in outputs),
@@ -97,7 +98,7 @@ def test_two_processes_on_one_lexicon_keep_all_that_each_saved(folder):
 
     def save(who):
         for n in range(15):
-            corrections_json.append(path, TURN, f"{who}{n}")
+            add_corrections(path, TURN, f"{who}{n}")
             signlang.set_details(folder, "WAVE", **{f"{who}{n}": "x"})
 
     in_children(lambda: save("a"), lambda: save("b"))

@@ -56,12 +56,21 @@ def test_names_are_spelled_at_their_places_and_pointed_at_there(hand, tmp_path):
         np.array([signed.palm(hand)[signed.last(own)] for own in word])
         for word in (letters[:3], letters[3:])
     )
-    assert distance(bob, left).max() < 0.02 and distance(anna, right).max() < 0.06
+    assert distance(bob[:, :2], left[:2]).max() < 0.02
+    assert distance(anna[:, :2], right[:2]).max() < 0.06
     assert distance(anna[1], anna[2]) > 0.02  # The doubled N slides.
-    for point, word in zip(points, (bob, anna), strict=True):
-        assert distance(point["target"], word[-1]) < 0.02
+    for point, place in zip(points, (left, right), strict=True):
+        assert distance(point["target"], place) < 0.02
         assert_aimed(signed, point, np.array(point["target"]), hand)
     assert not signed.warnings
+
+
+def test_a_sign_keeps_its_place_until_it_is_given_another(tmp_path):
+    signed = sign("HOUSE@left HOUSE IX:HOUSE HOUSE@right HOUSE IX:HOUSE", "demo-asl", tmp_path)
+    for point, placed in zip(signed.segments("point"), signed.segments("sign")[::2], strict=True):
+        centroid = signed.centroid(placed, ("left", "right"))
+        assert abs(centroid[0]) > 0.1
+        assert_aimed(signed, point, centroid)
 
 
 def test_the_pointing_hand_has_a_straight_index_and_closed_fingers_and_makes_a_stroke(

@@ -8,7 +8,7 @@ import numpy as np
 
 import signlang
 from signlang.signlang_addon.motion import quat
-from support.animator import DEEDS, Animator, add_character
+from support.animator import DEEDS, Animator, NothingToDo, add_character
 from support.recordings import arm, recording, write_clip
 
 SEED, STEPS = map(int, os.environ.get("SIGNLANG_RANDOM", "1 150").split())
@@ -176,7 +176,7 @@ def test_random_steps_of_editing_lose_nothing(bpy, own_signs, tmp_path):
         deed, animator.keyed, before = animator.pick(*DEEDS), None, seen
         try:
             touched = getattr(animator, deed)()
-        except LookupError:  # The scene has nothing to do that to.
+        except NothingToDo:
             continue
         except (signlang.SignLangError, RuntimeError) as error:
             assert any(

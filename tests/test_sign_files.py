@@ -11,6 +11,7 @@ import signlang
 from signlang import SignLangError
 from signlang.signlang_addon.formats import corrections_json, elan, face_track_json
 from signlang.signlang_addon.formats.elan import Annotation
+from signlang.signlang_addon.library.sign_files import add_corrections
 from signlang.signlang_addon.motion.body import signer_body
 from support import sensors
 from support.folders import contents
@@ -21,7 +22,7 @@ BONES = json.dumps({"format": 1, "bones": {"rightLittleDistal": ""}})
 
 def correct(clip, gloss, *times):
     turn = (("rightHand", tuple((time, (0.8, 0.6, 0.0, 0.0)) for time in times)),)
-    corrections_json.append(corrections_json.path_for(clip, gloss), turn, gloss)
+    add_corrections(corrections_json.path_for(clip, gloss), turn, gloss)
 
 
 def finger(gloss, lexicon, tmp_path):

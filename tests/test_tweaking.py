@@ -83,17 +83,20 @@ def test_a_shift_of_the_hips_in_a_strip_is_saved_to_the_lexicon(bpy, bench, own_
     assert max(worst_gap(poses(bench, index), shifted) for index in (1, 4)) < 1e-3
 
 
-@pytest.mark.parametrize(("role", "most"), [("head", 0.005), ("rightLowerArm", 0.01)])
-def test_a_lively_sign_looks_the_same_once_its_correction_is_saved(role, most, bpy, tmp_path):
+@pytest.mark.parametrize(
+    ("gloss", "role"),
+    [("THANK-YOU", "head"), ("THANK-YOU", "rightLowerArm"), ("MOTHER", "rightUpperArm")],
+)
+def test_a_lively_sign_looks_the_same_once_its_correction_is_saved(gloss, role, bpy, tmp_path):
     signs = shutil.copytree(signlang.open_lexicon("demo-asl").folder, tmp_path / "signs")
     bench = signlang.workbench(signlang.add_signer())
-    bench.build("THANK-YOU HOUSE", signlang.open_lexicon(signs))
+    bench.build(f"{gloss} HOUSE", signlang.open_lexicon(signs))
     plain = poses(bench, 0)
-    correct(bpy, bench, middle(bench, 0), 5, bench.bone_map()[role])
+    correct(bpy, bench, middle(bench, 0), 15, bench.bone_map()[role])
     corrected = poses(bench, 0)
     bench.save_corrections(0)
-    assert not bench.stored.document.edits and worst_gap(corrected, plain) > most
-    assert worst_gap(poses(bench, 0), corrected) < most
+    assert not bench.stored.document.edits and worst_gap(corrected, plain) > 0.01
+    assert worst_gap(poses(bench, 0), corrected) < 0.001
 
 
 @pytest.mark.parametrize("text", ["[neg: RAIN(in=1,out=2)]", "RAIN(in=1,out=2)@left"])

@@ -17,7 +17,6 @@ from ..editing.arranging import length_of, setting
 from ..editing.document import Document
 from ..editing.edits import at_rest
 from ..editing.layout import uid_of
-from ..formats import corrections_json
 from ..language.sentence import MAX_SECONDS, Point, Sign, check_range
 from ..lexicon.entries import Lexicon
 from ..library import changes, sign_files
@@ -194,7 +193,7 @@ class Workbench(ProgrammeEditor, Reviser):
             if not corrections:
                 raise SignLangError(f"{sign.gloss} has no corrections to save.")
             file = sign_files.corrections_of(lexicon[sign.gloss])
-            corrections_json.append(
+            sign_files.add_corrections(
                 file, corrections, saving.digest_of(document.edits, owner, bones)
             )
             saved = tuple(edit for edit in document.edits if saving.can_be_saved(edit, bones))

@@ -11,8 +11,7 @@ import numpy as np
 from ..lexicon.entries import gloss_key
 from ..motion.corrections import RoleCorrections
 from ..motion.roles import SLOT
-from ..support.files import read_json, staged
-from ..support.locking import held
+from ..support.files import read_json
 
 FORMAT = 2  # Format 2 adds slides. A file with only turns is still written as format 1.
 SUFFIX = ".corrections.json"
@@ -63,13 +62,6 @@ def _corrections(data: Any) -> tuple[RoleCorrections, frozenset[str]]:
             raise ValueError(f"a key of '{role}' is no rotation")
         found.append((role, tuple((key[0], tuple(key[1:])) for key in keys.tolist())))
     return tuple(found), frozenset(map(str, data.get("from", ())))
-
-
-def append(path: Path, corrections: RoleCorrections, digest: str) -> None:
-    """Add corrections, which apply after those that the file has."""
-    with held(path.parent), staged([path]) as (draft,):
-        earlier, digests = read(path) if path.exists() else ((), frozenset())
-        draft.write_bytes(encoded((*earlier, *corrections), {*digests, digest}))
 
 
 def encoded(corrections: RoleCorrections, digests: Iterable[str] = ()) -> bytes:

@@ -18,8 +18,11 @@ from pathlib import Path
 from ..formats import bone_map_json, corrections_json, face_map_json, face_track_json
 from ..formats.references import parts_of
 from ..lexicon.entries import Entry
+from ..motion.corrections import RoleCorrections
 from ..support.caches import remembered
 from ..support.errors import SignLangError
+from ..support.files import staged
+from ..support.locking import held
 from ..support.names import folded
 from ..support.stamps import Stamp, stamp_of
 from .listing import lexicon_holding
@@ -58,6 +61,13 @@ def map_of(clip: Path, name: str, home: Path | None = None) -> Path | None:
 def corrections_of(entry: Entry) -> Path:
     """Where the sign's corrections are read from, and are to be saved."""
     return entry.inherited or corrections_json.path_for(entry.path, entry.gloss)
+
+
+def add_corrections(path: Path, corrections: RoleCorrections, digest: str) -> None:
+    """Add corrections to a file of them. They apply after those that it has."""
+    with held(path.parent), staged([path]) as (draft,):
+        earlier, digests = corrections_json.read(path) if path.exists() else ((), frozenset())
+        draft.write_bytes(corrections_json.encoded((*earlier, *corrections), {*digests, digest}))
 
 
 def newer_clip(entry: Entry) -> Path | None:

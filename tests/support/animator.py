@@ -17,6 +17,10 @@ LIMBS = ["RightForeArm", "LeftForeArm", "RightHand", "LeftHandIndex1", "Spine1"]
 FACE = ["viseme_aa", "viseme_O", "browInnerUp", "Smirk"]
 
 
+class NothingToDo(Exception):
+    """The scene has nothing to do a deed to."""
+
+
 def add_character(bpy, signs):
     """A skeleton with a face of one vertex, which Blender evaluates quickly."""
     armature, _ = signlang.import_clip(signs / "RAIN.bvh")
@@ -58,7 +62,7 @@ class Animator:
         """Put the playhead on a segment of the active sentence, and choose its row."""
         found = [e for e in self.bench.line.extents if e.kind in kinds and e.frames > 2 * inside]
         if not found:
-            raise LookupError
+            raise NothingToDo
         extent = self.chance.choice(found)
         margin = inside or (not extent.leads and extent.frames > 1)
         self.scene.frame_set(self.chance.randint(extent.start + margin, extent.end - margin))
@@ -100,7 +104,7 @@ class Animator:
                 if key.type == "KEYFRAME" and extent.leads and extent.start < key.co.x < extent.end:
                     found.setdefault((curve.data_path, extent), []).append((curve, key))
         if not found:
-            raise LookupError
+            raise NothingToDo
         path, extent = self.chance.choice(sorted(found))
         return extent, found[path, extent]
 
@@ -170,14 +174,14 @@ class Animator:
         self.sidebar.source = "rain"
         words = [word for word in self.bench.text.split() if "[" not in self.bench.text]
         if len(words) > 5 or not words:
-            raise LookupError
+            raise NothingToDo
         words.insert(self.chance.randrange(len(words) + 1), self.pick(*GLOSSES, "RIAN"))
         self.sidebar.text = " ".join(words)
         return {"Head"}
 
     def insert(self):
         if len(self.bench.items) > 5:
-            raise LookupError
+            raise NothingToDo
         self.bench.insert(
             self.chance.randint(0, len(self.bench.items)),
             self.pick(*GLOSSES, "IX:me", "IX", ",", "fs-AB"),
@@ -189,7 +193,7 @@ class Animator:
             sum(extent.kind == "sign" for extent in self.bench.line.extents) < 2
             or len(self.bench.items) < 4
         ):
-            raise LookupError
+            raise NothingToDo
         self.bench.remove(self.chance.randrange(len(self.bench.items)))
         return {"Head"}
 
