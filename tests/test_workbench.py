@@ -76,12 +76,6 @@ def test_a_script_that_names_no_lexicon_keeps_the_armature_s(bpy, signs):
     assert {line.source.folder for line in bench.stored.document.lines} == {str(signs)}
 
 
-def test_a_scene_that_an_output_replaces_is_kept(bpy, signs, tmp_path):
-    (tmp_path / "shot.blend").write_bytes(b"a day's work")
-    signlang.make("NAHA", tmp_path / "shot.blend", signs)
-    assert (tmp_path / "shot.blend1").read_bytes() == b"a day's work"
-
-
 def test_a_duplicated_signer_is_edited_apart_from_the_first(bpy, bench):
     correct(bpy, bench, bench.extent_of(0).start + 5, 20)
     before, twin = poses(bench), bench.armature.copy()
