@@ -83,3 +83,35 @@ def test_subtitles_that_come_again_bring_only_times_that_are_new(bench, bpy, tmp
     cues = (1, 3, "HOUSE"), (4, 6, "YES"), (8, 10, "GOOD")
     bench.import_subtitles(subrip(tmp_path / "a.srt", *cues))
     assert signed(bench) == [("HOUSE", 1), ("YES", 4.5), ("GOOD", 8)]
+
+
+def with_row(bench, script, start, glosses="BOOK", copy_of=None):
+    """Import the script with a fourth row at its top, which is new or a copy of another."""
+
+    def change(rows):
+        new = dict(rows[copy_of]) if copy_of else dict.fromkeys(rows[0], "")
+        rows[:-3] = [new | {"start": f"{start}s", "end": f"{start + 1}s", "glosses": glosses}]
+
+    translated(script, change)
+    return bench.import_script(script)
+
+
+@pytest.mark.parametrize("copy_of", [None, -1], ids=["typed", "copied"])
+def test_an_added_row_is_one_sentence_through_later_rounds(copy_of, bench, tmp_path):
+    script, uids = tmp_path / "script.csv", [line.uid for line in bench.stored.document.lines]
+    for start, glosses in (10, "BOOK"), (12, "BOOK"), (12, "NICE"), (11, "NICE"):
+        assert not with_row(bench, script, start, glosses, copy_of).failures
+        assert signed(bench) == [("HOUSE", 1), ("YES", 4), ("GOOD", 7), (glosses, start)]
+        assert [line.uid for line in bench.stored.document.lines[:3]] == uids
+    bench.choose_sentence(3)
+    bench.pin("13s", "14s")
+    assert not with_row(bench, script, 11, "NO", copy_of).failures
+    assert signed(bench)[3:] == [("NO", 13)]
+
+
+def test_rows_with_the_same_glosses_that_two_translators_add_are_two_sentences(bench, tmp_path):
+    one, other = tmp_path / "script.csv", shutil.copy(tmp_path / "script.csv", tmp_path / "b.csv")
+    translated(one, lambda rows: rows[0].update(glosses="NICE"))
+    with_row(bench, one, 10)
+    with_row(bench, other, 12)
+    assert signed(bench) == [("NICE", 1), ("YES", 4), ("GOOD", 7), ("BOOK", 10), ("BOOK", 12)]

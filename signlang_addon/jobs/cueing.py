@@ -22,9 +22,10 @@ from ..signing.programme import rehearsing
 from ..signing.rhythm import referent_of
 from ..support.errors import SignLangError, listed
 from ..support.progress import Steps, as_part
-from .cue_matching import matches, overlaps, reworded, same_but_quotes
+from .cue_matching import matches, overlaps, same_but_quotes
 from .cue_states import fault_of, row_of, untimed
-from .script_rounds import Round, last_import, with_signed
+from .script_pairing import paired
+from .script_rounds import Round, with_signed
 
 
 @dataclass
@@ -117,12 +118,10 @@ class Cueing:
 
     def with_script(self, rows: Sequence[WrittenCue]) -> None:
         """Take in the cells that the translator has changed, so that later work in the scene stays."""
-        lines, added = {line.uid: line for line in self._lines}, []
-        known = dict[int, tuple[Line, WrittenCue]]()
-        for row in rows:
-            if line := self._meant(row, lines):
-                known[line.uid] = line, row
-            elif row.sent and row.uid not in known and self._lines:
+        fps, added = self.blank.settings.fps, []
+        known, others = paired(self._lines, rows, lambda row: self._own(row.cue), fps)
+        for row in others:
+            if row.sent and row.uid not in known and self._lines:
                 self.warnings.append(
                     f"{_called(row)} is no longer in the scene, so it is passed over."
                 )
@@ -156,20 +155,6 @@ class Cueing:
         for row in added:
             line = self._returned(self._new(), row, WrittenCue(Cue()))
             self._insert(this.noted(line, row, WrittenCue(Cue())))
-
-    def _meant(self, row: WrittenCue, lines: dict[int, Line]) -> Line | None:
-        """Find a row's sentence, and take it out of `lines`.
-
-        A row that was copied or added has no id of its own. It is matched by its start, so that
-        taking the script in twice does not add it twice.
-        """
-        fps, start = self.blank.settings.fps, self._own(row.cue).first_frame
-        line = lines.get(row.uid or 0) if row.sent else None
-        if line and (last_import(line, row) or _alike(row_of(line), row.sent or row)):
-            return lines.pop(line.uid)
-        same = (own for own in lines.values() if own.cue.first_frame(fps) == start(fps))
-        line = next(same, None) if row.cue.start is not None else None
-        return line and lines.pop(line.uid)
 
     def _returned(self, line: Line, row: WrittenCue, sent: WrittenCue, later: bool = False) -> Line:
         """In a `later` round, `sent` is the row as it was last imported."""
@@ -349,13 +334,3 @@ def _shift(before: Line, now: Line) -> float:
 
 def _called(row: WrittenCue) -> str:
     return f"Cue {row.cue.name}" if row.cue.name else f"The row '{(row.text or row.glosses)[:40]}'"
-
-
-def _alike(now: WrittenCue, sent: WrittenCue) -> bool:
-    """Whether a row was sent from this sentence. One of another programme can have the same id."""
-    pairs = (now.text, sent.text), (now.glosses, sent.glosses), (now.cue.start, sent.cue.start)
-    return (
-        any(own == other for own, other in pairs if own not in ("", None))
-        or reworded(now.text, sent.text)
-        or not (now.text or sent.text or now.cue.name or sent.cue.name)
-    )

@@ -4,7 +4,7 @@ Several people may also work in copies of one script, and a row that one of them
 undo another's change. So a script continues only those imports of which it still has a change.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from zlib import crc32
 
@@ -17,16 +17,29 @@ def last_import(line: Line, row: WrittenCue) -> Returned | None:
     return line.returned if line.returned and line.returned.sent == _checksum(row) else None
 
 
+def imports_of_other_copies(pairs: Collection[tuple[Line, WrittenCue]]) -> set[int]:
+    """The earlier imports that changed some of these rows, which now have none of those changes."""
+    lasts = ((last_import(line, row), row) for line, row in pairs)
+    changing = {last.revision for last, row in lasts if last and last[2:] != _as_sent(row)}
+    return changing - _continued(pairs)
+
+
+def _continued(pairs: Iterable[tuple[Line, WrittenCue]]) -> set[int]:
+    """The earlier imports of which these rows still have a change."""
+    found = set[int]()
+    for line, row in pairs:
+        if last := last_import(line, row):
+            versions = zip(_as_sent(row), last[2:], _cells(row), strict=True)
+            if any(sent != then == now for sent, then, now in versions):
+                found.add(last.revision)
+    return found
+
+
 class Round:
     """One import of a script, whose rows are paired with their sentences."""
 
     def __init__(self, pairs: Iterable[tuple[Line, WrittenCue]], revision: int) -> None:
-        self._revision, self._continued = revision, set[int]()
-        for line, row in pairs:
-            if last := last_import(line, row):
-                versions = zip(_as_sent(row), last[2:], _cells(row), strict=True)
-                if any(sent != then == now for sent, then, now in versions):
-                    self._continued.add(last.revision)
+        self._revision, self._continued = revision, _continued(pairs)
 
     def earlier(self, line: Line, row: WrittenCue) -> WrittenCue | None:
         """The row as it was last imported, if this script goes on from there."""

@@ -1,0 +1,67 @@
+"""Find the sentence that each row of a returned script belongs to."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from ..editing.document import Line
+from ..language.cues import Cue, WrittenCue
+from .cue_matching import reworded
+from .cue_states import row_of
+from .script_rounds import imports_of_other_copies, last_import
+
+
+def paired(
+    lines: Sequence[Line],
+    rows: Sequence[WrittenCue],
+    in_scene: Callable[[WrittenCue], Cue],
+    fps: float,
+) -> tuple[dict[int, tuple[Line, WrittenCue]], list[WrittenCue]]:
+    """Each sentence with its row, by the sentence's id, and the rows that have no sentence.
+
+    A row that was added or copied has no id of its own. It is known by its start, or else by its
+    words, so that a later round does not add it again.
+    """
+    free, rest = {line.uid: line for line in lines}, dict(enumerate(rows))
+    pairs = dict[int, tuple[Line, WrittenCue]]()
+
+    def pair(find: Callable[[WrittenCue], Iterable[Line]]) -> None:
+        # Of a row and its copies, the one that still has its start is the original.
+        for index, row in sorted(rest.items(), key=lambda each: _has_moved(each[1])):
+            if line := next(iter(find(row)), None):
+                pairs[line.uid] = free.pop(line.uid), rest.pop(index)
+
+    def by_id(row: WrittenCue) -> Iterator[Line]:
+        line = free.get(row.uid or 0)
+        if line and row.sent and (last_import(line, row) or _alike(row_of(line), row.sent)):
+            yield line
+
+    def by_start(row: WrittenCue) -> Iterator[Line]:
+        if (start := in_scene(row).first_frame(fps)) is not None:
+            yield from (line for line in free.values() if line.cue.first_frame(fps) == start)
+
+    def by_last_import(row: WrittenCue) -> Iterator[Line]:
+        for line in free.values():
+            last = last_import(line, row)
+            if last and last.revision not in foreign:
+                same_words = (last.text, last.glosses) == (row.text, row.glosses)
+                if last.start == row.cue.start or (same_words and any((row.text, row.glosses))):
+                    yield line
+
+    pair(by_id)
+    pair(by_start)
+    foreign = imports_of_other_copies(pairs.values())
+    pair(by_last_import)
+    return pairs, list(rest.values())
+
+
+def _has_moved(row: WrittenCue) -> bool:
+    return not row.sent or row.sent.cue.start != row.cue.start
+
+
+def _alike(now: WrittenCue, sent: WrittenCue) -> bool:
+    """Whether a row was sent from this sentence. One of another programme can have the same id."""
+    pairs = (now.text, sent.text), (now.glosses, sent.glosses), (now.cue.start, sent.cue.start)
+    return (
+        any(own == other for own, other in pairs if own not in ("", None))
+        or reworded(now.text, sent.text)
+        or not (now.text or sent.text or now.cue.name or sent.cue.name)
+    )
