@@ -364,9 +364,10 @@ class Animator:
         found = [
             s for s in strips(self.face) if s.frame_start == start and "mouth" in s.action.name
         ]
-        curve = self.pick(
-            *(c for s in found for c in curves_of(s.action) if "viseme_aa" in c.data_path)
-        )
+        curves = [c for s in found for c in curves_of(s.action) if "viseme_aa" in c.data_path]
+        if not curves:  # Mouthing is off, or no word of this sentence opens the mouth.
+            raise NothingToDo
+        curve = self.pick(*curves)
         frame = self.scene.frame_current - start
         for at, value in [
             (frame + by, curve.evaluate(frame + by) + 0.2 * (not by)) for by in (-1, 1, 0)
