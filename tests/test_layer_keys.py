@@ -242,3 +242,25 @@ def test_a_key_in_a_transition_leaves_the_eased_correction_before_it(bpy, bench)
     assert worst_gap(poses(bench, 1), before) < 1e-4
     bench.change(2, transition=0.8)
     assert worst_gap(poses(bench, 1), before) < 1e-4
+
+
+@pytest.mark.parametrize("removed_by", ["the sentence", "hand"])
+def test_a_modifier_that_has_gone_lets_no_later_key_run_on(removed_by, bpy, bench):
+    bench.build("NAHA RAIN DREAM")
+    bench.move_sentence(bench.line.start - bench.extent_of(0).end + 2)  # The sign holds frame 0.
+    correct(bpy, bench, middle(bench, 1), 20)
+    curves = keyed_curves(bench)
+    noise = curves[3].modifiers.new("NOISE")
+    noise.use_restricted_range = True
+    noise.frame_end, noise.frame_start = bench.extent_of(1).end - 1, bench.extent_of(1).start + 1
+    for curve in curves:
+        curve.keyframe_points.remove(curve.keyframe_points[1])
+    bench.refresh()
+    if removed_by == "hand":
+        curves[3].modifiers.remove(noise)
+    bench.remove(1)
+    before = poses(bench, 1)
+    bpy.context.scene.frame_set(middle(bench, 0))
+    press_i(turn(bench.armature, ELBOW, 40))
+    bench.refresh()
+    assert worst_gap(poses(bench, 1), before) < 1e-4

@@ -207,6 +207,8 @@ def _new_stops(
     grew = sum(one.key.kind == "own" for one in now) >= sum(one.key.kind == "own" for one in old)
     frames = {one.slot for one in now if one.key.kind == "stop"}
     dragged = any(one.key.kind == "stop" and one.slot not in frames for one in old)
+    # A stop that lies on only some of the channel's curves would not end a correction on the others.
+    now = [one for one in now if one.key.kind != "stop" or None not in one.key.values]
     for index, one in enumerate(now):
         new = one in fresh and one.key.kind == "own" and not one.rests(basis)
         for side in (-1, 1) if new and one.owner in layout else ():

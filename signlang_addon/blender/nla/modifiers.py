@@ -41,7 +41,14 @@ def follow(
             copied(modifier, curves[twin][index], bones.basis(twin).rest[index])
             staying = []
         if owners and not staying:
-            curve.modifiers.remove(modifier)
+            _remove(modifier, curve)
+
+
+def _remove(modifier: bpy.types.FModifier, curve: bpy.types.FCurve) -> None:
+    """Remove a modifier, and the key that was there only so that it would play."""
+    curve.modifiers.remove(modifier)
+    if not curve.modifiers and [key.type for key in curve.keyframe_points] == ["GENERATED"]:
+        curve.keyframe_points.clear()
 
 
 def copied(
