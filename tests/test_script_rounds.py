@@ -85,12 +85,14 @@ def test_subtitles_that_come_again_bring_only_times_that_are_new(bench, bpy, tmp
     assert signed(bench) == [("HOUSE", 1), ("YES", 4.5), ("GOOD", 8)]
 
 
-def with_row(bench, script, start, glosses="BOOK", copy_of=None):
+def with_row(bench, script, start, glosses="BOOK", copy_of=None, **cells):
     """Import the script with a fourth row at its top, which is new or a copy of another."""
 
     def change(rows):
         new = dict(rows[copy_of]) if copy_of else dict.fromkeys(rows[0], "")
-        rows[:-3] = [new | {"start": f"{start}s", "end": f"{start + 1}s", "glosses": glosses}]
+        rows[:-3] = [
+            new | cells | {"start": f"{start}s", "end": f"{start + 1}s", "glosses": glosses}
+        ]
 
     translated(script, change)
     return bench.import_script(script)
@@ -115,3 +117,31 @@ def test_rows_with_the_same_glosses_that_two_translators_add_are_two_sentences(b
     with_row(bench, one, 10)
     with_row(bench, other, 12)
     assert signed(bench) == [("NICE", 1), ("YES", 4), ("GOOD", 7), ("BOOK", 10), ("BOOK", 12)]
+
+
+def test_an_added_row_is_known_when_its_start_and_its_glosses_both_change(bench, tmp_path):
+    rounds = (10, "BOOK", "A book."), (10.5, "NICE", "Nice."), (14, "NO", "Nice.")
+    for start, glosses, text in rounds:
+        assert not with_row(bench, tmp_path / "script.csv", start, glosses, text=text).failures
+        assert signed(bench)[3:] == [(glosses, start)]
+
+
+@pytest.mark.parametrize("shift", [0, 4])
+def test_subtitles_that_gain_an_added_row_s_cue_do_not_sign_it_twice(shift, bench, tmp_path):
+    with_row(bench, tmp_path / "script.csv", 10, "MY BOOK", text="Book")
+    cues = (1, 3, "HOUSE"), (4, 6, "YES"), (7, 9, "GOOD"), (10, 12, "Book"), (13, 14, "NO")
+    cues = [(start + shift, end + shift, text) for start, end, text in cues]
+    assert not bench.import_subtitles(subrip(tmp_path / "a.srt", *cues)).failures
+    assert signed(bench)[2:] == [("GOOD", 7 + shift), ("MY BOOK", 10 + shift), ("NO", 13 + shift)]
+
+
+def test_an_added_row_moves_only_when_the_cues_around_it_move_together(bench, tmp_path):
+    with_row(bench, tmp_path / "script.csv", 10)
+    for times, expected in ((1, 4, 8), 10), ((5, 8, 12), 14):
+        cues = [
+            (at, at + 2, text) for at, text in zip(times, ("HOUSE", "YES", "GOOD"), strict=True)
+        ]
+        assert not bench.import_subtitles(subrip(tmp_path / "a.srt", *cues)).failures
+        assert [start for _, start in signed(bench)] == [*times, expected]
+    assert not with_row(bench, tmp_path / "script.csv", 10, "NICE").failures
+    assert signed(bench)[3:] == [("NICE", 14)]

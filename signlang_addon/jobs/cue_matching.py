@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 
@@ -11,6 +11,7 @@ from ..language.cues import Cue, WrittenCue
 
 _ALIKE = 0.5  # the share of two texts that is the same, if one is a rewording of the other
 _NEARBY = 20  # how many cues in a row a revision may add or cut between reworded ones
+_TOGETHER = 0.05  # seconds by which the shifts of two cues may differ, if they moved together
 _NEARLY_AN_HOUR = 3000  # seconds
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
@@ -43,15 +44,43 @@ def continues(lines: Sequence[Line], rows: Sequence[WrittenCue]) -> bool:
 def matches(
     lines: Sequence[Line], rows: Sequence[WrittenCue], first: float, last: float
 ) -> dict[int, Line]:
-    """By a row's index, its sentence: one with the same words, or most of them, or in its place."""
+    """By a row's index, its sentence: one with the same words, or most of them, or in its place.
+
+    A sentence that no subtitle file has brought, such as a translator's, is known by its words alone.
+    """
     if not any(overlaps(line.cue, first, last) for line in lines):
         return {}  # It is another part of the programme.
     old, new = [_words(line.text) for line in lines], [_words(row.text) for row in rows]
+    named = [index for index, line in enumerate(lines) if line.cue.name]
+    own = [lines[index] for index in named]
+    pairs = _revisions(own, rows, new) if any(overlaps(x.cue, first, last) for x in own) else []
+    added = [() if line.cue.name else words for line, words in zip(lines, old, strict=True)]
+    pairs = [(named[line], row) for line, row in pairs]
+    pairs = _filled(pairs, len(lines), len(rows), partial(_by_words, added, new))
+    return {row: lines[line] for line, row in pairs}
+
+
+def shifts(lines: Sequence[Line], revised: Mapping[int, Line]) -> Iterator[tuple[Line, float]]:
+    """The sentences that a script added, each with the seconds by which the cues around it moved."""
+    cues = [index for index, line in enumerate(lines) if line.uid in revised]
+    for index, line in enumerate(lines):
+        if line.returned and not line.cue.name and line.uid not in revised and len(cues) > 1:
+            at = min(max(bisect(cues, index), 1), len(cues) - 1)
+            around = (lines[own] for own in cues[at - 1 : at + 1])
+            one, other = ((revised[x.uid].cue.start or 0) - (x.cue.start or 0) for x in around)
+            if line.cue.start is not None and abs(one - other) < _TOGETHER < abs(one):
+                yield line, one
+
+
+def _revisions(
+    lines: Sequence[Line], rows: Sequence[WrittenCue], new: Sequence[tuple[str, ...]]
+) -> _Pairs:
+    old = [_words(line.text) for line in lines]
     blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
     pairs = [(at + n, start + n) for at, start, size in blocks for n in range(size)]
     for pairing in (partial(_by_words, old, new), partial(_by_place, lines, rows)):
         pairs = _filled(pairs, len(lines), len(rows), pairing)
-    return {row: lines[line] for line, row in pairs}
+    return pairs
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from ..signing.programme import rehearsing
 from ..signing.rhythm import referent_of
 from ..support.errors import SignLangError, listed
 from ..support.progress import Steps, as_part
-from .cue_matching import matches, overlaps, same_but_quotes
+from .cue_matching import matches, overlaps, same_but_quotes, shifts
 from .cue_states import fault_of, row_of, untimed
 from .script_pairing import paired
 from .script_rounds import Round, with_signed
@@ -59,10 +59,10 @@ class Cueing:
         """Take in the cues of a subtitle file. Those that were taken in before keep their sentences."""
         first = min((row.cue.start or 0 for row in rows), default=0)
         last = max((row.cue.end or 0 for row in rows), default=0)
-        old = [line for line in self._lines if line.cue.name and line.cue.start is not None]
+        old = [line for line in self._lines if line.cue.start is not None]
         found = matches(old, rows, first, last)
         kept = {line.uid for line in found.values()}
-        absent = [line for line in old if line.uid not in kept]
+        absent = [line for line in old if line.cue.name and line.uid not in kept]
         # A cue that is damaged in the file has not been taken out of it.
         damaged = {failure.partition(",")[0] for failure in self.failures}
         absent = [line for line in absent if line.cue.title(0) not in damaged]
@@ -78,6 +78,11 @@ class Cueing:
             )
         self._lines = [line for line in self._lines if line not in gone]
         revised = {line.uid: self._revised(line, rows[index]) for index, line in found.items()}
+        for line, seconds in list(shifts(self._lines, revised)):
+            revised[line.uid] = replace(line, cue=line.cue.shifted(seconds))
+            self.warnings.append(
+                f"{_called(row_of(line))} has moved by {seconds:.2f} s with the cues around it."
+            )
         self._retime(revised)
         for row in (row for index, row in enumerate(rows) if index not in found):
             self._insert(self._revised(self._new(), row))
@@ -165,7 +170,7 @@ class Cueing:
             cue = cue._replace(start=line.cue.start, end=line.cue.end)
             self.warnings.append(
                 f"{_called(row_of(line))} was retimed both in the scene and in the script, "
-                "and keeps the scene's times."
+                "and keeps the scene's times, which may be an earlier script's. Pin it to change them."
             )
         line = replace(line, cue=cue, text=line.text if row.text == sent.text else row.text)
         taken_back = later and fault_of(line) and row.glosses != line.draft
@@ -286,7 +291,8 @@ class Cueing:
         if clash:
             self._typed[line.uid] = sent, notation.write(line.sentence)
             raise SignLangError(
-                "Its signs were changed both in the scene and in the file. Check the file's, and build them."
+                "Its signs were changed both in the scene and in the file. The scene's may be those "
+                "of an earlier script. Check the file's, and build them."
             )
         return line
 

@@ -1,8 +1,10 @@
 """Find the sentence that each row of a returned script belongs to."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from math import inf
 
-from ..editing.document import Line
+from ..editing.document import Line, Returned
 from ..language.cues import Cue, WrittenCue
 from .cue_matching import reworded
 from .cue_states import row_of
@@ -17,8 +19,8 @@ def paired(
 ) -> tuple[dict[int, tuple[Line, WrittenCue]], list[WrittenCue]]:
     """Each sentence with its row, by the sentence's id, and the rows that have no sentence.
 
-    A row that was added or copied has no id of its own. It is known by its start, or else by its
-    words, so that a later round does not add it again.
+    A row that was added or copied has no id of its own. It is known by its start, its words or
+    the time that it shares with its earlier self, so that a later round does not add it again.
     """
     free, rest = {line.uid: line for line in lines}, dict(enumerate(rows))
     pairs = dict[int, tuple[Line, WrittenCue]]()
@@ -38,19 +40,31 @@ def paired(
         if (start := in_scene(row).first_frame(fps)) is not None:
             yield from (line for line in free.values() if line.cue.first_frame(fps) == start)
 
-    def by_last_import(row: WrittenCue) -> Iterator[Line]:
+    def by_last_import(
+        fits: Callable[[Returned, WrittenCue], bool], row: WrittenCue
+    ) -> Iterator[Line]:
         for line in free.values():
             last = last_import(line, row)
-            if last and last.revision not in foreign:
-                same_words = (last.text, last.glosses) == (row.text, row.glosses)
-                if last.start == row.cue.start or (same_words and any((row.text, row.glosses))):
-                    yield line
+            if last and last.revision not in foreign and fits(last, row):
+                yield line
 
     pair(by_id)
     pair(by_start)
     foreign = imports_of_other_copies(pairs.values())
-    pair(by_last_import)
+    pair(partial(by_last_import, _same_start_or_words))
+    pair(partial(by_last_import, _same_text_or_time))
     return pairs, list(rest.values())
+
+
+def _same_start_or_words(last: Returned, row: WrittenCue) -> bool:
+    same_words = (last.text, last.glosses) == (row.text, row.glosses)
+    return last.start == row.cue.start or (same_words and any((row.text, row.glosses)))
+
+
+def _same_text_or_time(last: Returned, row: WrittenCue) -> bool:
+    latest_start = max(last.start or 0, row.cue.start or 0)
+    shares_time = latest_start < min(last.end or last.start or 0, row.cue.end or inf)
+    return shares_time or last.text == row.text != ""
 
 
 def _has_moved(row: WrittenCue) -> bool:

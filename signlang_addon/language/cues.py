@@ -28,6 +28,10 @@ class Cue(NamedTuple):
     def last_frame(self, fps: float) -> int | None:
         return None if self.end is None else self.origin + math.floor(self.end * fps + 0.01)
 
+    def shifted(self, seconds: float) -> "Cue":
+        start, end = (None if time is None else time + seconds for time in self[:2])
+        return self._replace(start=start, end=end)
+
     def checked(self) -> "Cue":
         if self.start is not None and self.end is not None and self.end <= self.start:
             raise SignLangError(

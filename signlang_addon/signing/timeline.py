@@ -80,6 +80,9 @@ class Timeline:
     face: Mapping[str, Mapping[str, Array]]  # by layer and by expression, a weight for each frame
     cues: tuple[CueState, ...] = ()  # of a programme
 
+    def __repr__(self) -> str:
+        return f"<Timeline of {len(self.segments)} segments at {self.fps:g} frames a second>"
+
     @property
     def failures(self) -> tuple[str, ...]:
         """For each cue of a programme that could not be signed, the cause."""
