@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from signlang.signlang_addon.blender.nla.actions import curves_of
+from signlang.signlang_addon.editing.keys import showing, stop_for
 from support.editing import (
     ELBOW,
     checks_agree,
@@ -264,3 +265,13 @@ def test_a_modifier_that_has_gone_lets_no_later_key_run_on(removed_by, bpy, benc
     press_i(turn(bench.armature, ELBOW, 40))
     bench.refresh()
     assert worst_gap(poses(bench, 1), before) < 1e-4
+
+
+def test_a_key_that_was_added_in_a_wide_turn_can_be_given_a_stop(bpy, bench):
+    correct(bpy, bench, middle(bench, 1), 150)
+    document = bench.stored.document
+    (edit,) = (edit for edit in document.edits if edit.channel.name == "rotation_quaternion")
+    arc = next(one for one in showing([edit], document.layout) if one.key.kind == "arc")
+    arc = arc._replace(frame=np.float64(arc.frame))  # as it is before the document is stored
+    frames = [stop_for(arc, side, edit.basis, document.layout).frame for side in (-1, 1)]
+    assert frames == [bench.extent_of(1).start, bench.extent_of(1).end]

@@ -100,8 +100,10 @@ def assert_untouched_plays_as_before(now, before, touched):
     """A transition, a hold and a point are made from their neighbours, and count only if those do."""
     layout, around = before.document.layout, (now.surroundings(), before.surroundings())
     # Only the head's corrections run on across signs, and stretch when anything under them is retimed.
-    lengths = [[extent.frames for extent in seen.document.layout.extents] for seen in (now, before)]
-    watched = range("Head" in touched or lengths[0] != lengths[1], len(WATCHED))
+    times = [
+        [(e.frames, e.first, e.last) for e in s.document.layout.extents] for s in (now, before)
+    ]
+    watched = range("Head" in touched or times[0] != times[1], len(WATCHED))
     for line, extent in ((own, e) for own in now.document.lines for e in own.extents):
         if (
             extent.owner not in layout

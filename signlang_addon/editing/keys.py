@@ -143,7 +143,8 @@ def stop_for(one: Laid, side: int, basis: Basis, layout: Layout) -> Laid | None:
     """
     extent = layout[one.owner]
     edge = extent.start if side < 0 else extent.end
-    time = ((START, END), (BEFORE, AFTER))[abs(one.frame - edge) < NEAR][side > 0]
+    before, after = (BEFORE, AFTER) if abs(one.frame - edge) < NEAR else (START, END)
+    time = before if side < 0 else after
     frame = layout.frame(one.owner, time)
     if frame is None or abs(frame) >= FAR or not basis.confined:
         return None
