@@ -145,3 +145,53 @@ def test_an_added_row_moves_only_when_the_cues_around_it_move_together(bench, tm
         assert [start for _, start in signed(bench)] == [*times, expected]
     assert not with_row(bench, tmp_path / "script.csv", 10, "NICE").failures
     assert signed(bench)[3:] == [("NICE", 14)]
+
+
+def revised(bench, folder, *cues):
+    return bench.import_subtitles(subrip(folder / "a.srt", *cues))
+
+
+@pytest.mark.parametrize("words", ["HOUSE", "HOUSE NICE"])
+def test_a_part_of_the_subtitles_revises_the_cues_of_its_own_time(words, bench, tmp_path):
+    revised(bench, tmp_path, (1, 3, "HOUSE"), (4, 6, "YES"), (7, 9, "GOOD"), (12, 14, "HOUSE"))
+    uids = [line.uid for line in bench.stored.document.lines]
+    assert not revised(bench, tmp_path, (12, 14, words)).failures
+    assert signed(bench) == [("HOUSE", 1), ("YES", 4), ("GOOD", 7), (words, 12)]
+    assert [line.uid for line in bench.stored.document.lines] == uids
+
+
+def test_an_added_row_stays_when_only_distant_cues_move(bench, tmp_path):
+    revised(bench, tmp_path, (1, 3, "HOUSE"), (14, 16, "YES"), (17, 19, "GOOD"), (21, 23, "NO"))
+    bench.export_script(script := tmp_path / "b.csv")
+    new = {"start": "6s", "end": "7s", "glosses": "BOOK"}
+    translated(script, lambda rows: rows.append(dict.fromkeys(rows[0], "") | new))
+    bench.import_script(script)
+    revised(bench, tmp_path, (18, 20, "GOOD"), (22, 24, "NO"))
+    assert signed(bench) == [("HOUSE", 1), ("BOOK", 6), ("YES", 14), ("GOOD", 18), ("NO", 22)]
+
+
+def test_a_row_that_is_added_among_cues_that_have_moved_since_moves_too(bench, tmp_path):
+    revised(bench, tmp_path, (6, 8, "HOUSE"), (9, 11, "YES"), (12, 14, "GOOD"))
+    for glosses in "BOOK", "NICE":
+        assert not with_row(bench, tmp_path / "script.csv", 10, glosses).failures
+        assert signed(bench) == [("HOUSE", 6), ("YES", 9), ("GOOD", 12), (glosses, 15)]
+
+
+@pytest.mark.parametrize("start", [12, 12.2])
+def test_a_row_with_the_words_of_a_cue_that_came_meanwhile_is_that_cue(start, bench, tmp_path):
+    revised(bench, tmp_path, (1, 3, "HOUSE"), (4, 6, "YES"), (7, 9, "GOOD"), (12, 14, "BOOK"))
+    assert not with_row(bench, tmp_path / "script.csv", start, "NICE", text="Book.").failures
+    assert signed(bench)[3:] == [("NICE", start)] and bench.cues()[3].title == "Cue 4"
+
+
+def test_a_row_with_other_words_leaves_a_cue_that_came_meanwhile(bench, tmp_path):
+    revised(bench, tmp_path, (1, 3, "HOUSE"), (4, 6, "YES"), (7, 9, "GOOD"), (12, 14, "BOOK"))
+    for glosses in "NICE", "NO":
+        with_row(bench, tmp_path / "script.csv", 12, glosses, text="Nice.")
+        assert [own for own, _ in signed(bench)[3:]] == ["BOOK", glosses]
+
+
+def test_a_new_row_that_barely_overlaps_a_deleted_one_does_not_replace_it(bench, tmp_path):
+    with_row(bench, tmp_path / "script.csv", 10, "BOOK", text="A book.")
+    with_row(bench, tmp_path / "script.csv", 10.9, "NICE", text="Nice.")
+    assert [own for own, _ in signed(bench)[3:]] == ["BOOK", "NICE"]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 
@@ -48,34 +48,47 @@ def matches(
 
     A sentence that no subtitle file has brought, such as a translator's, is known by its words alone.
     """
-    if not any(overlaps(line.cue, first, last) for line in lines):
+    within = [index for index, line in enumerate(lines) if overlaps(line.cue, first, last)]
+    if not within:
         return {}  # It is another part of the programme.
     old, new = [_words(line.text) for line in lines], [_words(row.text) for row in rows]
+
+    def revisions(among: Sequence[int]) -> _Pairs:
+        found = _revisions([lines[at] for at in among], [old[at] for at in among], rows, new)
+        return [(among[line], row) for line, row in found]
+
+    def worth(pairs: _Pairs) -> tuple[int, int]:
+        return sum(_likeness(old[line], new[row]) >= _ALIKE for line, row in pairs), len(pairs)
+
     named = [index for index, line in enumerate(lines) if line.cue.name]
-    own = [lines[index] for index in named]
-    pairs = _revisions(own, rows, new) if any(overlaps(x.cue, first, last) for x in own) else []
+    near = [index for index in within if lines[index].cue.name]
+    pairs = revisions(near)
+    # Words recur in a programme, so cues of other times count only if they explain more of the file.
+    if 0 < len(near) < len(named):
+        pairs = max(pairs, revisions(named), key=worth)
     added = [() if line.cue.name else words for line, words in zip(lines, old, strict=True)]
-    pairs = [(named[line], row) for line, row in pairs]
     pairs = _filled(pairs, len(lines), len(rows), partial(_by_words, added, new))
     return {row: lines[line] for line, row in pairs}
 
 
-def shifts(lines: Sequence[Line], revised: Mapping[int, Line]) -> Iterator[tuple[Line, float]]:
-    """The sentences that a script added, each with the seconds by which the cues around it moved."""
-    cues = [index for index, line in enumerate(lines) if line.uid in revised]
-    for index, line in enumerate(lines):
-        if line.returned and not line.cue.name and line.uid not in revised and len(cues) > 1:
-            at = min(max(bisect(cues, index), 1), len(cues) - 1)
-            around = (lines[own] for own in cues[at - 1 : at + 1])
-            one, other = ((revised[x.uid].cue.start or 0) - (x.cue.start or 0) for x in around)
-            if line.cue.start is not None and abs(one - other) < _TOGETHER < abs(one):
-                yield line, one
+def shift_at(cue: Cue, moves: Sequence[tuple[float, float]]) -> float:
+    """The seconds by which the two cues around this one have moved together, or else 0.
+
+    The `moves` are the old and the new start of each other cue, in order.
+    """
+    if cue.start is None or len(moves) < 2:
+        return 0
+    at = min(max(bisect(moves, cue.start, key=lambda move: move[0]), 1), len(moves) - 1)
+    one, other = (new - old for old, new in moves[at - 1 : at + 1])
+    return one if abs(one - other) < _TOGETHER < abs(one) else 0
 
 
 def _revisions(
-    lines: Sequence[Line], rows: Sequence[WrittenCue], new: Sequence[tuple[str, ...]]
+    lines: Sequence[Line],
+    old: Sequence[tuple[str, ...]],
+    rows: Sequence[WrittenCue],
+    new: Sequence[tuple[str, ...]],
 ) -> _Pairs:
-    old = [_words(line.text) for line in lines]
     blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
     pairs = [(at + n, start + n) for at, start, size in blocks for n in range(size)]
     for pairing in (partial(_by_words, old, new), partial(_by_place, lines, rows)):

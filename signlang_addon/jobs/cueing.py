@@ -1,6 +1,6 @@
 """Take the rows of a subtitle file or a script into a document. A bad row costs only itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,7 +22,7 @@ from ..signing.programme import rehearsing
 from ..signing.rhythm import referent_of
 from ..support.errors import SignLangError, listed
 from ..support.progress import Steps, as_part
-from .cue_matching import matches, overlaps, same_but_quotes, shifts
+from .cue_matching import matches, overlaps, same_but_quotes, shift_at
 from .cue_states import fault_of, row_of, untimed
 from .script_pairing import paired
 from .script_rounds import Round, with_signed
@@ -78,12 +78,18 @@ class Cueing:
             )
         self._lines = [line for line in self._lines if line not in gone]
         revised = {line.uid: self._revised(line, rows[index]) for index, line in found.items()}
-        for line, seconds in list(shifts(self._lines, revised)):
-            revised[line.uid] = replace(line, cue=line.cue.shifted(seconds))
-            self.warnings.append(
-                f"{_called(row_of(line))} has moved by {seconds:.2f} s with the cues around it."
-            )
-        self._retime(revised)
+        cues = [line for line in self._lines if line.cue.name or line.uid in revised]
+        moves = _moves((line.cue, revised.get(line.uid, line).cue) for line in cues)
+        shifted = {
+            line.uid: replace(line, cue=line.cue.shifted(seconds))
+            for line in self._lines
+            if line.returned and not line.cue.name and line.uid not in revised
+            if (seconds := shift_at(line.cue, moves))
+        }
+        self._retime(revised | shifted)
+        for line in self._lines:
+            if line.uid in shifted and line.cue == shifted[line.uid].cue:
+                self._tell_of_shift(line)
         for row in (row for index, row in enumerate(rows) if index not in found):
             self._insert(self._revised(self._new(), row))
 
@@ -157,14 +163,26 @@ class Cueing:
             this.noted(line, known[line.uid][1], bases[line.uid]) if line.uid in known else line
             for line in self._lines
         ]
+        # A new row is timed to suit its neighbours in the script, which may have moved since.
+        moves = _moves((known[own.uid][1].cue, own.cue) for own in self._lines if own.uid in known)
         for row in added:
             line = self._returned(self._new(), row, WrittenCue(Cue()))
-            self._insert(this.noted(line, row, WrittenCue(Cue())))
+            line = this.noted(line, row, WrittenCue(Cue()))
+            if seconds := shift_at(line.cue, moves):
+                line = replace(line, cue=line.cue.shifted(seconds))
+                self._tell_of_shift(line)
+            self._insert(line)
+
+    def _tell_of_shift(self, line: Line) -> None:
+        self.warnings.append(
+            f"{_called(row_of(line))} has moved to {line.cue.start:.2f} s with the cues around it."
+        )
 
     def _returned(self, line: Line, row: WrittenCue, sent: WrittenCue, later: bool = False) -> Line:
         """In a `later` round, `sent` is the row as it was last imported."""
         cells = zip(line.cue, sent.cue, self._own(row.cue), strict=True)
         cue = self._own(Cue(*(own if old == new else new for own, old, new in cells)))  # type: ignore[arg-type]
+        cue = cue._replace(name=cue.name or line.cue.name)  # by which subtitles still revise it
         times = zip(line.cue[:2], sent.cue[:2], row.cue[:2], strict=True)
         if any(len(set(versions)) == 3 for versions in times):
             cue = cue._replace(start=line.cue.start, end=line.cue.end)
@@ -295,6 +313,11 @@ class Cueing:
                 "of an earlier script. Check the file's, and build them."
             )
         return line
+
+
+def _moves(cues: Iterable[tuple[Cue, Cue]]) -> list[tuple[float, float]]:
+    starts = ((old.start, new.start) for old, new in cues)
+    return sorted((old, new) for old, new in starts if old is not None and new is not None)
 
 
 def _signed(line: Line) -> set[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from math import inf
 
 from ..editing.document import Line, Returned
 from ..language.cues import Cue, WrittenCue
@@ -38,7 +37,14 @@ def paired(
 
     def by_start(row: WrittenCue) -> Iterator[Line]:
         if (start := in_scene(row).first_frame(fps)) is not None:
-            yield from (line for line in free.values() if line.cue.first_frame(fps) == start)
+            there = (line for line in free.values() if line.cue.first_frame(fps) == start)
+            yield from (line for line in there if not (has_ids and _says_otherwise(line, row)))
+
+    def by_subtitle(row: WrittenCue) -> Iterator[Line]:
+        """A cue that has come while the script was away, and that the translator has added too."""
+        for line in free.values() if has_ids else ():
+            if line.cue.name and _share_time(line.cue, row.cue) and reworded(line.text, row.text):
+                yield line
 
     def by_last_import(
         fits: Callable[[Returned, WrittenCue], bool], row: WrittenCue
@@ -49,10 +55,12 @@ def paired(
                 yield line
 
     pair(by_id)
+    has_ids = bool(pairs)
     pair(by_start)
     foreign = imports_of_other_copies(pairs.values())
     pair(partial(by_last_import, _same_start_or_words))
     pair(partial(by_last_import, _same_text_or_time))
+    pair(by_subtitle)
     return pairs, list(rest.values())
 
 
@@ -62,9 +70,21 @@ def _same_start_or_words(last: Returned, row: WrittenCue) -> bool:
 
 
 def _same_text_or_time(last: Returned, row: WrittenCue) -> bool:
-    latest_start = max(last.start or 0, row.cue.start or 0)
-    shares_time = latest_start < min(last.end or last.start or 0, row.cue.end or inf)
-    return shares_time or last.text == row.text != ""
+    return _share_time(Cue(last.start, last.end), row.cue) or last.text == row.text != ""
+
+
+def _share_time(one: Cue, other: Cue) -> bool:
+    """Whether the middle of either lies within the other."""
+    if one.start is None or other.start is None:
+        return False
+    a, b, c, d = one.start, one.end or one.start, other.start, other.end or other.start
+    return a <= (c + d) / 2 < b or c <= (a + b) / 2 < d
+
+
+def _says_otherwise(line: Line, row: WrittenCue) -> bool:
+    """Whether a row has another text than a sentence that it did not bring."""
+    both = bool(line.text and row.text) and line.text != row.text
+    return both and not last_import(line, row) and not reworded(line.text, row.text)
 
 
 def _has_moved(row: WrittenCue) -> bool:
